@@ -1,0 +1,123 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.balboa</groupId>
+    <artifactId>balboa-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>balboa-core</artifactId>
+  <name>Balboa core</name>
+  <description>Tensors, transforms, graphs and file formats: the one dependency that a user adds.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.balboa</groupId>
+      <artifactId>balboa-vector-kernels</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.balboa</groupId>
+      <artifactId>balboa-ffi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.balboa</groupId>
+      <artifactId>balboa-onednn-linux-x86_64</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.tensorflow</groupId>
+      <artifactId>tensorflow-core-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.tensorflow</groupId>
+      <artifactId>tensorflow-core-native</artifactId>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <version>3.10.3</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate</goal>
+            </goals>
+            <configuration>
+              <protocVersion>${protoc.version}</protocVersion>
+              <failOnMissingSources>false</failOnMissingSources>
+              <ignoreProjectDependencies>true</ignoreProjectDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Tests tagged "kernels" run again on each other path that a kernel can take. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>scalar</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels</groups>
+              <reportNameSuffix>scalar</reportNameSuffix>
+              <argLine>${test.flags}</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>128-bit</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels</groups>
+              <reportNameSuffix>128-bit</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=16</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>256-bit</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels</groups>
+              <reportNameSuffix>256-bit</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=32</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>no-onednn</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels</groups>
+              <reportNameSuffix>no-onednn</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.onednn=off</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

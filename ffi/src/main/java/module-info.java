@@ -1,0 +1,10 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Balboa's calls into native code: oneDNN and the memory allocator. */
+@NullMarked
+module dev.balboa.ffi {
+  requires static org.jspecify;
+
+  exports dev.balboa.ffi to
+      dev.balboa;
+}

@@ -1,0 +1,75 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.balboa</groupId>
+    <artifactId>balboa-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>balboa-vector-kernels</artifactId>
+  <name>Balboa vector kernels</name>
+  <description>Vector API loops, their scalar twins, and the worker pool.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <!-- Not "requires static": that breaks users who compile with -Werror. -->
+              <compilerArgs combine.children="append">
+                <arg>${vector.flag}</arg>
+                <arg>--add-reads=dev.balboa.kernels=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Tests tagged "kernels" run again on each other path that a kernel can take. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>scalar</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels</groups>
+              <reportNameSuffix>scalar</reportNameSuffix>
+              <argLine>${test.flags}</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>128-bit</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels</groups>
+              <reportNameSuffix>128-bit</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=16</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>256-bit</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels</groups>
+              <reportNameSuffix>256-bit</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=32</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
