@@ -8,4 +8,8 @@ module dev.balboa {
   requires static transitive org.jspecify;
 
   exports dev.balboa;
+
+  // The protobuf runtime reaches generated accessors by reflection.
+  exports dev.balboa.internal.proto to
+      com.google.protobuf;
 }
