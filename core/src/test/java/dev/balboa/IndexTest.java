@@ -1,0 +1,33 @@
+package dev.balboa;
+
+import static dev.balboa.Index.all;
+import static dev.balboa.Index.at;
+import static dev.balboa.Index.ellipsis;
+import static dev.balboa.Index.newAxis;
+import static dev.balboa.Index.slice;
+import static dev.balboa.Index.sliceFrom;
+import static dev.balboa.Index.sliceTo;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class IndexTest {
+  @Test
+  void printsNumpysSpelling() {
+    assertThat(List.of(all(), at(-1), newAxis(), ellipsis())).hasToString("[:, -1, None, ...]");
+    assertThat(List.of(slice(1, 5), slice(5, 1, -2), sliceFrom(1), sliceTo(-1)))
+        .hasToString("[1:5, 5:1:-2, 1:, :-1]");
+    assertThat(List.of(all().step(-1), sliceFrom(1).step(2), slice(0, 9, 2).step(3)))
+        .hasToString("[::-1, 1::2, 0:9:3]");
+  }
+
+  @Test
+  void refusesAStepOfZero() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> slice(1, 5, 0))
+        .withMessageContaining("1:5:0");
+    assertThatIllegalArgumentException().isThrownBy(() -> all().step(0));
+  }
+}
