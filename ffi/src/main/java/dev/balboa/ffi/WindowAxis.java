@@ -1,5 +1,7 @@
 package dev.balboa.ffi;
 
+import java.util.stream.LongStream;
+
 /**
  * How a window slides along one spatial axis. The input may have trailing cells that no window
  * reaches.
@@ -12,4 +14,29 @@ package dev.balboa.ffi;
  * @param padBefore how far before the input the first window starts
  */
 public record WindowAxis(
-    long input, long output, long size, long stride, long dilation, long padBefore) {}
+    long input, long output, long size, long stride, long dilation, long padBefore) {
+
+  /** The distance that one window covers, gaps included. */
+  long span() {
+    return (size - 1) * dilation + 1;
+  }
+
+  /** How far past the input the last window ends. */
+  long padAfter() {
+    return Math.max(0, (output - 1) * stride + span() - padBefore - input);
+  }
+
+  /** Whether oneDNN can describe this axis: it wants every window that fits, and counts in ints. */
+  boolean isSupported() {
+    return LongStream.of(input, output, size, stride, dilation, padBefore)
+            .allMatch(value -> 0 <= value && value <= Integer.MAX_VALUE)
+        && stride > 0
+        && padBefore + input + padAfter() <= Integer.MAX_VALUE
+        && (padBefore + input + padAfter() - span()) / stride + 1 == output;
+  }
+
+  /** Whether every window is sure to hold a cell of the input, and not padding alone. */
+  boolean alwaysMeetsInput() {
+    return padBefore < span() && padAfter() < span() && dilation <= input;
+  }
+}

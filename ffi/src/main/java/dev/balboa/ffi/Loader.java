@@ -1,0 +1,121 @@
+package dev.balboa.ffi;
+
+import dev.balboa.ffi.bindings.Dnnl;
+import dev.balboa.ffi.bindings.dnnl_version_t;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds and opens oneDNN: the file that the user names, else the bundled one, else the system's.
+ */
+final class Loader {
+  /** The name by which the bindings find the library once it is open. */
+  private static final String SONAME = "libdnnl.so.3";
+
+  /** The symbols are null when oneDNN is off, and the description then says why. */
+  record Outcome(@Nullable SymbolLookup symbols, String description) {}
+
+  private interface Source {
+    SymbolLookup open() throws IOException;
+  }
+
+  private Loader() {}
+
+  /** Never throws: without oneDNN, Java kernels do the work. */
+  static Outcome load() {
+    if ("off".equalsIgnoreCase(System.getProperty("balboa.onednn"))) {
+      return new Outcome(null, "oneDNN is off: -Dbalboa.onednn=off is set");
+    }
+    // The bindings hold Linux's soname, and its 64-bit C long, which Windows does not share.
+    if (!System.getProperty("os.name").equals("Linux")) {
+      return failed("it is supported only on Linux");
+    }
+    List<String> reasons = new ArrayList<>();
+    for (Source source : sources()) {
+      try {
+        return start(source.open());
+      } catch (IOException | RuntimeException | LinkageError e) {
+        reasons.add(e.getClass() == IOException.class ? e.getMessage() : e.toString());
+      }
+    }
+    return failed(String.join("; ", reasons.stream().distinct().toList()));
+  }
+
+  private static List<Source> sources() {
+    String named = System.getProperty("balboa.onednn.path");
+    if (named != null) {
+      return List.of(() -> openFile(Path.of(named)));
+    }
+    return List.of(
+        () -> openFile(Bundle.find().unpackInto(PrivateFolder.inUserCache())),
+        // A home folder may be missing, read-only or mounted noexec.
+        () -> openFile(Bundle.find().unpackInto(PrivateFolder.inTemporaryFolder())),
+        Loader::openSoname);
+  }
+
+  // Not System.load, which lets only one class loader have a library.
+  private static SymbolLookup openFile(Path file) throws IOException {
+    if (!Files.isRegularFile(file)) {
+      throw new IOException(file + " is not a file");
+    }
+    SymbolLookup library;
+    try {
+      library = SymbolLookup.libraryLookup(file, Arena.global());
+    } catch (IllegalArgumentException e) {
+      System.load(file.toAbsolutePath().toString()); // Fails too, but gives the linker's reason.
+      throw e;
+    }
+    Optional<Long> entry = library.find("dnnl_version").map(MemorySegment::address);
+    if (entry.isEmpty()) {
+      throw new IOException(file + " is not oneDNN");
+    }
+    if (entry.get() != openSoname().findOrThrow("dnnl_version").address()) {
+      throw new IOException(file + " is not the " + SONAME + " that this process uses");
+    }
+    return library;
+  }
+
+  private static SymbolLookup openSoname() throws IOException {
+    try {
+      return SymbolLookup.libraryLookup(SONAME, Arena.global());
+    } catch (IllegalArgumentException e) {
+      throw new IOException("found no usable " + SONAME + " (oneDNN 3) on the system", e);
+    }
+  }
+
+  private static Outcome start(SymbolLookup library) throws IOException {
+    MemorySegment version = Dnnl.dnnl_version();
+    int runtime = dnnl_version_t.cpu_runtime(version);
+    boolean openMp =
+        runtime == Dnnl.DNNL_RUNTIME_OMP() && library.find("omp_set_num_threads").isPresent();
+    if (!openMp && runtime != Dnnl.DNNL_RUNTIME_SEQ()) {
+      throw new IOException("only its OpenMP and sequential builds can be kept to one thread");
+    }
+    // Its own cache would keep alive what ours has evicted.
+    Status.check(Dnnl.dnnl_set_primitive_cache_capacity(0), "turn off its cache");
+    String instructions = Dnnl.dnnl_cpu_isa2str(Dnnl.dnnl_get_effective_cpu_isa()).getString(0);
+    return new Outcome(
+        library,
+        "oneDNN %s.%s.%s (%s)"
+            .formatted(
+                dnnl_version_t.major(version),
+                dnnl_version_t.minor(version),
+                dnnl_version_t.patch(version),
+                instructions.replace("cpu_isa_", "")));
+  }
+
+  private static Outcome failed(String reason) {
+    String description = "oneDNN is off: " + reason;
+    System.getLogger("dev.balboa")
+        .log(System.Logger.Level.WARNING, description + ". Java kernels will do its work.");
+    return new Outcome(null, description);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.balboa.ffi;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** Allocates blocks outside the Java heap. It does not need oneDNN. */
+public final class NativeMemory {
+  private static final long ALIGNMENT = 64;
+  private static final boolean LINUX = System.getProperty("os.name").equals("Linux");
+
+  private NativeMemory() {}
+
+  /**
+   * Returns the address of a new block, 64-byte aligned and not zeroed. On Linux a block of 2 MB or
+   * more starts on a huge page.
+   *
+   * @throws OutOfMemoryError if the system has no such block to give
+   */
+  public static long allocate(long bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException("Cannot allocate a negative size: " + bytes + " bytes.");
+    }
+    long address = 0;
+    if (bytes <= Long.MAX_VALUE / 2) { // Leaves room to round up.
+      address = isMapped(bytes) ? LinuxPages.map(bytes) : Malloc.allocate(bytes);
+    }
+    if (address == 0) {
+      throw new OutOfMemoryError("Cannot allocate " + bytes + " bytes of native memory.");
+    }
+    return address;
+  }
+
+  /** Frees a block, given the size that it was allocated with. */
+  public static void free(long address, long bytes) {
+    if (isMapped(bytes)) {
+      LinuxPages.unmap(address, bytes);
+      return;
+    }
+    if (LINUX) {
+      // malloc keeps freed pages resident. Mapping every block would avoid that too, but a process
+      // may have only about 65,000 mappings.
+      LinuxPages.discard(address, bytes);
+    }
+    Malloc.free(address);
+  }
+
+  private static boolean isMapped(long bytes) {
+    return LINUX && bytes >= LinuxPages.HUGE_PAGE;
+  }
+
+  /** Aligns by hand, since Windows has no aligned_alloc. malloc's pointer precedes the block. */
+  private static final class Malloc {
+    private static final MethodHandle MALLOC =
+        Downcalls.libc("malloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
+
+    static long allocate(long bytes) {
+      try {
+        long start = (long) MALLOC.invokeExact(bytes + ALIGNMENT);
+        if (start == 0) {
+          return 0;
+        }
+        long address = (start + ALIGNMENT) & -ALIGNMENT;
+        header(address).set(JAVA_LONG, 0, start);
+        return address;
+      } catch (Throwable e) {
+        throw Downcalls.unchecked(e);
+      }
+    }
+
+    static void free(long address) {
+      try {
+        Free.HANDLE.invokeExact(header(address).get(JAVA_LONG, 0));
+      } catch (Throwable e) {
+        throw Downcalls.unchecked(e);
+      }
+    }
+
+    private static MemorySegment header(long address) {
+      return MemorySegment.ofAddress(address - Long.BYTES).reinterpret(Long.BYTES);
+    }
+  }
+
+  /** Linking takes milliseconds, and a short program never frees. */
+  private static final class Free {
+    static final MethodHandle HANDLE = Downcalls.libc("free", FunctionDescriptor.ofVoid(JAVA_LONG));
+  }
+}

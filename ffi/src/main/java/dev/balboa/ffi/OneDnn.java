@@ -1,0 +1,108 @@
+package dev.balboa.ffi;
+
+import dev.balboa.ffi.bindings.Dnnl;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.util.Objects;
+
+/**
+ * The oneDNN library, loaded on first use. It always runs on the calling thread alone, and any
+ * number of threads may call it at once.
+ *
+ * <p>{@code -Dbalboa.onednn=off} turns it off, and {@code -Dbalboa.onednn.path=FILE} names a
+ * library to use in place of the bundled one.
+ */
+public final class OneDnn {
+  private static final Loader.Outcome OUTCOME = Loader.load();
+
+  private OneDnn() {}
+
+  /**
+   * Returns whether oneDNN can be used. Everything else here needs it, except {@link #describe}.
+   */
+  public static boolean isAvailable() {
+    return OUTCOME.symbols() != null;
+  }
+
+  /** Returns oneDNN's version and instruction set, or why it is off. */
+  public static String describe() {
+    return OUTCOME.description();
+  }
+
+  /**
+   * Computes {@code C = op(A) op(B) + beta C} on row-major matrices, where {@code op(A)} is {@code
+   * m} by {@code k} and {@code op(B)} is {@code k} by {@code n}. With a {@code beta} of 0, C is not
+   * read.
+   *
+   * <p>Each leading dimension is the distance in elements between the rows of the matrix as stored.
+   * It must be at least the length of those rows, even if there is only one.
+   */
+  public static void sgemm(
+      boolean transposeA,
+      boolean transposeB,
+      long m,
+      long n,
+      long k,
+      long a,
+      long lda,
+      long b,
+      long ldb,
+      float beta,
+      long c,
+      long ldc) {
+    requireAvailable();
+    // Not OneThread.run, whose lambda would be allocated for platform threads too.
+    if (Thread.currentThread().isVirtual()) {
+      CarrierPin.run(() -> multiply(transposeA, transposeB, m, n, k, a, lda, b, ldb, beta, c, ldc));
+    } else {
+      multiply(transposeA, transposeB, m, n, k, a, lda, b, ldb, beta, c, ldc);
+    }
+  }
+
+  private static void multiply(
+      boolean transposeA,
+      boolean transposeB,
+      long m,
+      long n,
+      long k,
+      long a,
+      long lda,
+      long b,
+      long ldb,
+      float beta,
+      long c,
+      long ldc) {
+    int threads = OneThread.limit();
+    try {
+      int status =
+          Dnnl.dnnl_sgemm(
+              (byte) (transposeA ? 'T' : 'N'),
+              (byte) (transposeB ? 'T' : 'N'),
+              m,
+              n,
+              k,
+              1,
+              MemorySegment.ofAddress(a),
+              lda,
+              MemorySegment.ofAddress(b),
+              ldb,
+              beta,
+              MemorySegment.ofAddress(c),
+              ldc);
+      Status.check(status, "multiply matrices");
+    } finally {
+      OneThread.restore(threads);
+    }
+  }
+
+  static void requireAvailable() {
+    if (!isAvailable()) {
+      throw new IllegalStateException(describe());
+    }
+  }
+
+  /** The symbols of oneDNN and of the libraries that it uses. */
+  static SymbolLookup symbols() {
+    return Objects.requireNonNull(OUTCOME.symbols(), describe());
+  }
+}

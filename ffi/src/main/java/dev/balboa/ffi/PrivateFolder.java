@@ -1,0 +1,105 @@
+package dev.balboa.ffi;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+
+/**
+ * A folder whose contents no other user can have written or can replace, so code may load from it.
+ */
+final class PrivateFolder {
+  private static final int ROOT = 0;
+  private static final int USER = Downcalls.callLibc("geteuid");
+  private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
+  private static final int STICKY = 0b1_000_000_000;
+
+  private final Path path;
+
+  private PrivateFolder(Path path) {
+    this.path = path;
+  }
+
+  static PrivateFolder inUserCache() throws IOException {
+    Path cache = Path.of(Objects.requireNonNullElse(System.getenv("XDG_CACHE_HOME"), ""));
+    if (!cache.isAbsolute()) {
+      cache = Path.of(System.getProperty("user.home"), ".cache");
+    }
+    if (!cache.isAbsolute()) { // user.home is "?" for a user that the system does not know.
+      throw new IOException("the user has no home folder");
+    }
+    return open(cache.resolve("balboa"));
+  }
+
+  static PrivateFolder inTemporaryFolder() throws IOException {
+    return open(Path.of(System.getProperty("java.io.tmpdir"), "balboa-" + USER));
+  }
+
+  /** Creates the folder if need be, and refuses it unless it is private. */
+  static PrivateFolder open(Path folder) throws IOException {
+    Files.createDirectories(
+        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    // From here on no link is followed, so what is checked is what is used.
+    Path real = folder.toRealPath();
+    if (!isPrivate(real)) {
+      throw new IOException("another user could write to " + real);
+    }
+    for (Path above = real.getParent(); above != null; above = above.getParent()) {
+      if (!protectsEntries(above)) {
+        throw new IOException("another user could replace what is in " + above);
+      }
+    }
+    return new PrivateFolder(real);
+  }
+
+  Path path() {
+    return path;
+  }
+
+  PrivateFolder child(String name) throws IOException {
+    return open(path.resolve(name));
+  }
+
+  /** Whether this holds a private file of that name and size. */
+  boolean holds(String name, long bytes) throws IOException {
+    Path file = path.resolve(name);
+    return Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+        && isPrivate(file)
+        && Files.size(file) == bytes;
+  }
+
+  /** Writes a file atomically, so that several processes may do so at once. */
+  void write(String name, InputStream contents) throws IOException {
+    Path partial = Files.createTempFile(path, name, ".partial");
+    try {
+      try (var out = new FileOutputStream(partial.toFile())) {
+        contents.transferTo(out);
+        out.getFD().sync(); // Otherwise a power cut could leave the right size and wrong bytes.
+      }
+      Files.move(partial, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(partial);
+    }
+  }
+
+  private static boolean isPrivate(Path path) throws IOException {
+    return attribute(path, "uid") == USER && (attribute(path, "mode") & WRITABLE_BY_OTHERS) == 0;
+  }
+
+  /** In a sticky folder such as /tmp, others may add entries but not rename ours. */
+  private static boolean protectsEntries(Path folder) throws IOException {
+    int owner = attribute(folder, "uid");
+    int mode = attribute(folder, "mode");
+    return (owner == USER || owner == ROOT)
+        && ((mode & WRITABLE_BY_OTHERS) == 0 || (mode & STICKY) != 0);
+  }
+
+  private static int attribute(Path path, String name) throws IOException {
+    return (int) Files.getAttribute(path, "unix:" + name, LinkOption.NOFOLLOW_LINKS);
+  }
+}
