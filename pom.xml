@@ -223,8 +223,11 @@
           <name>quick</name>
         </property>
       </activation>
+      <properties>
+        <quick.folder>quick</quick.folder>
+      </properties>
       <build>
-        <directory>${project.basedir}/target/quick</directory>
+        <directory>${project.basedir}/target/${quick.folder}</directory>
       </build>
     </profile>
 

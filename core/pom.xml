@@ -62,7 +62,6 @@
             </goals>
             <configuration>
               <protocVersion>${protoc.version}</protocVersion>
-              <failOnMissingSources>false</failOnMissingSources>
               <ignoreProjectDependencies>true</ignoreProjectDependencies>
             </configuration>
           </execution>
