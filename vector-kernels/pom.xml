@@ -16,21 +16,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-compile</id>
-            <configuration>
-              <!-- Not "requires static": that breaks users who compile with -Werror. -->
-              <compilerArgs combine.children="append">
-                <arg>${vector.flag}</arg>
-                <arg>--add-reads=dev.balboa.kernels=jdk.incubator.vector</arg>
-              </compilerArgs>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <!-- Tests tagged "kernels" run again on each other path that a kernel can take. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -5,9 +5,14 @@ import org.jspecify.annotations.NullMarked;
 module dev.balboa {
   requires com.google.protobuf;
   requires dev.balboa.ffi;
+  requires dev.balboa.kernels;
+  requires jdk.management;
   requires static transitive org.jspecify;
 
   exports dev.balboa;
+  exports dev.balboa.graph;
+  exports dev.balboa.nn;
+  exports dev.balboa.tensorflow;
 
   // The protobuf runtime reaches generated accessors by reflection.
   exports dev.balboa.internal.proto to

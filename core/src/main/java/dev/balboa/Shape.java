@@ -400,6 +400,33 @@ public final class Shape {
   }
 
   /** Returns whether the other is a shape with the same sizes; unknown equals only unknown. */
+  /**
+   * Returns the sizes as an int32 vector, with -1 for an unknown one. In a trace it is a constant.
+   *
+   * @throws InvalidShapeException if the rank is unknown
+   */
+  public Tensor toTensor() {
+    return toTensor(DType.INT32);
+  }
+
+  /**
+   * Returns the sizes as a vector of some type, with -1 for an unknown one.
+   *
+   * @throws IllegalArgumentException if the rank is unknown, or the type cannot hold a size
+   */
+  public Tensor toTensor(DType dtype) {
+    if (rank == UNKNOWN) {
+      throw new InvalidShapeException("toTensor: a shape of unknown rank has no list of sizes.");
+    }
+    Tensor exact = Balboa.tensor(sizes);
+    Tensor result = exact.cast(dtype);
+    if (!result.cast(DType.INT64).arrayEqual(exact) || !result.lt(0).arrayEqual(exact.lt(0))) {
+      throw new IllegalArgumentException(
+          "toTensor: %s cannot hold the sizes %s.".formatted(dtype, this));
+    }
+    return result;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Shape that && rank == that.rank && Arrays.equals(sizes, that.sizes);

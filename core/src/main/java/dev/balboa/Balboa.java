@@ -1,0 +1,423 @@
+package dev.balboa;
+
+import dev.balboa.internal.autodiff.Differentiation;
+import dev.balboa.internal.autodiff.StopGradient;
+import dev.balboa.internal.ops.BinaryOps;
+import dev.balboa.internal.ops.Comparisons;
+import dev.balboa.internal.ops.Concat;
+import dev.balboa.internal.ops.Creation;
+import dev.balboa.internal.ops.Where;
+import dev.balboa.internal.tensor.JavaArrays;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.trace.Placeholder;
+import dev.balboa.internal.trace.Recorder;
+import dev.balboa.internal.trace.TracedFunction;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The factories, the functions of several tensors, and the transforms. They are meant for static
+ * import.
+ *
+ * {@snippet :
+ * import static dev.balboa.Balboa.*;
+ *
+ * Tensor a = tensor(new float[][] {{1, 2}, {3, 4}});
+ * Tensor slope = grad((Tensor x) -> x.tanh().sum(), a);
+ * }
+ */
+public final class Balboa {
+  private Balboa() {}
+
+  // Tensors from Java values.
+
+  /** Returns a bool scalar. */
+  public static Tensor tensor(boolean value) {
+    return Scalars.ofBits(DType.BOOL, value ? 1 : 0);
+  }
+
+  /** Returns an int32 scalar. */
+  public static Tensor tensor(int value) {
+    return Scalars.ofBits(DType.INT32, value);
+  }
+
+  /** Returns an int64 scalar. */
+  public static Tensor tensor(long value) {
+    return Scalars.ofBits(DType.INT64, value);
+  }
+
+  /** Returns a float32 scalar. */
+  public static Tensor tensor(float value) {
+    return Scalars.ofBits(DType.FLOAT32, Float.floatToRawIntBits(value));
+  }
+
+  /** Returns a float64 scalar. */
+  public static Tensor tensor(double value) {
+    return Scalars.ofBits(DType.FLOAT64, Double.doubleToRawLongBits(value));
+  }
+
+  /** Copies values into a bool vector. */
+  public static Tensor tensor(boolean... values) {
+    return JavaArrays.toTensor(values);
+  }
+
+  /** Copies values into an int8 vector. Cast it to {@code UINT8} to read them as unsigned. */
+  public static Tensor tensor(byte[] values) {
+    return JavaArrays.toTensor(values);
+  }
+
+  /** Copies values into an int16 vector. */
+  public static Tensor tensor(short[] values) {
+    return JavaArrays.toTensor(values);
+  }
+
+  /** Copies values into an int32 vector. */
+  public static Tensor tensor(int... values) {
+    return JavaArrays.toTensor(values);
+  }
+
+  /** Copies values into an int64 vector. */
+  public static Tensor tensor(long... values) {
+    return JavaArrays.toTensor(values);
+  }
+
+  /** Copies values into a float32 vector. */
+  public static Tensor tensor(float... values) {
+    return JavaArrays.toTensor(values);
+  }
+
+  /** Copies values into a float64 vector. */
+  public static Tensor tensor(double... values) {
+    return JavaArrays.toTensor(values);
+  }
+
+  /**
+   * Copies a nested primitive array of any depth, such as a {@code float[][]}. The primitive type
+   * gives the element type.
+   *
+   * @throws IllegalArgumentException if it is ragged, holds null, or is not of primitives
+   */
+  public static Tensor tensor(Object[] nested) {
+    return JavaArrays.toTensor(nested);
+  }
+
+  // Factories.
+
+  /** Returns float32 zeros. */
+  public static Tensor zeros(long... sizes) {
+    return zeros(DType.FLOAT32, sizes);
+  }
+
+  /** Returns float32 zeros. */
+  public static Tensor zeros(Shape shape) {
+    return zeros(DType.FLOAT32, shape);
+  }
+
+  /** Returns float32 zeros, in the sizes that an integer vector holds. */
+  public static Tensor zeros(Tensor sizes) {
+    return zeros(DType.FLOAT32, sizes);
+  }
+
+  /** Returns zeros of some type. */
+  public static Tensor zeros(DType dtype, long... sizes) {
+    return zeros(dtype, Sizes.vector(sizes));
+  }
+
+  /** Returns zeros of some type. */
+  public static Tensor zeros(DType dtype, Shape shape) {
+    return zeros(dtype, shape.toArray());
+  }
+
+  /** Returns zeros of some type, in the sizes that an integer vector holds. */
+  public static Tensor zeros(DType dtype, Tensor sizes) {
+    return Creation.full("zeros", dtype, 0, sizes);
+  }
+
+  /** Returns zeros with another tensor's type and shape. */
+  public static Tensor zerosLike(Tensor other) {
+    return Creation.fullLike("zerosLike", other, 0);
+  }
+
+  /** Returns float32 ones. */
+  public static Tensor ones(long... sizes) {
+    return ones(DType.FLOAT32, sizes);
+  }
+
+  /** Returns float32 ones. */
+  public static Tensor ones(Shape shape) {
+    return ones(DType.FLOAT32, shape);
+  }
+
+  /** Returns float32 ones, in the sizes that an integer vector holds. */
+  public static Tensor ones(Tensor sizes) {
+    return ones(DType.FLOAT32, sizes);
+  }
+
+  /** Returns ones of some type. */
+  public static Tensor ones(DType dtype, long... sizes) {
+    return ones(dtype, Sizes.vector(sizes));
+  }
+
+  /** Returns ones of some type. */
+  public static Tensor ones(DType dtype, Shape shape) {
+    return ones(dtype, shape.toArray());
+  }
+
+  /** Returns ones of some type, in the sizes that an integer vector holds. */
+  public static Tensor ones(DType dtype, Tensor sizes) {
+    return Creation.full("ones", dtype, 1, sizes);
+  }
+
+  /** Returns ones with another tensor's type and shape. */
+  public static Tensor onesLike(Tensor other) {
+    return Creation.fullLike("onesLike", other, 1);
+  }
+
+  /** Returns the int64 vector 0, 1, ..., {@code stop - 1}. */
+  public static Tensor arange(long stop) {
+    return arange(0, stop, 1);
+  }
+
+  /** Returns the int64 vector from a start up to, but without, a stop. */
+  public static Tensor arange(long start, long stop) {
+    return arange(start, stop, 1);
+  }
+
+  /** Returns the int64 vector from a start towards a stop, in steps that may be negative. */
+  public static Tensor arange(long start, long stop, long step) {
+    return Creation.arange(start, stop, step);
+  }
+
+  /** Returns a generator of random numbers. */
+  public static Rng rng(long seed) {
+    return new Rng(seed, 0);
+  }
+
+  /** Returns a variable that starts with some value, and keeps its type and shape. */
+  public static Variable variable(Tensor initial) {
+    Recorder.refuseEffect("variable");
+    return new Variable(initial);
+  }
+
+  // Functions of several operands.
+
+  /** Subtracts a tensor from a number. */
+  public static Tensor sub(long a, Tensor b) {
+    return BinaryOps.SUB.apply(a, b);
+  }
+
+  /** Subtracts a tensor from a number. */
+  public static Tensor sub(double a, Tensor b) {
+    return BinaryOps.SUB.apply(a, b);
+  }
+
+  /** Divides a number by a tensor. */
+  public static Tensor div(long a, Tensor b) {
+    return BinaryOps.DIV.apply(a, b);
+  }
+
+  /** Divides a number by a tensor. */
+  public static Tensor div(double a, Tensor b) {
+    return BinaryOps.DIV.apply(a, b);
+  }
+
+  /**
+   * Takes from {@code a} where a condition is true or not zero, and from {@code b} elsewhere. All
+   * three broadcast. Both sides are computed, and the side not taken gets a gradient of zero.
+   */
+  public static Tensor where(Tensor condition, Tensor a, Tensor b) {
+    return Where.apply(condition, a, b);
+  }
+
+  /** Takes from a tensor where a condition holds, and a number elsewhere. */
+  public static Tensor where(Tensor condition, Tensor a, long b) {
+    return where(condition, a, Where.beside(a, b));
+  }
+
+  /** Takes from a tensor where a condition holds, and a number elsewhere. */
+  public static Tensor where(Tensor condition, Tensor a, double b) {
+    return where(condition, a, Where.beside(a, b));
+  }
+
+  /** Takes a number where a condition holds, and from a tensor elsewhere. */
+  public static Tensor where(Tensor condition, long a, Tensor b) {
+    return where(condition, Where.beside(b, a), b);
+  }
+
+  /** Takes a number where a condition holds, and from a tensor elsewhere. */
+  public static Tensor where(Tensor condition, double a, Tensor b) {
+    return where(condition, Where.beside(b, a), b);
+  }
+
+  /** Picks between two numbers, as int64. */
+  public static Tensor where(Tensor condition, long a, long b) {
+    return where(condition, tensor(a), tensor(b));
+  }
+
+  /** Picks between two numbers, as float32. */
+  public static Tensor where(Tensor condition, double a, double b) {
+    return where(condition, tensor((float) a), tensor((float) b));
+  }
+
+  /** Joins tensors along an axis. Their other sizes must be the same. */
+  public static Tensor concat(List<Tensor> tensors, int axis) {
+    return Concat.apply(tensors, axis);
+  }
+
+  /** Joins tensors of one shape along a new axis. */
+  public static Tensor stack(List<Tensor> tensors, int axis) {
+    return Concat.stack(tensors, axis);
+  }
+
+  /** Returns whether two tensors have the same shape and equal values. NaN equals nothing. */
+  public static boolean arrayEqual(Tensor a, Tensor b) {
+    return Comparisons.arrayEqual(a, b);
+  }
+
+  /**
+   * Names the axes of a reduction that stay, with size 1. With none given, all do.
+   *
+   * {@snippet :
+   * a.sub(a.mean(keepDims(1)))   // centres each row
+   * }
+   */
+  public static KeepDims keepDims(int... axes) {
+    return new KeepDims(axes);
+  }
+
+  // Scopes.
+
+  /**
+   * Runs code, and then releases every tensor that it made on this thread but those in its result,
+   * which is a {@linkplain Trees tree}. Using a released tensor throws. No program needs a scope,
+   * but memory that is reused at once is still in the cache, which makes loops faster.
+   *
+   * {@snippet :
+   * Tensor total = scope(() -> a.exp().sum());
+   * }
+   */
+  public static <T extends @Nullable Object> T scope(Supplier<T> body) {
+    return Scopes.run(body);
+  }
+
+  /** Runs code, and then releases every tensor that it made on this thread and did not keep. */
+  public static void scope(Runnable body) {
+    Scopes.run(() -> {
+      body.run();
+      return true;
+    });
+  }
+
+  /**
+   * Applies a function in a scope. This is the form for loops, where a lambda cannot capture the
+   * local that changes.
+   *
+   * {@snippet :
+   * for (int i = 0; i < 1000; i++) {
+   *   state = scope(state, s -> step(s));
+   * }
+   * }
+   */
+  public static <S, T> T scope(S state, Function<S, T> body) {
+    return Scopes.run(() -> body.apply(state));
+  }
+
+  // Transforms.
+
+  /**
+   * Returns the gradient of a scalar function at some parameters, in a {@linkplain Trees tree} like
+   * theirs. Each gradient has its parameter's type and shape. The function runs once, and may read
+   * its tensors and branch on them.
+   *
+   * {@snippet :
+   * record Params(Tensor w, Tensor b) {}
+   * Params g = grad(p -> x.matmul(p.w()).add(p.b()).tanh().sum(), params);
+   * }
+   *
+   * @throws IllegalArgumentException if the parameters hold an integer tensor or a Java float, or
+   *     the result is not a float scalar
+   */
+  public static <P> P grad(Function<P, Tensor> function, P parameters) {
+    return valueAndGrad(function, parameters).grad();
+  }
+
+  /**
+   * Returns the function that gives a scalar function's gradient. It nests to any order.
+   *
+   * {@snippet :
+   * grad(grad((Tensor x) -> x.tanh())).apply(tensor(0.5f))
+   * }
+   */
+  public static <P> Function<P, P> grad(Function<P, Tensor> function) {
+    return parameters -> grad(function, parameters);
+  }
+
+  /** Returns a scalar function's value and its gradient, from one run. */
+  public static <P> ValueAndGrad<P> valueAndGrad(Function<P, Tensor> function, P parameters) {
+    GradWithAux<P, Boolean> result =
+        gradWithAux(p -> new WithAux<>(function.apply(p), true), parameters);
+    return new ValueAndGrad<>(result.value(), result.grad());
+  }
+
+  /** Returns the function that gives a scalar function's value and its gradient. */
+  public static <P> Function<P, ValueAndGrad<P>> valueAndGrad(Function<P, Tensor> function) {
+    return parameters -> valueAndGrad(function, parameters);
+  }
+
+  /**
+   * Returns a scalar function's value, its gradient and its further results, from one run.
+   *
+   * {@snippet :
+   * var step = gradWithAux(p -> {
+   *   Tensor logits = model(p, x);
+   *   return new WithAux<>(loss(logits, y), logits);
+   * }, params);
+   * }
+   */
+  public static <P, A> GradWithAux<P, A> gradWithAux(
+      Function<P, WithAux<A>> function, P parameters) {
+    return Differentiation.run(function, parameters);
+  }
+
+  /** Returns the function that gives a value, its gradient and further results. */
+  public static <P, A> Function<P, GradWithAux<P, A>> gradWithAux(
+      Function<P, WithAux<A>> function) {
+    return parameters -> gradWithAux(function, parameters);
+  }
+
+  /**
+   * Returns a tensor, or a tree of them, with the same values but through which no gradient flows.
+   */
+  public static <T> T stopGradient(T tree) {
+    return Trees.map(tensor -> new StopGradient().call(tensor), tree);
+  }
+
+  /**
+   * Records a function as a graph, by running it once on tensors that have no values. Tensors that
+   * it captures become constants.
+   *
+   * {@snippet :
+   * Traced<Tensor, Tensor> model = trace(x -> x.matmul(w).relu(), placeholder("x", FLOAT32, -1, 2));
+   * model.apply(a);
+   * }
+   *
+   * @param placeholders the function's input, with a {@link #placeholder} for each tensor
+   */
+  public static <I, O> Traced<I, O> trace(Function<I, O> function, I placeholders) {
+    return new TracedFunction<>(function, placeholders);
+  }
+
+  /** Describes an input to {@link #trace}. A size of -1 may differ from one run to the next. */
+  public static Tensor placeholder(String name, DType dtype, long... sizes) {
+    return placeholder(name, dtype, Shape.of(sizes));
+  }
+
+  /** Describes an input to {@link #trace}. Its rank must be known. */
+  public static Tensor placeholder(String name, DType dtype, Shape shape) {
+    return new Placeholder(name, dtype, shape);
+  }
+}

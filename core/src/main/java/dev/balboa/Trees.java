@@ -1,0 +1,53 @@
+package dev.balboa;
+
+import dev.balboa.internal.tree.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
+
+/**
+ * Functions on trees. A tree is a tensor, or a record, list, array, optional or map of trees. Maps
+ * go by sorted key. Other leaves pass through unchanged: primitives and their arrays, strings,
+ * enums, null, shapes, variables, generators and graphs. Anything else is refused, by its path.
+ *
+ * {@snippet :
+ * record Params(Tensor w, Tensor b) {}
+ * Params next = Trees.map((p, g) -> p.sub(g.mul(0.01)), params, gradients);
+ * }
+ */
+public final class Trees {
+  private Trees() {}
+
+  /** Returns a tree's tensors, in order. */
+  public static List<Tensor> leaves(Object tree) {
+    return List.copyOf(Tree.of("leaves", tree).leaves());
+  }
+
+  /** Returns the path of each of a tree's tensors, such as {@code "layers/0/w"}. */
+  public static List<String> paths(Object tree) {
+    return List.copyOf(Tree.of("paths", tree).structure().paths());
+  }
+
+  /** Returns a tree like the given one, with a function applied to each tensor. */
+  public static <T> T map(UnaryOperator<Tensor> function, T tree) {
+    Tree parts = Tree.of("map", tree);
+    return parts.with(parts.leaves().stream().map(function).toList());
+  }
+
+  /**
+   * Returns a tree like the given ones, with a function applied to each pair of tensors.
+   *
+   * @throws IllegalArgumentException if the trees differ in anything but their tensors
+   */
+  public static <T> T map(BinaryOperator<Tensor> function, T first, T second) {
+    Tree left = Tree.of("map", first);
+    Tree right = Tree.of("map", second);
+    left.structure().requireSame("map: the trees differ", right.structure());
+    List<Tensor> results = new ArrayList<>();
+    for (int i = 0; i < left.leaves().size(); i++) {
+      results.add(function.apply(left.leaves().get(i), right.leaves().get(i)));
+    }
+    return left.with(results);
+  }
+}

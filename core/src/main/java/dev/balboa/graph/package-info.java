@@ -1,0 +1,2 @@
+/** Recorded computations. */
+package dev.balboa.graph;

@@ -1,0 +1,98 @@
+package dev.balboa.internal.autodiff;
+
+import dev.balboa.Balboa;
+import dev.balboa.GradWithAux;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Tensor;
+import dev.balboa.WithAux;
+import dev.balboa.internal.autodiff.Tape.Followed;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tree.Structure;
+import dev.balboa.internal.tree.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Differentiates a scalar function of a tree. */
+public final class Differentiation {
+  private static final String OP = "grad";
+
+  private Differentiation() {}
+
+  /** Runs a function once, and returns its value, its gradient and its extra outputs. */
+  public static <P, A> GradWithAux<P, A> run(Function<P, WithAux<A>> function, P parameters) {
+    Tree tree = differentiable(parameters);
+    try (Tape tape = new Tape()) {
+      List<Followed> sources = tree.leaves().stream().map(tape::follow).toList();
+      WithAux<A> output = function.apply(tree.with(sources));
+      Tensor value = scalar(output.value());
+      Tree aux = Tree.of(OP, output.aux());
+      List<Tensor> gradients = Scopes.run(() -> gradients(tape, value, sources));
+      return new GradWithAux<>(
+          tape.unwrap(value),
+          tree.with(gradients),
+          aux.with(aux.leaves().stream().map(tape::unwrap).toList()));
+    }
+  }
+
+  private static List<Tensor> gradients(Tape tape, Tensor value, List<Followed> sources) {
+    List<@Nullable Tensor> found = tape.backward(value, Balboa.ones(value.dtype()), sources);
+    List<Tensor> gradients = new ArrayList<>();
+    for (int i = 0; i < sources.size(); i++) {
+      Tensor gradient = found.get(i);
+      gradients.add(gradient != null ? gradient : Balboa.zerosLike(tape.unwrap(sources.get(i))));
+    }
+    return gradients;
+  }
+
+  private static Tensor scalar(Tensor value) {
+    Dispatch.usable(OP, value);
+    if (value.rank() != 0) {
+      throw new InvalidShapeException(
+          "grad: the function must return a scalar, not %s. Reduce it with sum() or mean()."
+              .formatted(Spec.of(value)));
+    }
+    if (!value.dtype().isFloating()) {
+      throw new IllegalArgumentException(
+          "grad: the function must return a float, not " + Spec.of(value) + ".");
+    }
+    return value;
+  }
+
+  /** Refuses numbers that would pass through unchanged, and so look like their own gradients. */
+  private static Tree differentiable(Object parameters) {
+    Tree tree = Tree.of(OP, parameters);
+    var tensors = tree.leaves().iterator();
+    tree.structure()
+        .forEachLeaf((path, leaf) -> {
+          if (leaf instanceof Structure.Constant(Object value)) {
+            refuseJavaFloats(path, value);
+          } else {
+            refuseIntegers(path, Dispatch.usable(OP, tensors.next()));
+          }
+        });
+    return tree;
+  }
+
+  private static void refuseJavaFloats(String path, @Nullable Object value) {
+    if (value instanceof Float
+        || value instanceof Double
+        || value instanceof float[]
+        || value instanceof double[]) {
+      throw new IllegalArgumentException(
+          "grad: cannot differentiate the Java %s at %s. Make it a tensor, or capture it in the function."
+              .formatted(value.getClass().getSimpleName(), Structure.quote(path)));
+    }
+  }
+
+  private static void refuseIntegers(String path, Tensor tensor) {
+    if (!tensor.dtype().isFloating()) {
+      throw new IllegalArgumentException(
+          "grad: cannot differentiate the %s at %s. Cast it to a float type, or capture it in the function."
+              .formatted(Spec.of(tensor), Structure.quote(path)));
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package dev.balboa.internal.autodiff;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.storage.Scope;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Tracer;
+import dev.balboa.internal.tensor.Transform;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notes the calls that depend on some tensors, and replays their gradient rules backwards.
+ *
+ * <p>It notes the values underneath its own tensors. Those may belong to an outer transform, which
+ * then sees both passes: that is how gradients nest and are traced.
+ */
+final class Tape extends Transform {
+  private static final int CONSTANT = -1;
+
+  /** One call. Each followed tensor has a slot for its gradient; a call's results are adjacent. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Step(Op op, Tensor[] inputs, int[] inputSlots, Tensor[] results, int firstSlot) {}
+
+  /** A float tensor that depends on what is being differentiated. */
+  static final class Followed extends Tracer {
+    private final Tape tape;
+    private final Tensor value;
+    private final int slot;
+
+    private Followed(Tape tape, Tensor value, int slot) {
+      this.tape = tape;
+      this.value = value;
+      this.slot = slot;
+    }
+
+    @Override
+    public DType dtype() {
+      return value.dtype();
+    }
+
+    @Override
+    public Shape shape() {
+      return value.shape();
+    }
+
+    @Override
+    public Transform transform() {
+      return tape;
+    }
+
+    @Override
+    public @Nullable Dense underlying() {
+      return value instanceof Tracer outer ? outer.underlying() : (Dense) value;
+    }
+  }
+
+  private final @Nullable Scope home = Scope.current();
+  private final List<Step> steps = new ArrayList<>();
+  private int slots;
+
+  Tape() {
+    super("grad");
+  }
+
+  /** Returns a tensor with the same values, whose uses are noted. */
+  Followed follow(Tensor value) {
+    return new Followed(this, value, slots++);
+  }
+
+  /** Returns a tensor as the code outside this tape sees it. */
+  Tensor unwrap(Tensor tensor) {
+    return tensor instanceof Followed followed && followed.tape == this ? followed.value : tensor;
+  }
+
+  @Override
+  protected Tensor[] call(Op op, Tensor[] inputs) {
+    Tensor[] values = new Tensor[inputs.length];
+    int[] inputSlots = new int[inputs.length];
+    for (int i = 0; i < inputs.length; i++) {
+      values[i] = unwrap(inputs[i]);
+      inputSlots[i] = slotOf(inputs[i]);
+    }
+    Tensor[] results = Dispatch.callAll(op, values);
+    if (op instanceof StopGradient || !hasFloats(results)) {
+      return results;
+    }
+    steps.add(new Step(op, held(values), inputSlots, held(results), slots));
+    Tensor[] followed = new Tensor[results.length];
+    for (int i = 0; i < results.length; i++) {
+      Tensor result = follow(results[i]);
+      followed[i] = result.dtype().isFloating() ? result : results[i];
+    }
+    return followed;
+  }
+
+  /** Returns the gradient for each source, or null where none flows. It uses the tape up. */
+  List<@Nullable Tensor> backward(Tensor output, Tensor seed, List<Followed> sources) {
+    @Nullable Tensor[] gradients = new Tensor[slots];
+    accumulate(gradients, slotOf(output), seed);
+    while (!steps.isEmpty()) {
+      propagate(steps.removeLast(), gradients);
+    }
+    List<@Nullable Tensor> result = new ArrayList<>();
+    sources.forEach(source -> result.add(gradients[source.slot]));
+    return result;
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    steps.clear();
+  }
+
+  private static void propagate(Step step, @Nullable Tensor[] gradients) {
+    @Nullable Tensor[] upstream = new Tensor[step.results().length];
+    boolean reached = false;
+    for (int i = 0; i < upstream.length; i++) {
+      upstream[i] = gradients[step.firstSlot() + i];
+      gradients[step.firstSlot() + i] = null;
+      reached |= upstream[i] != null;
+    }
+    if (!reached) {
+      return;
+    }
+    boolean[] wanted = new boolean[step.inputs().length];
+    for (int i = 0; i < wanted.length; i++) {
+      wanted[i] = step.inputSlots()[i] != CONSTANT;
+    }
+    @Nullable Tensor[] shares =
+        step.op().gradients(upstream, step.inputs(), step.results(), wanted);
+    for (int i = 0; i < wanted.length; i++) {
+      accumulate(gradients, step.inputSlots()[i], shares[i]);
+    }
+  }
+
+  private static void accumulate(@Nullable Tensor[] gradients, int slot, @Nullable Tensor share) {
+    if (slot != CONSTANT && share != null) {
+      Tensor sum = gradients[slot];
+      gradients[slot] = sum == null ? share : sum.add(share);
+    }
+  }
+
+  private int slotOf(Tensor tensor) {
+    return tensor instanceof Followed followed && followed.tape == this ? followed.slot : CONSTANT;
+  }
+
+  /** A scope inside the function must not release what the backward pass will read. */
+  private Tensor[] held(Tensor[] tensors) {
+    for (Tensor tensor : tensors) {
+      Scopes.outlive(tensor, home);
+    }
+    return tensors;
+  }
+
+  private static boolean hasFloats(Tensor[] tensors) {
+    for (Tensor tensor : tensors) {
+      if (tensor.dtype().isFloating()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

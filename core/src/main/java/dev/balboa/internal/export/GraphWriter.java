@@ -1,0 +1,231 @@
+package dev.balboa.internal.export;
+
+import static dev.balboa.DType.BOOL;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.INT32;
+import static dev.balboa.DType.INT64;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Sizes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Collects the TensorFlow nodes that ops write for themselves. */
+public final class GraphWriter {
+  /** TensorFlow's CPU kernels broadcast in at most this many runs of axes. */
+  private static final int MOST_BROADCAST_RUNS = 5;
+
+  private final List<NodeData> nodes = new ArrayList<>();
+  private final NodeNames names;
+  private String current = "constant";
+
+  GraphWriter(NodeNames names) {
+    this.names = names;
+  }
+
+  /** A node whose attributes are being set. */
+  public final class Builder {
+    private final String op;
+    private final List<String> inputs;
+    private final Map<String, Object> attributes = new TreeMap<>();
+
+    private Builder(String op, Port[] inputs) {
+      this.op = op;
+      this.inputs = Arrays.stream(inputs).map(Port::name).toList();
+    }
+
+    /** Sets an attribute; see {@link NodeData} for the types. */
+    public Builder attr(String name, Object value) {
+      attributes.put(name, value);
+      return this;
+    }
+
+    /** Writes the node, and returns its first output. */
+    public Port output(DType type) {
+      return outputs(type)[0];
+    }
+
+    /** Writes the node, and returns its first outputs. */
+    public Port[] outputs(DType... types) {
+      String name = names.unique(current + "/" + op);
+      writeAs(name);
+      Port[] ports = new Port[types.length];
+      Arrays.setAll(
+          ports, i -> new Port(i == 0 ? name : name + ":" + i, types[i], Shape.unknown()));
+      return ports;
+    }
+
+    void writeAs(String name) {
+      nodes.add(new NodeData(name, op, inputs, attributes));
+    }
+  }
+
+  List<NodeData> nodes() {
+    return nodes;
+  }
+
+  /** Names the op whose nodes follow. */
+  void begin(String op) {
+    current = op;
+  }
+
+  /** Starts a node with no attributes. */
+  public Builder node(String op, Port... inputs) {
+    return new Builder(op, inputs);
+  }
+
+  /** Starts a node whose {@code T} is its first input's type. */
+  public Builder typed(String op, Port... inputs) {
+    return node(op, inputs).attr("T", inputs[0].dtype());
+  }
+
+  /** Writes a node whose {@code T} and result have its first input's type. */
+  public Port op(String op, Port... inputs) {
+    return typed(op, inputs).output(inputs[0].dtype());
+  }
+
+  /** Writes a comparison or another test, whose {@code T} is its first input's type. */
+  public Port test(String op, Port... inputs) {
+    return typed(op, inputs).output(BOOL);
+  }
+
+  /** Writes an op on booleans. */
+  public Port logical(String op, Port... inputs) {
+    return node(op, inputs).output(BOOL);
+  }
+
+  /** Writes a choice that broadcasts. */
+  public Port select(Port condition, Port whenTrue, Port whenFalse) {
+    DType type = whenTrue.dtype();
+    return node("SelectV2", condition, whenTrue, whenFalse).attr("T", type).output(type);
+  }
+
+  /** Writes a constant. */
+  public Port constant(Tensor value) {
+    Port port =
+        node("Const").attr("dtype", value.dtype()).attr("value", value).output(value.dtype());
+    return new Port(port.name(), value.dtype(), value.shape());
+  }
+
+  /** Writes a scalar of another port's type. */
+  public Port like(Port other, double value) {
+    return constant(Scalars.of(current, other.dtype(), value).keep());
+  }
+
+  /** Writes an int64 scalar. */
+  public Port integer(long value) {
+    return constant(Scalars.ofBits(INT64, value).keep());
+  }
+
+  /** Writes an int32 scalar, for the ops that take no other. */
+  public Port int32(int value) {
+    return constant(Scalars.ofBits(INT32, value).keep());
+  }
+
+  /** Writes an int64 vector. */
+  public Port integers(long... values) {
+    return constant(Sizes.vector(values).keep());
+  }
+
+  /** Writes a cast, unless the type is right already. */
+  public Port cast(Port input, DType type) {
+    if (input.dtype() == type) {
+      return input;
+    }
+    Port port = node("Cast", input).attr("SrcT", input.dtype()).attr("DstT", type).output(type);
+    return new Port(port.name(), type, input.shape());
+  }
+
+  /**
+   * Casts to a type for which TensorFlow has every kernel. That is also the type in which Balboa
+   * computes, so casting the result back gives the same rounding and wrapping.
+   */
+  public Port widen(Port input) {
+    return cast(
+        input,
+        switch (input.dtype()) {
+          case FLOAT16, BFLOAT16 -> FLOAT32;
+          case BOOL, INT8, INT16, UINT8, UINT16 -> INT32;
+          case UINT32 -> INT64;
+          default -> input.dtype();
+        });
+  }
+
+  /** Widens, and reads uint64 as int64: for ops that move elements, add them or multiply them. */
+  public Port widenSigned(Port input) {
+    return input.dtype() == DType.UINT64 ? cast(input, INT64) : widen(input);
+  }
+
+  /** Writes the int64 vector of a value's sizes. */
+  public Port shapeOf(Port input) {
+    return typed("Shape", input).attr("out_type", INT64).output(INT64);
+  }
+
+  /** Writes the int64 size of an op's input along an axis. */
+  public Port sizeOf(Port input, int axis) {
+    long size = input.shape().size(axis);
+    return size >= 0 ? integer(size) : gather(shapeOf(input), integer(axis), 0);
+  }
+
+  /** Writes a gather at positions that are not negative. */
+  public Port gather(Port values, Port positions, int axis) {
+    return node("GatherV2", values, positions, integer(axis))
+        .attr("Tparams", values.dtype())
+        .attr("Tindices", positions.dtype())
+        .attr("Taxis", INT64)
+        .output(values.dtype());
+  }
+
+  /** Writes a reshape to int64 sizes. */
+  public Port reshape(Port input, Port sizes) {
+    return typed("Reshape", input, sizes).attr("Tshape", INT64).output(input.dtype());
+  }
+
+  /** Writes a permutation of the axes. */
+  public Port transpose(Port input, long... order) {
+    return typed("Transpose", input, integers(order)).attr("Tperm", INT64).output(input.dtype());
+  }
+
+  /** Writes a reduction over int64 axes. */
+  public Port reduce(String op, Port input, Port axes, boolean keepDims) {
+    Builder node = input.dtype() == BOOL ? node(op, input, axes) : typed(op, input, axes);
+    return node.attr("Tidx", INT64).attr("keep_dims", keepDims).output(input.dtype());
+  }
+
+  /** Refuses an op whose TensorFlow kernel stops at some rank. */
+  public void requireRankAtMost(int most, int rank) {
+    if (rank > most) {
+      throw refuse("TensorFlow runs it up to rank " + most + ", and this has rank " + rank);
+    }
+  }
+
+  /** Refuses shapes that broadcast in more alternations than TensorFlow's kernels can. */
+  public void requireBroadcastable(Shape result, Shape... operands) {
+    int runs = 0;
+    int previous = -1;
+    for (int back = 1; back <= result.rank(); back++) {
+      int pattern = 0;
+      for (Shape operand : operands) {
+        pattern = pattern << 1 | (back > operand.rank() || operand.size(-back) == 1 ? 1 : 0);
+      }
+      if (result.size(-back) != 1 && pattern != previous) {
+        runs++;
+        previous = pattern;
+      }
+    }
+    if (runs > MOST_BROADCAST_RUNS) {
+      throw refuse("TensorFlow cannot broadcast " + Arrays.toString(operands));
+    }
+  }
+
+  /** Returns the exception for an op that has no faithful TensorFlow form. */
+  public IllegalArgumentException refuse(String reason) {
+    return new IllegalArgumentException("cannot export " + current + ": " + reason + ".");
+  }
+}

@@ -1,0 +1,15 @@
+package dev.balboa.internal.export;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A TensorFlow node.
+ *
+ * @param name its name
+ * @param op its op
+ * @param inputs the outputs that it reads
+ * @param attributes each a DType, Shape, Tensor, String, Boolean, Integer, Long, Float or long[]
+ */
+public record NodeData(
+    String name, String op, List<String> inputs, Map<String, Object> attributes) {}

@@ -1,0 +1,2 @@
+/** What every writer of files shares. */
+package dev.balboa.internal.files;

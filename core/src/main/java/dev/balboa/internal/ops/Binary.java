@@ -1,0 +1,144 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.PerType;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.formula.Expr;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** An element-wise op of two tensors. {@link BinaryOps} and {@link Comparisons} define them. */
+public final class Binary extends Pointwise {
+  /** The gradient rule for one operand of {@code y = op(a, b)}, before undoing the broadcast. */
+  @FunctionalInterface
+  interface Gradient {
+    Gradient NONE = (_, _, _, _) -> null;
+
+    @Nullable Tensor of(Tensor upstream, Tensor a, Tensor b, Tensor y);
+  }
+
+  /** The TensorFlow form. Its inputs are widened, or bool for a logical op. */
+  @FunctionalInterface
+  interface Export {
+    static Export as(String op) {
+      return (graph, a, b) -> graph.op(op, a, b);
+    }
+
+    Port write(GraphWriter graph, Port a, Port b);
+  }
+
+  private final Typing typing;
+  private final PerType<Elementwise> kernels;
+  private final Gradient left;
+  private final Gradient right;
+  private final Export export;
+
+  Binary(
+      String name,
+      Typing typing,
+      BinaryOperator<Expr> formula,
+      Gradient left,
+      Gradient right,
+      Export export) {
+    super(name);
+    this.typing = typing;
+    this.left = left;
+    this.right = right;
+    this.export = export;
+    this.kernels =
+        new PerType<>(type ->
+            Elementwise.of(
+                name,
+                List.of(Types.element(type), Types.element(type)),
+                Types.element(typing.resultType(type)),
+                x -> formula.apply(x.get(0), x.get(1))));
+  }
+
+  /** Promotes the operands and calls the op. */
+  public Tensor apply(Tensor a, Tensor b) {
+    Dispatch.usable(name(), a);
+    Dispatch.usable(name(), b);
+    DType type = typing.operandType(name(), Types.promote(a.dtype(), b.dtype()), a, b);
+    if (a.dtype() == type && b.dtype() == type) {
+      return call(a, b);
+    }
+    Axes.broadcast(name(), a, b); // So that an error names the types that the user passed.
+    if (typing == Typing.TEST
+        && type.isFloating()
+        && a.dtype().isInteger()
+        && b.dtype().isInteger()) {
+      return compareMixedSigns(a, b);
+    }
+    return call(Cast.to(type, a), Cast.to(type, b));
+  }
+
+  /** Calls the op with a weak scalar on the right. */
+  public Tensor apply(Tensor a, long b) {
+    return apply(a, weak(a, b));
+  }
+
+  /** Calls the op with a weak scalar on the right. */
+  public Tensor apply(Tensor a, double b) {
+    return apply(a, weak(a, b));
+  }
+
+  /** Calls the op with a weak scalar on the left. */
+  public Tensor apply(long a, Tensor b) {
+    return apply(weak(b, a), b);
+  }
+
+  /** Calls the op with a weak scalar on the left. */
+  public Tensor apply(double a, Tensor b) {
+    return apply(weak(b, a), b);
+  }
+
+  private Tensor weak(Tensor beside, long value) {
+    DType type = Dispatch.usable(name(), beside).dtype();
+    return Scalars.weak(name(), typing == Typing.FLOATING ? Types.floating(type) : type, value);
+  }
+
+  /** Integers are compared with a Java float in float64, which holds more of them exactly. */
+  private Tensor weak(Tensor beside, double value) {
+    DType type = Dispatch.usable(name(), beside).dtype();
+    boolean exact = typing == Typing.TEST && !type.isFloating();
+    return Scalars.weak(name(), exact ? DType.FLOAT64 : type, value);
+  }
+
+  /** No type holds both uint64 and a signed integer, but their order is still exact. */
+  private Tensor compareMixedSigns(Tensor a, Tensor b) {
+    Tensor signed = a.dtype().isUnsigned() ? b : a;
+    Tensor byBits = call(a.cast(DType.UINT64), b.cast(DType.UINT64));
+    Tensor bySign = call(a.cast(DType.FLOAT64), b.cast(DType.FLOAT64));
+    return Where.apply(signed.lt(0), bySign, byBits);
+  }
+
+  @Override
+  DType resultType(DType input) {
+    return typing.resultType(input);
+  }
+
+  @Override
+  Elementwise kernel(DType input) {
+    return kernels.get(input);
+  }
+
+  @Override
+  @Nullable Tensor localGradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return (input == 0 ? left : right).of(upstream, inputs[0], inputs[1], result);
+  }
+
+  @Override
+  Port write(GraphWriter graph, Port[] inputs) {
+    return typing == Typing.LOGICAL
+        ? export.write(graph, inputs[0], inputs[1])
+        : export.write(graph, graph.widen(inputs[0]), graph.widen(inputs[1]));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+
+/** A view that repeats a tensor to the sizes in an int64 vector. */
+public record Broadcast() implements SimpleOp {
+  private static final Broadcast OP = new Broadcast();
+
+  /** Calls the op. */
+  public static Tensor to(Tensor x, Tensor sizes) {
+    return OP.call(x, sizes);
+  }
+
+  @Override
+  public String name() {
+    return "broadcastTo";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    Shape own = inputs[0].shape();
+    Shape target = Sizes.shape(name(), inputs[1]);
+    boolean fits = own.rank() <= target.rank();
+    for (int back = 1; fits && back <= own.rank(); back++) {
+      long size = own.size(-back);
+      long wanted = target.size(-back);
+      fits = size == 1 || size == wanted || size < 0 || wanted < 0;
+    }
+    if (!fits) {
+      throw new InvalidShapeException(
+          "broadcastTo: cannot broadcast %s to %s. From the last axis on, each size must be 1 or the same."
+              .formatted(Spec.of(inputs[0]), target));
+    }
+    return new Spec(inputs[0].dtype(), target);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec result) {
+    Dense x = inputs[0];
+    return x.view(result.shape(), x.offset(), x.broadcastStrides(result.shape().rank()));
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return SumTo.apply(upstream, inputs[0].shapeTensor());
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    if (inputs[0].rank() == 0) {
+      DType type = result.dtype();
+      return graph
+          .node("Fill", inputs[1], inputs[0])
+          .attr("T", type)
+          .attr("index_type", DType.INT64)
+          .output(type);
+    }
+    graph.requireBroadcastable(result.shape(), inputs[0].shape());
+    return graph.typed("BroadcastTo", inputs).attr("Tidx", DType.INT64).output(result.dtype());
+  }
+}

@@ -1,0 +1,61 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Binary.Export;
+import dev.balboa.internal.ops.Binary.Gradient;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.kernels.formula.Expr;
+import java.util.function.BinaryOperator;
+
+/** The element-wise ops of two tensors that give truth values. */
+public final class Comparisons {
+  /** Equal. */
+  public static final Binary EQ = comparison("eq", Expr::eq, "Equal");
+
+  /** Not equal. */
+  public static final Binary NE = comparison("ne", Expr::ne, "NotEqual");
+
+  /** Less. */
+  public static final Binary LT = comparison("lt", Expr::lt, "Less");
+
+  /** Less or equal. */
+  public static final Binary LE = comparison("le", Expr::le, "LessEqual");
+
+  /** Greater. */
+  public static final Binary GT = comparison("gt", Expr::gt, "Greater");
+
+  /** Greater or equal. */
+  public static final Binary GE = comparison("ge", Expr::ge, "GreaterEqual");
+
+  /** Both. */
+  public static final Binary LOGICAL_AND =
+      logical("logicalAnd", Expr::and, (graph, a, b) -> graph.logical("LogicalAnd", a, b));
+
+  /** Either or both. */
+  public static final Binary LOGICAL_OR =
+      logical("logicalOr", Expr::or, (graph, a, b) -> graph.logical("LogicalOr", a, b));
+
+  /** One but not the other. */
+  public static final Binary LOGICAL_XOR =
+      logical("logicalXor", Expr::xor, (graph, a, b) -> graph.test("NotEqual", a, b));
+
+  private Comparisons() {}
+
+  /** Returns whether two tensors have the same shape and equal elements. */
+  public static boolean arrayEqual(Tensor a, Tensor b) {
+    Dense left = Dispatch.values("arrayEqual", a);
+    Dense right = Dispatch.values("arrayEqual", b);
+    return left.shape().equals(right.shape()) && Scopes.run(() -> left.eq(right).all().item() != 0);
+  }
+
+  private static Binary comparison(String name, BinaryOperator<Expr> formula, String op) {
+    Export export = (graph, a, b) -> graph.test(op, a, b);
+    return new Binary(name, Typing.TEST, formula, Gradient.NONE, Gradient.NONE, export);
+  }
+
+  private static Binary logical(String name, BinaryOperator<Expr> formula, Export export) {
+    return new Binary(name, Typing.LOGICAL, formula, Gradient.NONE, Gradient.NONE, export);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** The view of a block, whose starts and sizes are int64 vectors and so may be run-time values. */
+public record Narrow() implements SimpleOp {
+  private static final Narrow OP = new Narrow();
+
+  /** Takes a block. */
+  public static Tensor apply(Tensor x, Tensor starts, Tensor sizes) {
+    return OP.call(x, starts, sizes);
+  }
+
+  /** Takes a run along one axis, and the whole of the others. */
+  public static Tensor along(Tensor x, int axis, Size start, Size length) {
+    List<Size> starts = new ArrayList<>(Collections.nCopies(x.rank(), Size.of(0)));
+    List<Size> sizes = Sizes.of(x);
+    starts.set(axis, start);
+    sizes.set(axis, length);
+    return apply(x, Sizes.vector(starts), Sizes.vector(sizes));
+  }
+
+  @Override
+  public String name() {
+    return "slice";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    Tensor x = inputs[0];
+    long[] starts = Sizes.entries(inputs[1]);
+    Shape block = Sizes.shape(name(), inputs[2]);
+    for (int axis = 0; axis < x.rank(); axis++) {
+      long size = x.shape().size(axis);
+      long start = starts[axis] == Sizes.UNKNOWN ? 0 : starts[axis];
+      if (start < 0 || (size >= 0 && Math.max(block.size(axis), 0) > size - start)) {
+        throw new IndexOutOfBoundsException(
+            "slice: a block of %s at %s does not lie inside %s."
+                .formatted(block, Sizes.describe(starts), Spec.of(x)));
+      }
+    }
+    return new Spec(x.dtype(), block);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec result) {
+    Dense x = inputs[0];
+    long[] strides = x.strides();
+    long offset = x.offset();
+    for (int axis = 0; axis < strides.length; axis++) {
+      offset += inputs[1].bitsAt(axis) * strides[axis];
+    }
+    return x.view(result.shape(), offset, strides);
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor zero = Scalars.of(name(), upstream.dtype(), 0);
+    return Pad.into(upstream, inputs[1], inputs[0].shapeTensor(), zero);
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    graph.requireRankAtMost(8, inputs[0].rank());
+    return graph.typed("Slice", inputs).attr("Index", DType.INT64).output(result.dtype());
+  }
+}

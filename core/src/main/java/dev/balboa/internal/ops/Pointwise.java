@@ -1,0 +1,94 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.Operand;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** An op that broadcasts its inputs, and computes each element from those at the same position. */
+public abstract class Pointwise implements SimpleOp {
+  private final String name;
+
+  Pointwise(String name) {
+    this.name = name;
+  }
+
+  /** Returns the result's type, given the last input's. */
+  abstract DType resultType(DType input);
+
+  /** Returns the kernel, given the last input's type. */
+  abstract Elementwise kernel(DType input);
+
+  /** Returns the gradient for an input, in the result's shape. */
+  abstract @Nullable Tensor localGradient(
+      int input, Tensor upstream, Tensor[] inputs, Tensor result);
+
+  /** Writes the nodes, for inputs that TensorFlow can broadcast. */
+  abstract Port write(GraphWriter graph, Port[] inputs);
+
+  @Override
+  public final String name() {
+    return name;
+  }
+
+  @Override
+  public final Spec infer(Tensor[] inputs) {
+    return new Spec(resultType(inputs[inputs.length - 1].dtype()), Axes.broadcast(name, inputs));
+  }
+
+  @Override
+  public final Dense run(Dense[] inputs, Spec spec) {
+    return map(kernel(inputs[inputs.length - 1].dtype()), spec, inputs);
+  }
+
+  @Override
+  public final @Nullable Tensor gradient(
+      int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor local = localGradient(input, upstream, inputs, result);
+    return local == null ? null : SumTo.unbroadcast(local, input, inputs);
+  }
+
+  @Override
+  public final Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    graph.requireBroadcastable(
+        result.shape(), Arrays.stream(inputs).map(Port::shape).toArray(Shape[]::new));
+    return write(graph, inputs);
+  }
+
+  /** Runs a kernel into a new tensor, on inputs that broadcast to its shape. */
+  static Dense map(Elementwise kernel, Spec spec, Dense... inputs) {
+    Dense result = Dense.allocate(spec);
+    long count = spec.shape().numElements();
+    boolean flat = true;
+    for (Dense input : inputs) {
+      long own = input.shape().numElements();
+      flat &= own == 1 || (own == count && input.isContiguous());
+    }
+    try (Workspace work = new Workspace()) {
+      Operand[] operands = new Operand[inputs.length + 1];
+      operands[0] = flat ? flat(work.output(result), result, count) : work.target(result);
+      for (int i = 0; i < inputs.length; i++) {
+        Dense input = inputs[i];
+        operands[i + 1] =
+            flat ? flat(work.address(input), input, count) : work.broadcast(input, result.rank());
+      }
+      kernel.run(flat ? new long[] {count} : spec.shape().toArray(), operands);
+    }
+    return result;
+  }
+
+  private static Operand flat(long address, Dense tensor, long count) {
+    boolean repeats = tensor.shape().numElements() != count;
+    return new Operand(address, new long[] {repeats ? 0 : tensor.dtype().byteSize()});
+  }
+}

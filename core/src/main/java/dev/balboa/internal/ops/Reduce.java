@@ -1,0 +1,129 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Combines the elements along some axes.
+ *
+ * @param name the user's op
+ * @param reducer how they are combined
+ * @param axes marks the axes
+ * @param keepDims whether they stay, with size 1
+ * @param type the result's type, to which the elements are converted as they are read
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepDims, DType type)
+    implements SimpleOp {
+  /** Sums the given axes, or all of them. */
+  public static Tensor sum(Tensor x, int[] axes, boolean keepDims) {
+    return sum(x, mark("sum", x, axes), keepDims);
+  }
+
+  /** Sums the marked axes. Integers are summed in 64 bits. */
+  public static Tensor sum(Tensor x, boolean[] axes, boolean keepDims) {
+    return new Reduce("sum", Reducer.SUM, axes, keepDims, totalType(x.dtype())).call(x);
+  }
+
+  /** Averages the given axes, or all of them. */
+  public static Tensor mean(Tensor x, int[] axes, boolean keepDims) {
+    boolean[] marked = mark("mean", x, axes);
+    DType total = x.dtype().isFloating() ? Types.working(x.dtype()) : DType.FLOAT64;
+    Tensor sum = new Reduce("mean", Reducer.SUM, marked, keepDims, total).call(x);
+    return sum.div(count(x, marked).tensor().cast(total)).cast(Types.floating(x.dtype()));
+  }
+
+  /** Takes the largest or smallest element of the given axes, or of all. */
+  public static Tensor extreme(String op, Reducer reducer, Tensor x, int[] axes, boolean keepDims) {
+    return new Reduce(op, reducer, mark(op, x, axes), keepDims, x.dtype()).call(x);
+  }
+
+  /** Combines the truth values of the given axes, or of all. */
+  public static Tensor logical(String op, Reducer reducer, Tensor x, int[] axes, boolean keepDims) {
+    return extreme(op, reducer, Dispatch.usable(op, x).cast(DType.BOOL), axes, keepDims);
+  }
+
+  /** Marks the given axes of a user's tensor, or all of them. */
+  public static boolean[] mark(String op, Tensor x, int[] axes) {
+    return Axes.markOrAll(op, Dispatch.usable(op, x), axes);
+  }
+
+  /** Returns how many elements lie along the marked axes. */
+  public static Size count(Tensor x, boolean[] axes) {
+    Size count = Size.of(1);
+    for (int axis = 0; axis < axes.length; axis++) {
+      count = axes[axis] ? count.times(Size.of(x, axis)) : count;
+    }
+    return count;
+  }
+
+  /** Returns the type of a sum or product. */
+  public static DType totalType(DType type) {
+    return type.isFloating() ? type : type.isUnsigned() ? DType.UINT64 : DType.INT64;
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    long[] sizes = new long[axes.length];
+    int rank = 0;
+    for (int axis = 0; axis < axes.length; axis++) {
+      long size = inputs[0].shape().size(axis);
+      if (axes[axis] && size == 0 && reducer.needsElements()) {
+        throw new InvalidShapeException(
+            "%s: axis %s of %s is empty, so there is no result."
+                .formatted(name, axis, Spec.of(inputs[0])));
+      }
+      if (keepDims || !axes[axis]) {
+        sizes[rank++] = axes[axis] ? 1 : size;
+      }
+    }
+    return new Spec(type, Shape.of(Arrays.copyOf(sizes, rank)));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense x = inputs[0];
+    Dense result = Dense.allocate(spec);
+    DType total = Types.working(type);
+    try (Workspace work = new Workspace()) {
+      reducer
+          .kernel(x.dtype(), total)
+          .run(x.shape().toArray(), axes, work.output(result, total), work.operand(x));
+    }
+    return result;
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor x = inputs[0];
+    List<Size> sizes = Sizes.of(x);
+    for (int axis = 0; axis < axes.length; axis++) {
+      sizes.set(axis, axes[axis] ? Size.of(1) : sizes.get(axis));
+    }
+    Tensor kept = Sizes.vector(sizes);
+    return reducer
+        .gradient()
+        .of(Reshape.to(upstream.cast(x.dtype()), kept), x, Reshape.to(result, kept), axes);
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return reducer.write(
+        graph, graph.cast(inputs[0], type), graph.integers(Axes.marked(axes)), keepDims);
+  }
+}

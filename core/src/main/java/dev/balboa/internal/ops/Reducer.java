@@ -1,0 +1,115 @@
+package dev.balboa.internal.ops;
+
+import static dev.balboa.Balboa.where;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.PerType;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.Reduction;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Lane;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+
+/** A way to combine the elements along some axes: what {@link Reduce} does with them. */
+public final class Reducer {
+  /** The gradient rule, given the upstream gradient and the result with their axes kept. */
+  @FunctionalInterface
+  interface Gradient {
+    Tensor of(Tensor upstream, Tensor x, Tensor y, boolean[] axes);
+  }
+
+  /** The sum. */
+  public static final Reducer SUM =
+      new Reducer("Sum", Expr::add, _ -> 0, (g, x, _, _) -> Broadcast.to(g, x.shapeTensor()));
+
+  /** Whether any of some truth values holds. */
+  public static final Reducer ANY = new Reducer("Any", Expr::max, _ -> 0, Reducer::shareAmongTies);
+
+  /** Whether all of some truth values hold. */
+  public static final Reducer ALL = new Reducer("All", Expr::min, _ -> 1, Reducer::shareAmongTies);
+
+  /** The largest element. */
+  public static final Reducer MAX =
+      new Reducer("Max", Expr::max, Reducer::lowest, Reducer::shareAmongTies);
+
+  /** The smallest element. */
+  public static final Reducer MIN =
+      new Reducer("Min", Expr::min, Reducer::highest, Reducer::shareAmongTies);
+
+  private final String tensorFlowName;
+  private final PerType<PerType<Reduction>> kernels;
+  private final Gradient gradient;
+
+  private Reducer(
+      String tensorFlowName,
+      BinaryOperator<Expr> combine,
+      Function<Element, Number> identity,
+      Gradient gradient) {
+    this.tensorFlowName = tensorFlowName;
+    this.gradient = gradient;
+    this.kernels =
+        new PerType<>(input ->
+            new PerType<>(total ->
+                Reduction.of(
+                    tensorFlowName,
+                    List.of(element(input)),
+                    element(total),
+                    List::getFirst,
+                    combine,
+                    identity.apply(Types.element(total)))));
+  }
+
+  /** Returns the kernel that reads one type and combines in another. */
+  public Reduction kernel(DType input, DType total) {
+    return kernels.get(input).get(total);
+  }
+
+  Gradient gradient() {
+    return gradient;
+  }
+
+  Port write(GraphWriter graph, Port x, Port axes, boolean keepDims) {
+    return graph.reduce(
+        tensorFlowName, this == ANY || this == ALL ? x : graph.widen(x), axes, keepDims);
+  }
+
+  /** Returns whether an empty axis has no result. */
+  boolean needsElements() {
+    return this == MAX || this == MIN;
+  }
+
+  /** A total cannot be a mask, so truth values are combined as the bytes that they are. */
+  private static Element element(DType type) {
+    return type == DType.BOOL ? Element.UINT8 : Types.element(type);
+  }
+
+  private static Number lowest(Element type) {
+    if (type.lane().isFloating()) {
+      return Double.NEGATIVE_INFINITY;
+    }
+    return isSigned(type) ? -1L << (type.size() * Byte.SIZE - 1) : 0;
+  }
+
+  private static Number highest(Element type) {
+    if (type.lane().isFloating()) {
+      return Double.POSITIVE_INFINITY;
+    }
+    return type.lane() == Lane.MASK ? 1 : ~lowest(type).longValue();
+  }
+
+  private static boolean isSigned(Element type) {
+    return type == Element.ofSize(type.size());
+  }
+
+  private static Tensor shareAmongTies(Tensor upstream, Tensor x, Tensor y, boolean[] axes) {
+    Tensor winners = x.eq(y).logicalOr(x.isNan());
+    Tensor count = Reduce.sum(winners, axes, true).cast(Types.working(x.dtype()));
+    return where(winners, upstream.div(count).cast(x.dtype()), 0);
+  }
+}

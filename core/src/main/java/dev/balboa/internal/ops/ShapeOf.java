@@ -1,0 +1,52 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import org.jspecify.annotations.Nullable;
+
+/** A tensor's sizes, as an int64 vector. */
+public record ShapeOf() implements SimpleOp {
+  /** Returns a tensor's size along an axis, or throws if that is unknown. */
+  public static long knownSize(Tensor x, int axis) {
+    long size = x.shape().size(Axes.resolve("size", x, axis));
+    if (size < 0) {
+      throw new IllegalStateException(
+          "size: axis %s of %s is known only when the graph runs. Use shapeTensor()."
+              .formatted(axis, Spec.of(x)));
+    }
+    return size;
+  }
+
+  @Override
+  public String name() {
+    return "shapeTensor";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return new Spec(DType.INT64, Shape.vector(inputs[0].rank()));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec result) {
+    return Sizes.vector(inputs[0].shape().toArray());
+  }
+
+  @Override
+  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return null;
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return graph.shapeOf(inputs[0]);
+  }
+}

@@ -1,0 +1,72 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Gathers;
+import java.util.List;
+
+/**
+ * Gathers along an axis, whose place in the result the indices' axes take.
+ *
+ * @param name the user's op
+ * @param axis the axis, counted from the front
+ */
+public record Take(String name, int axis) implements SimpleOp {
+  /** Checks the operands and calls the op. */
+  public static Tensor apply(String op, Tensor x, Tensor indices, int axis) {
+    int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
+    return new Take(op, resolved).call(x, Positions.requireIntegers(op, indices));
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    Shape shape = inputs[0].shape();
+    Shape front = shape.slice(0, axis).concatenateWith(inputs[1].shape());
+    return new Spec(inputs[0].dtype(), front.concatenateWith(shape.slice(axis + 1, shape.rank())));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense x = inputs[0];
+    try (Workspace work = new Workspace()) {
+      long positions = Positions.resolve(name, work, inputs[1], x, axis);
+      Dense result = Dense.allocate(spec);
+      long[] sizes = x.shape().toArray();
+      sizes[axis] = inputs[1].shape().numElements();
+      Gathers.take(
+          x.dtype().byteSize(), sizes, axis, work.output(result), work.operand(x), positions);
+      return result;
+    }
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    List<Size> sizes = Sizes.of(inputs[0]);
+    Size count = Sizes.product(Sizes.of(inputs[1]));
+    sizes.set(axis, count);
+    Tensor rows = Permute.move(name, Reshape.to(upstream, sizes), axis, 0);
+    Tensor zeros = Creation.zerosView(Permute.move(name, inputs[0], axis, 0));
+    Tensor sums = Scatter.ADD.call(zeros, Reshape.to(inputs[1], List.of(count)), rows);
+    return Permute.move(name, sums, 0, axis);
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return graph.gather(inputs[0], Positions.write(graph, inputs[1], inputs[0], axis), axis);
+  }
+
+  @Override
+  public boolean onlyMoves(int input) {
+    return input == 0;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.balboa.internal.storage;
+
+import dev.balboa.ffi.NativeMemory;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/** Native blocks that wait to be used again, in four size classes per doubling. Not thread-safe. */
+final class IdleBlocks {
+  private static final int CLASSES_PER_DOUBLING = 4;
+
+  /** A block, and how many others were added before it. */
+  private record Block(long address, long capacity, long serial) {}
+
+  /** For each class, its blocks from the oldest to the newest. */
+  private final List<Deque<Block>> classes = new ArrayList<>();
+
+  private long bytes;
+  private long added;
+  private long staleBefore;
+
+  static long capacityFor(long bytes) {
+    long step = Long.highestOneBit(bytes) / CLASSES_PER_DOUBLING;
+    return Math.ceilDiv(bytes, step) * step;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void add(long address, long capacity) {
+    blocksOf(capacity).addLast(new Block(address, capacity, added++));
+    bytes += capacity;
+  }
+
+  /** Returns the address of the block that is likeliest to be in a cache, or 0 if there is none. */
+  long take(long capacity) {
+    Block block = blocksOf(capacity).pollLast();
+    if (block == null) {
+      return 0;
+    }
+    bytes -= capacity;
+    return block.address();
+  }
+
+  /** Frees the oldest blocks until at most so many bytes are left. */
+  void shrinkTo(long limit) {
+    while (bytes > limit) {
+      Deque<Block> oldest = classes.getFirst();
+      for (Deque<Block> blocks : classes) {
+        oldest = firstSerial(blocks) < firstSerial(oldest) ? blocks : oldest;
+      }
+      free(oldest.removeFirst());
+    }
+  }
+
+  /** Frees the blocks that were already idle at the previous call. */
+  void freeStale() {
+    for (Deque<Block> blocks : classes) {
+      while (firstSerial(blocks) < staleBefore) {
+        free(blocks.removeFirst());
+      }
+    }
+    staleBefore = added;
+  }
+
+  private void free(Block block) {
+    bytes -= block.capacity();
+    NativeMemory.free(block.address(), block.capacity());
+  }
+
+  private static long firstSerial(Deque<Block> blocks) {
+    return blocks.isEmpty() ? Long.MAX_VALUE : blocks.getFirst().serial();
+  }
+
+  private Deque<Block> blocksOf(long capacity) {
+    int doubling = Long.SIZE - 1 - Long.numberOfLeadingZeros(capacity);
+    long quarter = (capacity >> (doubling - 2)) - CLASSES_PER_DOUBLING;
+    int index = doubling * CLASSES_PER_DOUBLING + (int) quarter;
+    while (classes.size() <= index) {
+      classes.add(new ArrayDeque<>());
+    }
+    return classes.get(index);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.balboa.internal.storage;
+
+import java.lang.ref.PhantomReference;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** A native block on loan to one {@link Storage}. It is cleared when that becomes unreachable. */
+final class Lease extends PhantomReference<Storage> {
+  private enum State {
+    /** Only the thread that made the storage has used it while a scope owned it. */
+    PRIVATE,
+    /** Another thread may be reading the block, so only the collector can tell when it is free. */
+    SHARED,
+    RETURNED
+  }
+
+  private static final AtomicReferenceFieldUpdater<Lease, State> STATE =
+      AtomicReferenceFieldUpdater.newUpdater(Lease.class, State.class, "state");
+
+  final long address;
+  final long capacity;
+
+  /** The scope that will recycle the block. Only that scope's thread touches this. */
+  @Nullable Scope owner;
+
+  /** The position in the pool's list of leases, under its lock. */
+  int position;
+
+  private volatile State state = State.PRIVATE;
+
+  Lease(Storage storage, long address, long capacity) {
+    super(storage, null);
+    this.address = address;
+    this.capacity = capacity;
+  }
+
+  /** Marks the block as used by another thread, unless it has gone back to the pool. */
+  boolean share() {
+    return state == State.SHARED
+        || STATE.compareAndSet(this, State.PRIVATE, State.SHARED)
+        || state == State.SHARED;
+  }
+
+  /** Ends the loan early, unless the block is shared or already back. */
+  boolean endIfPrivate() {
+    return STATE.compareAndSet(this, State.PRIVATE, State.RETURNED);
+  }
+
+  /** Ends the loan of unreachable storage, and says whether it was still running. */
+  boolean end() {
+    return STATE.getAndSet(this, State.RETURNED) != State.RETURNED;
+  }
+
+  boolean hasEnded() {
+    return state == State.RETURNED;
+  }
+}

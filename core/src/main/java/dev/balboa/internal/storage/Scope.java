@@ -1,0 +1,84 @@
+package dev.balboa.internal.storage;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Owns the storage made on one thread while it is open, and releases it when closed.
+ *
+ * <p>It lists only native blocks, and those weakly. Heap storage finds out that it is released by
+ * asking its scope.
+ */
+public final class Scope implements AutoCloseable {
+  private static final ThreadLocal<@Nullable Scope> CURRENT = new ThreadLocal<>();
+  private static final int FIRST_PURGE = 1024;
+
+  private final Thread thread = Thread.currentThread();
+  private final @Nullable Scope parent;
+  private final int depth;
+  private @Nullable List<Lease> leases;
+  private int purgeAt = FIRST_PURGE;
+  private volatile boolean closed;
+
+  private Scope(@Nullable Scope parent) {
+    this.parent = parent;
+    this.depth = parent == null ? 0 : parent.depth + 1;
+  }
+
+  /** Opens a scope inside this thread's current one. */
+  public static Scope open() {
+    Scope scope = new Scope(current());
+    CURRENT.set(scope);
+    return scope;
+  }
+
+  /** Returns this thread's innermost open scope. */
+  public static @Nullable Scope current() {
+    return CURRENT.get();
+  }
+
+  @Nullable Scope parent() {
+    return parent;
+  }
+
+  boolean isOpen() {
+    return !closed;
+  }
+
+  boolean isOnThisThread() {
+    return thread == Thread.currentThread();
+  }
+
+  /** Compares two open scopes of one thread. */
+  boolean isInside(Scope other) {
+    return depth > other.depth;
+  }
+
+  void adopt(Lease lease) {
+    if (leases == null) {
+      leases = new ArrayList<>();
+    }
+    if (leases.size() >= purgeAt) {
+      leases.removeIf(old -> old.owner != this || old.hasEnded());
+      purgeAt = Math.max(FIRST_PURGE, 2 * leases.size());
+    }
+    lease.owner = this;
+    leases.add(lease);
+  }
+
+  @Override
+  public void close() {
+    CURRENT.set(parent);
+    closed = true;
+    if (leases != null) {
+      // The pool hands out its newest block first, so a repeated scope gets the same blocks again.
+      for (Lease lease : leases.reversed()) {
+        if (lease.owner == this) {
+          NativePool.recycle(lease);
+        }
+      }
+      leases = null;
+    }
+  }
+}

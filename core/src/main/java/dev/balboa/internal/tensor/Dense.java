@@ -1,0 +1,199 @@
+package dev.balboa.internal.tensor;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.storage.Storage;
+import dev.balboa.internal.text.ArrayText;
+import dev.balboa.kernels.Operand;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A tensor with values: a strided view of some storage. Offsets and strides are in bytes. */
+public final class Dense implements Tensor {
+  private final Storage storage;
+  private final DType dtype;
+  private final Shape shape;
+  private final long offset;
+
+  /** Null when the elements lie in row-major order without gaps. */
+  private final long @Nullable [] strides;
+
+  private volatile @Nullable Object derived;
+
+  private Dense(Storage storage, DType dtype, Shape shape, long offset, long @Nullable [] strides) {
+    this.storage = storage;
+    this.dtype = dtype;
+    this.shape = shape;
+    this.offset = offset;
+    this.strides = strides;
+  }
+
+  /** Returns a contiguous tensor whose elements the caller must write before anyone sees it. */
+  public static Dense allocate(DType dtype, Shape shape) {
+    return new Dense(Storage.allocate(byteSize(dtype, shape)), dtype, shape, 0, null);
+  }
+
+  /** See {@link #allocate(DType, Shape)}. */
+  public static Dense allocate(Spec spec) {
+    return allocate(spec.dtype(), spec.shape());
+  }
+
+  /** Returns a tensor whose elements have the given bits, by their row-major positions. */
+  public static Dense ofBits(DType dtype, Shape shape, LongUnaryOperator bits) {
+    Dense tensor = allocate(dtype, shape);
+    int size = dtype.byteSize();
+    for (long i = 0; i < shape.numElements(); i++) {
+      tensor.storage.setBits(i * size, size, bits.applyAsLong(i));
+    }
+    return tensor;
+  }
+
+  /**
+   * Returns the bytes that a contiguous tensor takes, or throws if no tensor can have the shape.
+   */
+  public static long byteSize(DType dtype, Shape shape) {
+    if (!shape.isFullyDefined()) {
+      throw new InvalidShapeException("a tensor cannot have the unknown sizes of " + shape + ".");
+    }
+    if (shape.numElements() > Long.MAX_VALUE / dtype.byteSize()) {
+      throw new InvalidShapeException(
+          "%s is too large: it would take 2^63 bytes or more.".formatted(new Spec(dtype, shape)));
+    }
+    return shape.numElements() * dtype.byteSize();
+  }
+
+  @Override
+  public DType dtype() {
+    return dtype;
+  }
+
+  @Override
+  public Shape shape() {
+    return shape;
+  }
+
+  /** Returns the storage, which views share. */
+  public Storage storage() {
+    return storage;
+  }
+
+  /** Returns where the first element lies in the storage. */
+  public long offset() {
+    return offset;
+  }
+
+  /** Returns whether the elements lie in row-major order without gaps. */
+  public boolean isContiguous() {
+    return strides == null;
+  }
+
+  /** Returns a copy of the strides. */
+  public long[] strides() {
+    return strides == null
+        ? Operand.dense(0, shape.toArray(), dtype.byteSize()).strides()
+        : strides.clone();
+  }
+
+  /** Returns the strides with which this reads as a tensor of a higher rank and larger sizes. */
+  public long[] broadcastStrides(int rank) {
+    long[] result = new long[rank];
+    long dense = dtype.byteSize();
+    for (int axis = shape.rank() - 1; axis >= 0; axis--) {
+      long size = shape.size(axis);
+      result[rank - shape.rank() + axis] = size == 1 ? 0 : strides == null ? dense : strides[axis];
+      dense *= size;
+    }
+    return result;
+  }
+
+  /** Returns another view of the storage. The caller has checked that it stays inside this one. */
+  public Dense view(Shape viewShape, long viewOffset, long[] viewStrides) {
+    if (viewShape.numElements() == 0) {
+      return new Dense(storage, dtype, viewShape, 0, null);
+    }
+    byteSize(dtype, viewShape);
+    boolean contiguous = true;
+    long dense = dtype.byteSize();
+    for (int axis = viewStrides.length - 1; axis >= 0; axis--) {
+      contiguous &= viewShape.size(axis) == 1 || viewStrides[axis] == dense;
+      dense *= viewShape.size(axis);
+    }
+    return new Dense(storage, dtype, viewShape, viewOffset, contiguous ? null : viewStrides);
+  }
+
+  /** Returns the elements of this contiguous tensor under another shape of the same count. */
+  public Dense withShape(Shape other) {
+    return new Dense(storage, dtype, other, offset, null);
+  }
+
+  /** Announces a use by this thread, or throws if the tensor's scope has ended. */
+  public Dense claim(String op) {
+    if (!storage.claim()) {
+      throw new IllegalStateException(
+          "%s: the tensor %s was released when its scope ended. Return it from the scope, or keep() it."
+              .formatted(op, Spec.of(this)));
+    }
+    return this;
+  }
+
+  /** Returns the bits of the element at a row-major position, zero-extended. */
+  public long bitsAt(long position) {
+    if (strides == null) {
+      return storage.bits(offset + position * dtype.byteSize(), dtype.byteSize());
+    }
+    long place = offset;
+    long rest = position;
+    for (int axis = strides.length - 1; axis >= 0; axis--) {
+      place += rest % shape.size(axis) * strides[axis];
+      rest /= shape.size(axis);
+    }
+    return storage.bits(place, dtype.byteSize());
+  }
+
+  /** Work on a tensor's bytes. */
+  @FunctionalInterface
+  public interface BytesTask<E extends Exception> {
+    /** Uses the bytes, and lets no reference to them escape. */
+    void use(MemorySegment bytes) throws E;
+  }
+
+  /** Lends out the bytes of a contiguous tensor. Only those of a new one may be written. */
+  public <E extends Exception> void withBytes(BytesTask<E> task) throws E {
+    if (strides != null) {
+      throw new IllegalStateException("the bytes of a strided view are not in order");
+    }
+    try {
+      task.use(storage.segment(offset, byteSize(dtype, shape)));
+    } finally {
+      Reference.reachabilityFence(storage);
+    }
+  }
+
+  /** Returns what a kernel has noted about these values, such as a packed copy. */
+  public @Nullable Object derived() {
+    return derived;
+  }
+
+  /** Notes something that follows from these values, in place of the last such note. */
+  public void setDerived(Object note) {
+    derived = note;
+  }
+
+  @Override
+  public String toString() {
+    String header = Spec.of(this).toString();
+    if (!storage.claim()) {
+      return header + " (released)";
+    }
+    try {
+      String values = ArrayText.format(dtype, shape.toArray(), this::bitsAt);
+      return header + (shape.rank() == 0 || shape.numElements() == 0 ? " " : "\n") + values;
+    } catch (IllegalArgumentException tooMany) {
+      return header + " (too large to print)";
+    }
+  }
+}

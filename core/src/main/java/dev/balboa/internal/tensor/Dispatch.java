@@ -1,0 +1,67 @@
+package dev.balboa.internal.tensor;
+
+import dev.balboa.Tensor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The point through which every op passes. If an input belongs to a transform, the innermost such
+ * transform takes the call, and may pass it on with its own tensors unwrapped. Otherwise the kernel
+ * runs.
+ */
+public final class Dispatch {
+  private Dispatch() {}
+
+  /** Calls an op with one result. */
+  public static Tensor call(SimpleOp op, Tensor... inputs) {
+    Transform transform = innermost(op, inputs);
+    return transform == null
+        ? op.run(dense(inputs), op.infer(inputs))
+        : transform.call(op, inputs)[0];
+  }
+
+  /** Calls any op. */
+  public static Tensor[] callAll(Op op, Tensor... inputs) {
+    Transform transform = innermost(op, inputs);
+    if (transform != null) {
+      return transform.call(op, inputs);
+    }
+    Dense[] results = op.runAll(dense(inputs), op.inferAll(inputs));
+    Tensor[] tensors = new Tensor[results.length];
+    System.arraycopy(results, 0, tensors, 0, results.length);
+    return tensors;
+  }
+
+  /** Checks that this thread may use a tensor now, and returns it. */
+  public static Tensor usable(String op, Tensor tensor) {
+    switch (tensor) {
+      case null -> throw new IllegalArgumentException(op + ": an operand is null.");
+      case Dense dense -> dense.claim(op);
+      case Tracer tracer -> tracer.checkUsable(op);
+    }
+    return tensor;
+  }
+
+  /** Returns the values of a tensor, for a caller that reads them. */
+  public static Dense values(String op, Tensor tensor) {
+    return usable(op, tensor) instanceof Tracer tracer ? tracer.values(op) : (Dense) tensor;
+  }
+
+  private static @Nullable Transform innermost(Op op, Tensor[] inputs) {
+    Transform innermost = null;
+    for (Tensor input : inputs) {
+      if (usable(op.name(), input) instanceof Tracer tracer
+          && (innermost == null || tracer.transform().isInside(innermost))) {
+        innermost = tracer.transform();
+      }
+    }
+    return innermost;
+  }
+
+  private static Dense[] dense(Tensor[] inputs) {
+    Dense[] dense = new Dense[inputs.length];
+    for (int i = 0; i < dense.length; i++) {
+      dense[i] = (Dense) inputs[i];
+    }
+    return dense;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.balboa.internal.tensor;
+
+import dev.balboa.Tensor;
+import org.jspecify.annotations.Nullable;
+
+/** A tensor that a transform follows. */
+public abstract non-sealed class Tracer implements Tensor {
+  /** For subclasses. */
+  protected Tracer() {}
+
+  /** Returns the transform that takes calls on this tensor. */
+  public abstract Transform transform();
+
+  /** Returns the values underneath, if there are any yet. They may be released. */
+  public abstract @Nullable Dense underlying();
+
+  /** Returns this int64 tensor's entries with {@link Sizes#UNKNOWN} in places, if any are known. */
+  public @Nullable Dense knownEntries() {
+    return underlying();
+  }
+
+  /** Throws unless this thread may use the tensor now. */
+  public void checkUsable(String op) {
+    transform().checkUsable(op, this);
+  }
+
+  final Dense values(String op) {
+    Dense values = underlying();
+    if (values == null) {
+      throw new IllegalStateException(
+          "%s: the tensor %s is being traced, and has no values yet. Compute with tensor calls, such as where, or return it."
+              .formatted(op, Spec.of(this)));
+    }
+    return values.claim(op);
+  }
+
+  @Override
+  public String toString() {
+    Dense values = underlying();
+    return values == null ? Spec.of(this) + " (traced)" : values.toString();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.balboa.internal.tensor;
+
+import dev.balboa.Tensor;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One run of {@code grad} or {@code trace}, which takes every call on its own tensors. */
+public abstract class Transform implements AutoCloseable {
+  private static final AtomicLong STARTED = new AtomicLong();
+
+  private final long serial = STARTED.incrementAndGet();
+  private final Thread thread = Thread.currentThread();
+  private final String name;
+  private boolean closed;
+
+  /** Starts a transform on this thread, under the name that users know it by. */
+  protected Transform(String name) {
+    this.name = name;
+  }
+
+  /** Takes a call in which some input is this transform's, and none is an inner transform's. */
+  protected abstract Tensor[] call(Op op, Tensor[] inputs);
+
+  /** Returns whether this started later than another that is still running on this thread. */
+  final boolean isInside(Transform other) {
+    return serial > other.serial;
+  }
+
+  final void checkUsable(String op, Tensor tensor) {
+    if (thread != Thread.currentThread()) {
+      throw new IllegalStateException(
+          "%s: the tensor %s belongs to a %s on another thread, which would not see this call."
+              .formatted(op, Spec.of(tensor), name));
+    }
+    if (closed) {
+      throw new IllegalStateException(
+          "%s: the tensor %s belongs to a %s that has ended. Return it from the function instead."
+              .formatted(op, Spec.of(tensor), name));
+    }
+  }
+
+  /** Ends the transform, after which its tensors refuse to be used. */
+  @Override
+  public void close() {
+    closed = true;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.balboa.internal.tensor;
+
+import static dev.balboa.DType.BOOL;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.DType.INT16;
+import static dev.balboa.DType.INT32;
+import static dev.balboa.DType.INT64;
+
+import dev.balboa.DType;
+import dev.balboa.kernels.Copies;
+import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.formula.Element;
+import java.util.Arrays;
+import java.util.List;
+
+/** How types promote, and how their elements convert. */
+public final class Types {
+  private static final Element[] ELEMENTS =
+      Arrays.stream(DType.values())
+          .map(type -> Element.valueOf(type.name()))
+          .toArray(Element[]::new);
+
+  private static final PerType<PerType<Elementwise>> CONVERTERS =
+      new PerType<>(from -> new PerType<>(to -> newConverter(from, to)));
+
+  private Types() {}
+
+  /** Returns the type in which two tensors meet. */
+  public static DType promote(DType a, DType b) {
+    if (a == b || b == BOOL) {
+      return a;
+    } else if (a == BOOL) {
+      return b;
+    } else if (a.isFloating() != b.isFloating()) {
+      return a.isFloating() ? a : b;
+    } else if (a.isFloating() && a.byteSize() == b.byteSize()) {
+      return FLOAT32;
+    } else if (a.isUnsigned() == b.isUnsigned()) {
+      return a.byteSize() > b.byteSize() ? a : b;
+    }
+    DType signed = a.isUnsigned() ? b : a;
+    DType unsigned = a.isUnsigned() ? a : b;
+    return signed.byteSize() > unsigned.byteSize() ? signed : signedAbove(unsigned);
+  }
+
+  /** Returns the float type that a tensor takes when it must become a float by itself. */
+  public static DType floating(DType type) {
+    return type.isFloating() ? type : type.byteSize() == 8 ? FLOAT64 : FLOAT32;
+  }
+
+  /** Returns the type that arithmetic is done in: 16-bit floats are computed as float32. */
+  public static DType working(DType type) {
+    return type.isFloating() && type.byteSize() == 2 ? FLOAT32 : type;
+  }
+
+  /** Returns the kernels' name for a type. */
+  public static Element element(DType type) {
+    return ELEMENTS[type.ordinal()];
+  }
+
+  /** Returns the kernel that casts, or copies if the types are the same. */
+  public static Elementwise converter(DType from, DType to) {
+    return CONVERTERS.get(from).get(to);
+  }
+
+  private static Elementwise newConverter(DType from, DType to) {
+    return from == to
+        ? Copies.kernel(from.byteSize())
+        : Elementwise.of("cast", List.of(element(from)), element(to), List::getFirst);
+  }
+
+  private static DType signedAbove(DType unsigned) {
+    return switch (unsigned) {
+      case UINT8 -> INT16;
+      case UINT16 -> INT32;
+      case UINT32 -> INT64;
+      default -> FLOAT64;
+    };
+  }
+}

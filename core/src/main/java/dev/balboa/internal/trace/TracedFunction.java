@@ -1,0 +1,105 @@
+package dev.balboa.internal.trace;
+
+import dev.balboa.Tensor;
+import dev.balboa.Traced;
+import dev.balboa.graph.Graph;
+import dev.balboa.internal.export.NodeNames;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tree.Structure;
+import dev.balboa.internal.tree.Tree;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * A graph, with the trees that its inputs come from and its outputs go into.
+ *
+ * @param <I> the input tree
+ * @param <O> the output tree
+ */
+public final class TracedFunction<I, O> implements Traced<I, O> {
+  private static final String OP = "trace";
+
+  private final RecordedGraph graph;
+  private final Structure input;
+  private final Structure output;
+  private final List<String> inputNames = new ArrayList<>();
+  private final List<String> outputNames = new ArrayList<>();
+
+  /** Runs a function once on symbols, in place of a tree of placeholders. */
+  public TracedFunction(Function<I, O> function, I placeholders) {
+    Tree arguments = Tree.of(OP, placeholders);
+    NodeNames names = new NodeNames();
+    try (Recorder recorder = Recorder.open()) {
+      Tree results =
+          Tree.of(OP, function.apply(arguments.with(declare(recorder, arguments, names))));
+      List<String> paths = results.structure().paths();
+      for (int i = 0; i < paths.size(); i++) {
+        String name = names.unique(outputName(paths.get(i)));
+        recorder.output(name, Dispatch.usable(OP, results.leaves().get(i)));
+        outputNames.add(name + ":0");
+      }
+      this.graph = recorder.graph();
+      this.input = arguments.structure();
+      this.output = results.structure();
+    }
+  }
+
+  private List<Tensor> declare(Recorder recorder, Tree arguments, NodeNames names) {
+    List<Tensor> symbols = new ArrayList<>();
+    for (Tensor leaf : arguments.leaves()) {
+      if (!(leaf instanceof Placeholder placeholder)) {
+        String path = Structure.quote(arguments.structure().paths().get(symbols.size()));
+        throw new IllegalArgumentException(
+            "trace: the input at %s is a tensor. Describe it with placeholder(name, dtype, sizes)."
+                .formatted(path));
+      }
+      if (!names.reserve(placeholder.name())) {
+        throw new IllegalArgumentException(
+            "trace: two placeholders are named \"%s\".".formatted(placeholder.name()));
+      }
+      symbols.add(recorder.input(placeholder.name(), Spec.of(placeholder)));
+      inputNames.add(placeholder.name() + ":0");
+    }
+    return symbols;
+  }
+
+  private String outputName(String path) {
+    String name = path.isEmpty() ? "output" : NodeNames.legal(path);
+    return inputNames.contains(name + ":0") ? name + "_out" : name;
+  }
+
+  @Override
+  public O apply(I arguments) {
+    Tree tree = Tree.of("apply", arguments);
+    input.requireSame("apply: the argument differs from what was traced", tree.structure());
+    Map<String, Tensor> feeds = new HashMap<>();
+    for (int i = 0; i < inputNames.size(); i++) {
+      feeds.put(inputNames.get(i), tree.leaves().get(i));
+    }
+    return new Tree(output, List.of()).with(graph.run("apply", feeds, outputNames));
+  }
+
+  @Override
+  public Graph graph() {
+    return graph;
+  }
+
+  @Override
+  public List<String> inputNames() {
+    return List.copyOf(inputNames);
+  }
+
+  @Override
+  public List<String> outputNames() {
+    return List.copyOf(outputNames);
+  }
+
+  @Override
+  public String toString() {
+    return "Traced " + inputNames + " -> " + outputNames;
+  }
+}

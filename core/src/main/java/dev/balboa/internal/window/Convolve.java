@@ -1,0 +1,189 @@
+package dev.balboa.internal.window;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.ffi.Convolution.Pass;
+import dev.balboa.ffi.ConvolutionShape;
+import dev.balboa.ffi.WindowAxis;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A convolution, or one of its two gradients. Each is linear in both operands, so the gradients of
+ * any of the three are the other two.
+ *
+ * <p>The inputs are always the image, the filter and, but for the forward pass, the output's
+ * gradient. A gradient pass takes the int64 sizes of the operand that it computes, in its place.
+ *
+ * @param name the user's op
+ * @param pass which of the three
+ * @param slides how the filter moves along each spatial axis
+ * @param groups the number of independent runs of channels
+ */
+public record Convolve(String name, Pass pass, List<Slide> slides, int groups) implements SimpleOp {
+  /** Promotes the operands and calls the forward pass. */
+  public static Tensor apply(
+      String op, Tensor image, Tensor filter, List<Slide> slides, int groups) {
+    Convolve forward = new Convolve(op, Pass.FORWARD, slides, groups);
+    DType met =
+        Types.promote(Dispatch.usable(op, image).dtype(), Dispatch.usable(op, filter).dtype());
+    DType type = Types.floating(met);
+    return forward.call(image.cast(type), filter.cast(type));
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    Shape image = imageShape(inputs);
+    Shape filter = filterShape(inputs);
+    Shape output = outputShape(image, filter);
+    if (pass == Pass.FORWARD) {
+      return new Spec(inputs[0].dtype(), output);
+    }
+    if (!output.isCompatibleWith(inputs[2].shape())) {
+      throw refusal(image, filter, "that gives " + output + ", not " + inputs[2].shape());
+    }
+    return new Spec(inputs[2].dtype(), pass == Pass.INPUT_GRADIENT ? image : filter);
+  }
+
+  private Shape imageShape(Tensor[] inputs) {
+    return pass == Pass.INPUT_GRADIENT ? Sizes.shape(name, inputs[0]) : inputs[0].shape();
+  }
+
+  private Shape filterShape(Tensor[] inputs) {
+    return pass == Pass.FILTER_GRADIENT ? Sizes.shape(name, inputs[1]) : inputs[1].shape();
+  }
+
+  private Shape outputShape(Shape image, Shape filter) {
+    checkChannels(image, filter);
+    long[] sizes = image.toArray();
+    for (int axis = 0; axis < slides.size(); axis++) {
+      Slide slide = slides.get(axis);
+      if (filter.size(axis) == 0 || filter.size(axis) > Integer.MAX_VALUE) {
+        throw refusal(image, filter, "the filter's spatial sizes must be from 1 to 2^31 - 1");
+      }
+      if (!slide.fits(sizes[axis + 1], filter.size(axis))) {
+        throw refusal(image, filter, "the filter is larger than the input. Use Padding.SAME");
+      }
+      sizes[axis + 1] = slide.output(sizes[axis + 1], filter.size(axis));
+    }
+    sizes[sizes.length - 1] = filter.size(-1);
+    return Shape.of(sizes);
+  }
+
+  private void checkChannels(Shape image, Shape filter) {
+    int rank = slides.size() + 2;
+    if (image.rank() != rank || filter.rank() != rank) {
+      throw refusal(
+          image,
+          filter,
+          "both must have rank "
+              + rank
+              + ": [batch, spatial..., channels] and [spatial..., in, out]");
+    }
+    long channels = image.size(-1);
+    if (channels >= 0
+        && filter.size(-2) >= 0
+        && (channels % groups != 0 || channels / groups != filter.size(-2))) {
+      String each = groups == 1 ? "" : " for each of " + groups + " groups";
+      throw refusal(
+          image,
+          filter,
+          "the input has %s channels, but the filter takes %s%s. Channels come last"
+              .formatted(channels, filter.size(-2), each));
+    }
+    if (filter.size(-1) > 0 && filter.size(-1) % groups != 0) {
+      throw refusal(image, filter, groups + " groups do not divide the output channels");
+    }
+  }
+
+  private InvalidShapeException refusal(Shape image, Shape filter, String reason) {
+    return new InvalidShapeException(
+        "%s: cannot convolve %s with the filter %s: %s.".formatted(name, image, filter, reason));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    DType type = Types.working(spec.dtype());
+    Shape image = imageShape(inputs);
+    Shape filter = filterShape(inputs);
+    try (Workspace work = new Workspace()) {
+      Floats target = new Floats(type, work.output(result, type));
+      if (image.numElements() == 0 || filter.numElements() == 0) {
+        target.clear(0, spec.shape().numElements());
+        return result;
+      }
+      Operands data =
+          new Operands(
+              pass == Pass.INPUT_GRADIENT
+                  ? target
+                  : new Floats(type, work.contiguous(inputs[0], type)),
+              pass == Pass.FILTER_GRADIENT
+                  ? target
+                  : new Floats(type, work.contiguous(inputs[1], type)),
+              pass == Pass.FORWARD ? target : new Floats(type, work.contiguous(inputs[2], type)));
+      ConvolutionShape shape = geometry(image, filter);
+      if (!NativeConvolution.tryRun(pass, shape, data, inputs[1], work)) {
+        new PatchConvolution(shape, data).run(pass);
+      }
+    }
+    return result;
+  }
+
+  /** The three arrays, of which the pass writes one. For a gradient, the output is its gradient. */
+  record Operands(Floats image, Floats filter, Floats output) {}
+
+  private ConvolutionShape geometry(Shape image, Shape filter) {
+    List<WindowAxis> axes = new ArrayList<>();
+    for (int axis = 0; axis < slides.size(); axis++) {
+      axes.add(slides.get(axis).over(image.size(axis + 1), filter.size(axis)));
+    }
+    return new ConvolutionShape(image.size(0), image.size(-1), filter.size(-1), groups, axes);
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor image = pass == Pass.INPUT_GRADIENT ? upstream : inputs[0];
+    Tensor filter = pass == Pass.FILTER_GRADIENT ? upstream : inputs[1];
+    Tensor output = pass == Pass.FORWARD ? upstream : inputs[2];
+    return switch (input) {
+      case 0 -> with(Pass.INPUT_GRADIENT).call(image.shapeTensor(), filter, output);
+      case 1 -> with(Pass.FILTER_GRADIENT).call(image, filter.shapeTensor(), output);
+      default -> with(Pass.FORWARD).call(image, filter);
+    };
+  }
+
+  private Convolve with(Pass other) {
+    return new Convolve(name, other, slides, groups);
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    Port[] ports = new Port[inputs.length];
+    for (int i = 0; i < ports.length; i++) {
+      ports[i] =
+          inputs[i].dtype().isFloating()
+              ? graph.widen(inputs[i])
+              : graph.cast(inputs[i], DType.INT32);
+    }
+    String op =
+        switch (pass) {
+          case FORWARD -> "Conv2D";
+          case INPUT_GRADIENT -> "Conv2DBackpropInput";
+          case FILTER_GRADIENT -> "Conv2DBackpropFilter";
+        };
+    DType type = Types.working(result.dtype());
+    return WindowNodes.sliding(graph.node(op, ports), slides).attr("T", type).output(type);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.balboa.internal.window;
+
+import dev.balboa.ffi.WindowAxis;
+
+/**
+ * How a window moves along one spatial axis, whatever the sizes.
+ *
+ * @param stride the distance between windows
+ * @param dilation the distance between a window's cells
+ * @param same whether the padding is what gives {@code ceil(input / stride)} windows
+ * @param before otherwise, the padding at the start
+ * @param after otherwise, the padding at the end
+ */
+public record Slide(int stride, int dilation, boolean same, int before, int after) {
+  /** Returns whether a window of some size fits an axis at least once, or may. */
+  boolean fits(long input, long size) {
+    return same || input < 0 || size < 0 || input + before + after >= span(size);
+  }
+
+  /** Returns the number of windows, or -1 if that is unknown. */
+  long output(long input, long size) {
+    if (input < 0 || (size < 0 && !same)) {
+      return -1;
+    }
+    return same ? Math.ceilDiv(input, stride) : (input + before + after - span(size)) / stride + 1;
+  }
+
+  /** As in TensorFlow, an odd cell of padding goes at the end. */
+  WindowAxis over(long input, long size) {
+    long output = output(input, size);
+    long padding = Math.max((output - 1) * stride + span(size) - input, 0);
+    return new WindowAxis(input, output, size, stride, dilation, same ? padding / 2 : before);
+  }
+
+  private long span(long size) {
+    return (size - 1) * dilation + 1;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.balboa.tensorflow;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.internal.export.Lowering;
+import dev.balboa.internal.export.NodeData;
+import dev.balboa.internal.ops.Cast;
+import dev.balboa.internal.proto.AttrValue;
+import dev.balboa.internal.proto.DataType;
+import dev.balboa.internal.proto.GraphDef;
+import dev.balboa.internal.proto.MetaGraphDef;
+import dev.balboa.internal.proto.NodeDef;
+import dev.balboa.internal.proto.SignatureDef;
+import dev.balboa.internal.proto.TensorInfo;
+import dev.balboa.internal.proto.TensorProto;
+import dev.balboa.internal.proto.VersionDef;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.trace.Node;
+import dev.balboa.internal.trace.RecordedGraph;
+import dev.balboa.internal.wire.ShapeProtos;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Builds the protobuf messages of a graph. */
+final class GraphMessages {
+  /** The graph version of TensorFlow 2.19, whose op definitions the nodes follow. */
+  private static final int PRODUCER = 2129;
+
+  /** A message must stay under 2 GB. */
+  private static final long MOST_BYTES = Integer.MAX_VALUE - 1024;
+
+  /** More than the names and attributes of any node but a wide concatenation take. */
+  private static final long NODE_BYTES = 512;
+
+  private GraphMessages() {}
+
+  static GraphDef graphDef(RecordedGraph graph) {
+    List<NodeData> nodes = Lowering.of(graph);
+    checkSize(nodes);
+    GraphDef.Builder message =
+        GraphDef.newBuilder().setVersions(VersionDef.newBuilder().setProducer(PRODUCER));
+    for (NodeData node : nodes) {
+      NodeDef.Builder def =
+          message.addNodeBuilder().setName(node.name()).setOp(node.op()).addAllInput(node.inputs());
+      node.attributes().forEach((name, value) -> def.putAttr(name, attribute(value)));
+    }
+    return message.build();
+  }
+
+  static MetaGraphDef metaGraphDef(RecordedGraph graph) {
+    SignatureDef.Builder signature =
+        SignatureDef.newBuilder().setMethodName("tensorflow/serving/predict");
+    for (Node node : graph.nodes()) {
+      switch (node) {
+        case Node.Input input ->
+            signature.putInputs(input.name(), info(input.name(), input.spec()));
+        case Node.Output output ->
+            signature.putOutputs(output.name(), info(output.name(), output.spec()));
+        default -> {}
+      }
+    }
+    return MetaGraphDef.newBuilder()
+        .setMetaInfoDef(MetaGraphDef.MetaInfoDef.newBuilder().addTags("serve"))
+        .setGraphDef(graphDef(graph))
+        .putSignatureDef("serving_default", signature.build())
+        .build();
+  }
+
+  private static void checkSize(List<NodeData> nodes) {
+    double bytes = 0;
+    for (NodeData node : nodes) {
+      bytes += NODE_BYTES;
+      if (node.attributes().get("value") instanceof Dense value) {
+        bytes += (double) Dense.byteSize(value.dtype(), value.shape());
+      }
+    }
+    if (bytes > MOST_BYTES) {
+      throw new IllegalArgumentException(
+          "cannot export a graph of %s bytes: a GraphDef must stay under 2 GB. Pass large tensors as inputs."
+              .formatted((long) bytes));
+    }
+  }
+
+  private static TensorInfo info(String name, Spec spec) {
+    return TensorInfo.newBuilder()
+        .setName(name + ":0")
+        .setDtype(dataType(spec.dtype()))
+        .setTensorShape(ShapeProtos.toMessage(spec.shape()))
+        .build();
+  }
+
+  private static AttrValue attribute(Object value) {
+    AttrValue.Builder attribute = AttrValue.newBuilder();
+    switch (value) {
+      case DType type -> attribute.setType(dataType(type));
+      case Shape shape -> attribute.setShape(ShapeProtos.toMessage(shape));
+      case Dense tensor -> attribute.setTensor(tensorProto(tensor));
+      case String text -> attribute.setS(ByteString.copyFromUtf8(text));
+      case Boolean flag -> attribute.setB(flag);
+      case Float number -> attribute.setF(number);
+      case Integer number -> attribute.setI(number);
+      case Long number -> attribute.setI(number);
+      case long[] list -> attribute.getListBuilder().addAllI(LongStream.of(list).boxed().toList());
+      default -> throw new IllegalArgumentException("no attribute holds a " + value.getClass());
+    }
+    return attribute.build();
+  }
+
+  private static TensorProto tensorProto(Dense tensor) {
+    byte[] content = new byte[Math.toIntExact(Dense.byteSize(tensor.dtype(), tensor.shape()))];
+    Cast.contiguous(tensor).withBytes(MemorySegment.ofArray(content)::copyFrom);
+    return TensorProto.newBuilder()
+        .setDtype(dataType(tensor.dtype()))
+        .setTensorShape(ShapeProtos.toMessage(tensor.shape()))
+        .setTensorContent(UnsafeByteOperations.unsafeWrap(content))
+        .build();
+  }
+
+  private static DataType dataType(DType type) {
+    return switch (type) {
+      case FLOAT16 -> DataType.DT_HALF;
+      case FLOAT32 -> DataType.DT_FLOAT;
+      case FLOAT64 -> DataType.DT_DOUBLE;
+      default -> DataType.valueOf("DT_" + type.name());
+    };
+  }
+}

@@ -1,0 +1,2 @@
+/** TensorFlow's file formats, with no TensorFlow runtime. */
+package dev.balboa.tensorflow;

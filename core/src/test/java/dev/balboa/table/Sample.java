@@ -1,0 +1,106 @@
+package dev.balboa.table;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.testing.Values;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/**
+ * Seeded inputs for a row. Each of its types holds the values exactly, so one oracle serves all.
+ */
+record Sample(Row row, Kind kind, List<Values> inputs) {
+  private static final double[] EDGES = {
+    Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, 0, -0.0, 1, -1
+  };
+
+  enum Kind {
+    /** Floats with all the digits of a float32, so without ties. */
+    FINE(DType.FLOAT32, DType.FLOAT64),
+    /** Floats in sixteenths. */
+    COARSE(DType.FLOAT16, DType.BFLOAT16),
+    /** Sixteenths, with NaN, infinities and zeros among them. */
+    EDGES(DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64),
+    SIGNED(DType.INT8, DType.INT16, DType.INT32, DType.INT64),
+    UNSIGNED(DType.UINT8, DType.UINT16, DType.UINT32, DType.UINT64),
+    TRUTH(DType.BOOL);
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<DType> types;
+
+    Kind(DType... types) {
+      this.types = List.of(types);
+    }
+  }
+
+  static List<Sample> of(Row row) {
+    List<Sample> samples = new ArrayList<>();
+    for (Kind kind : Kind.values()) {
+      for (List<Shape> shapes : row.shapes) {
+        Random random = new Random(shapes.toString().hashCode() * 31L + kind.name().hashCode());
+        List<Values> inputs =
+            IntStream.range(0, shapes.size())
+                .mapToObj(i -> values(row, kind, i, shapes.get(i), random))
+                .toList();
+        samples.add(new Sample(row, kind, inputs));
+      }
+    }
+    samples.removeIf(
+        sample -> sample.types().isEmpty() || (sample.kind == Kind.EDGES && !row.edges));
+    return samples;
+  }
+
+  List<DType> types() {
+    return kind.types.stream().filter(row.types::contains).toList();
+  }
+
+  DType typeOf(int input, DType type) {
+    return row.fixed.containsKey(input) ? row.fixed.get(input).type() : type;
+  }
+
+  List<Tensor> tensors(DType type) {
+    return IntStream.range(0, inputs.size())
+        .mapToObj(i -> inputs.get(i).toTensor(typeOf(i, type)))
+        .toList();
+  }
+
+  private static Values values(Row row, Kind kind, int input, Shape shape, Random random) {
+    double[] data = new double[(int) shape.numElements()];
+    Row.Fixed fixed = row.fixed.get(input);
+    if (fixed != null) {
+      Arrays.setAll(data, _ -> random.nextInt(fixed.low(), fixed.high() + 1));
+      return new Values(Values.wide(fixed.type()), shape, data);
+    }
+    Arrays.setAll(data, _ -> value(row, kind, random));
+    // Oracles have more ops on integers than on truth values.
+    return new Values(
+        kind.types.getFirst().isFloating() ? DType.FLOAT64 : DType.INT64, shape, data);
+  }
+
+  private static double value(Row row, Kind kind, Random random) {
+    double plain = row.low + random.nextDouble() * (row.high - row.low);
+    double whole =
+        Math.clamp(
+                Math.rint(plain),
+                Math.ceil(row.low),
+                Math.max(Math.ceil(row.low), Math.floor(row.high)))
+            + 0.0;
+    return switch (kind) {
+      case FINE -> (float) plain;
+      case COARSE -> Math.rint(plain * 16) / 16;
+      case EDGES ->
+          random.nextInt(3) == 0 ? EDGES[random.nextInt(EDGES.length)] : Math.rint(plain * 16) / 16;
+      case SIGNED -> whole;
+      case UNSIGNED -> Math.abs(whole);
+      case TRUTH -> random.nextInt(2);
+    };
+  }
+
+  String describe(DType type) {
+    return row + " in " + type + " of " + inputs;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.balboa.examples;
+
+import java.io.IOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
+
+/** Runs an example by its name, or lists them. */
+@Command(
+    name = "balboa example",
+    synopsisSubcommandLabel = "NAME [ARGS...]",
+    commandListHeading = "Examples:%n",
+    subcommands = Digits.class)
+public final class Examples implements Runnable {
+  @Spec CommandSpec command;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Examples() {}
+
+  /** Runs the example that the first argument names. */
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Examples())
+        .setExecutionExceptionHandler((exception, example, _) -> {
+          if (!(exception instanceof IOException)) {
+            throw exception;
+          }
+          example.getErr().println(example.getCommandName() + ": " + exception);
+          return CommandLine.ExitCode.SOFTWARE;
+        });
+  }
+
+  @Override
+  public void run() {
+    command.commandLine().usage(command.commandLine().getOut());
+  }
+}

@@ -1,0 +1,89 @@
+package dev.balboa.kernels;
+
+import dev.balboa.kernels.codegen.Loop;
+import dev.balboa.kernels.codegen.TransposeLoop;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Formula;
+import dev.balboa.kernels.machine.Cpu;
+import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.machine.Scratch;
+import java.util.List;
+
+/** Moves elements of 1, 2, 4 or 8 bytes between layouts, whatever their type. */
+public final class Copies {
+  private static final int CACHE_LINE = 64;
+
+  /** Wider blocks would need more registers than there are. */
+  private static final int TRANSPOSE_BYTES = Math.min(Cpu.VECTOR_BITS, 256) / Byte.SIZE;
+
+  private static final Elementwise[] WHOLE = new Elementwise[Long.BYTES + 1];
+  private static final Twins[] TILES = new Twins[Long.BYTES + 1];
+
+  static {
+    for (int size = 1; size <= Long.BYTES; size *= 2) {
+      Element element = Element.ofSize(size);
+      WHOLE[size] = Elementwise.of("copy", List.of(element), element, List::getFirst);
+      TILES[size] = Twins.map("copyTile", Formula.of(List.of(element), element, List::getFirst));
+    }
+  }
+
+  private static final class Ints {
+    static final Loop TRANSPOSE = TransposeLoop.generate(Element.INT32, TRANSPOSE_BYTES / 4);
+  }
+
+  private static final class Longs {
+    static final Loop TRANSPOSE = TransposeLoop.generate(Element.INT64, TRANSPOSE_BYTES / 8);
+  }
+
+  private Copies() {}
+
+  /** Returns the kernel that copies elements of a size. */
+  public static Elementwise kernel(int size) {
+    return WHOLE[size];
+  }
+
+  /** Copies an array of any strides, on the workers. */
+  public static void copy(int size, long[] sizes, Operand target, Operand source) {
+    WHOLE[size].run(sizes, target, source);
+  }
+
+  /** Sets every element of an array to the same bits, on the workers. */
+  public static void fill(int size, long[] sizes, Operand target, long bits) {
+    try (Scratch scratch = Scratch.open()) {
+      long value = scratch.allocate(size);
+      Memory.setBits(value, size, bits);
+      copy(size, sizes, target, new Operand(value, new long[sizes.length]));
+    }
+  }
+
+  /** Copies a tile that fits the cache, on this thread. */
+  static void copyTile(int size, int rows, int columns, Matrix target, Matrix source) {
+    int lanes = size < 4 ? 0 : TRANSPOSE_BYTES / size;
+    boolean transposes =
+        lanes >= 4
+            && Math.min(rows, columns) >= lanes
+            && source.rowStride() == size
+            && target.columnStride() == size;
+    if (!transposes) {
+      copyAlongRows(size, rows, columns, target, source);
+      return;
+    }
+    int height = rows & -lanes;
+    int width = columns & -lanes;
+    (size == 4 ? Ints.TRANSPOSE : Longs.TRANSPOSE)
+        .run(Matrix.tile(target, source), height, width, 0);
+    copyAlongRows(size, height, columns - width, target.from(0, width), source.from(0, width));
+    copyAlongRows(size, rows - height, columns, target.from(height, 0), source.from(height, 0));
+  }
+
+  /** Pads a row so that a column of such rows does not fall into a few sets of the cache. */
+  static long spreadOverCache(long rowBytes) {
+    return rowBytes % (4 * CACHE_LINE) == 0 ? rowBytes + CACHE_LINE : rowBytes;
+  }
+
+  private static void copyAlongRows(int size, int rows, int columns, Matrix target, Matrix source) {
+    if (rows > 0) {
+      TILES[size].run(Matrix.tile(target, source), rows, columns, 0);
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.balboa.kernels;
+
+/**
+ * Where the elements of one array lie.
+ *
+ * @param address the address of the first element
+ * @param strides the bytes from one element to the next along each axis; 0 repeats an element
+ */
+@SuppressWarnings("ArrayRecordComponent") // Made for one call, and never compared.
+public record Operand(long address, long[] strides) {
+  /** Returns the operand for elements that lie in row-major order without gaps. */
+  public static Operand dense(long address, long[] sizes, int elementSize) {
+    long[] strides = new long[sizes.length];
+    long stride = elementSize;
+    for (int axis = sizes.length - 1; axis >= 0; axis--) {
+      strides[axis] = stride;
+      stride *= sizes[axis];
+    }
+    return new Operand(address, strides);
+  }
+
+  /** Returns the operand that starts some steps further along an axis. */
+  public Operand skip(int axis, long steps) {
+    return new Operand(address + steps * strides[axis], strides);
+  }
+}

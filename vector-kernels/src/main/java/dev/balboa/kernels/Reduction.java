@@ -1,0 +1,259 @@
+package dev.balboa.kernels;
+
+import static dev.balboa.kernels.codegen.Loop.ADDRESS;
+import static dev.balboa.kernels.codegen.Loop.COLUMN;
+import static dev.balboa.kernels.codegen.Loop.DEPTH;
+import static dev.balboa.kernels.codegen.Loop.FIELDS;
+import static dev.balboa.kernels.codegen.Loop.ROW;
+
+import dev.balboa.kernels.Space.Axis;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Formula;
+import dev.balboa.kernels.machine.Scratch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kernel that computes a term at every position and combines the terms along some axes.
+ *
+ * <p>No total takes in more than {@value #BLOCK} terms in a row: longer axes give partial totals,
+ * which are reduced in turn. So the error of a sum grows with the logarithm of its length. The
+ * order depends on sizes and strides alone, not on the threads or the vector width.
+ */
+public final class Reduction {
+  private static final int BLOCK = 64;
+
+  /** A dense run is dealt out to this many totals, which vectors of any width can hold. */
+  private static final int SPREAD = Twins.WIDEST_FOLD;
+
+  /** How many of those totals are left when the last are combined one by one. */
+  private static final int NARROWED = 8;
+
+  /** How many rows are read side by side; the prefetchers follow only so many streams. */
+  private static final int STREAMS = 8;
+
+  private static final int TILE_WIDTH = 2048;
+  private static final int TILE_TERMS = 16384;
+
+  private final int size;
+  private final Twins fold;
+  private final Twins start;
+  private final Reduction ofTotals;
+
+  private Reduction(String name, Formula step, Twins start, @Nullable Reduction ofTotals) {
+    this.size = step.output().size();
+    this.fold = Twins.fold(name, step);
+    this.start = start;
+    this.ofTotals = ofTotals == null ? this : ofTotals;
+  }
+
+  /**
+   * Makes a kernel. Its loops are generated on first use, so keep it.
+   *
+   * @param total the type in which terms are combined, and of the output
+   * @param term gives the term from the inputs at one position
+   * @param combine joins two terms or totals, in whichever order
+   * @param identity the total of no terms
+   */
+  public static Reduction of(
+      String name,
+      List<Element> inputs,
+      Element total,
+      Function<List<Expr>, Expr> term,
+      BinaryOperator<Expr> combine,
+      Number identity) {
+    Twins start =
+        Twins.map(
+            "start", Formula.of(List.of(), total, _ -> Expr.constant(total.lane(), identity)));
+    Formula join = Formula.of(List.of(total, total), total, x -> combine.apply(x.get(0), x.get(1)));
+    List<Element> operands = new ArrayList<>(inputs);
+    operands.addFirst(total);
+    Formula step =
+        Formula.of(
+            operands,
+            total,
+            x -> combine.apply(x.getFirst(), term.apply(x.subList(1, x.size())).to(total.lane())));
+    return new Reduction(name, step, start, new Reduction(name + "Totals", join, start, null));
+  }
+
+  /**
+   * Reduces the marked axes.
+   *
+   * @param output where the totals go, densely, in the order of the other axes
+   */
+  public void run(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
+    Operand[] operands = new Operand[inputs.length + 1];
+    operands[0] = new Operand(output, new long[sizes.length]);
+    System.arraycopy(inputs, 0, operands, 1, inputs.length);
+    List<Axis> kept = new ArrayList<>();
+    List<Axis> folded = new ArrayList<>();
+    for (int axis = 0; axis < sizes.length; axis++) {
+      (reduced[axis] ? folded : kept).add(Axis.of(sizes, axis, operands));
+    }
+    if (count(kept) == 0) {
+      return;
+    }
+    if (count(folded) == 0) {
+      folded = new ArrayList<>(List.of(new Axis(0, new long[operands.length])));
+    }
+    folded.sort(Comparator.comparingLong(axis -> -Math.abs(axis.strides()[1])));
+    reduce(Space.addresses(operands), Space.merged(kept), Space.merged(folded));
+  }
+
+  /** Folds the last of the axes into the output, or into partial totals and then those. */
+  private void reduce(long[] addresses, List<Axis> kept, List<Axis> folded) {
+    Axis axis = folded.isEmpty() ? new Axis(1, new long[addresses.length]) : folded.removeLast();
+    int block = isDenseRun(axis) ? BLOCK * SPREAD : BLOCK;
+    if (folded.isEmpty() && axis.size() <= block) {
+      layOutDensely(kept);
+      foldAxis(addresses, kept, axis);
+      return;
+    }
+    Axis blocks = new Axis(Math.ceilDiv(axis.size(), block), scaled(axis.strides(), block));
+    List<Axis> rest = new ArrayList<>(folded);
+    rest.add(blocks);
+    rest.addAll(kept);
+    layOutDensely(rest);
+    try (Scratch scratch = Scratch.open()) {
+      long[] first = addresses.clone();
+      first[0] = scratch.allocate(count(rest) * size);
+      foldBlocks(first, rest, folded.size(), axis, block);
+      folded.add(blocks);
+      long[] second = {addresses[0], first[0]};
+      ofTotals.reduce(second, asTotals(kept), asTotals(folded));
+    }
+  }
+
+  /** Folds the whole blocks of an axis, and then the shorter one at its end. */
+  private void foldBlocks(long[] addresses, List<Axis> rest, int position, Axis axis, int block) {
+    long[] strides = rest.get(position).strides();
+    long whole = axis.size() / block;
+    if (whole > 0) {
+      rest.set(position, new Axis(whole, strides));
+      foldAxis(addresses, rest, new Axis(block, axis.strides()));
+    }
+    if (axis.size() % block > 0) {
+      long[] last = addresses.clone();
+      Arrays.setAll(last, i -> addresses[i] + whole * strides[i]);
+      rest.remove(position);
+      foldAxis(last, rest, new Axis(axis.size() % block, axis.strides()));
+    }
+  }
+
+  private void foldAxis(long[] addresses, List<Axis> others, Axis axis) {
+    Space space = new Space(addresses, others);
+    int depth = (int) axis.size();
+    int totals = TILE_TERMS / Math.max(depth, 1);
+    if (isDenseRun(axis)) {
+      space.forEachTile(
+          1, totals, fold.nanos() * depth + 10, (tile, _, runs) -> foldRuns(tile, runs, axis));
+      return;
+    }
+    int width = (int) Math.min(space.columns().size(), TILE_WIDTH);
+    boolean vectors = width >= fold.lanes() && suitVectors(space.columns());
+    space.forEachTile(
+        Math.max(1, totals / width),
+        width,
+        fold.nanos() * depth * (vectors ? 1 : fold.lanes()),
+        (tile, rows, columns) -> foldAcross(tile, rows, columns, axis));
+  }
+
+  /** Folds an axis into a tile of totals, with vectors across the totals. */
+  private void foldAcross(long[] tile, int rows, int columns, Axis axis) {
+    start.run(tile, rows, columns, 0);
+    int length = (int) axis.size();
+    int step = columns > 4 * SPREAD ? STREAMS : BLOCK;
+    for (int done = 0; done < length; done += step) {
+      for (int i = 1; i < axis.strides().length; i++) {
+        tile[i * FIELDS + DEPTH] = axis.strides()[i];
+        tile[i * FIELDS + ADDRESS] += done == 0 ? 0 : step * axis.strides()[i];
+      }
+      fold.run(tile, rows, columns, Math.min(step, length - done));
+    }
+  }
+
+  /** Folds dense runs, one for each column of the tile, with vectors along the run. */
+  private void foldRuns(long[] tile, int runs, Axis axis) {
+    Matrix totals = new Matrix(tile[ADDRESS], tile[COLUMN], size);
+    int whole = (int) axis.size() / SPREAD;
+    try (Scratch scratch = Scratch.open()) {
+      long rowBytes = (long) SPREAD * size;
+      Matrix spread = new Matrix(scratch.allocate(runs * rowBytes), rowBytes, size);
+      spread.describe(tile, 0);
+      for (int i = 1; i < axis.strides().length; i++) {
+        tile[i * FIELDS + ROW] = tile[i * FIELDS + COLUMN];
+        tile[i * FIELDS + COLUMN] = axis.strides()[i];
+        tile[i * FIELDS + DEPTH] = axis.strides()[i] * SPREAD;
+      }
+      start.run(tile, runs, SPREAD, 0);
+      fold.run(tile, runs, SPREAD, whole);
+      for (int at = FIELDS; at < tile.length; at += FIELDS) {
+        tile[at + ADDRESS] += whole * tile[at + DEPTH];
+      }
+      fold.run(tile, runs, (int) axis.size() % SPREAD, 1);
+      combineSpread(totals, spread, runs);
+    }
+  }
+
+  private void combineSpread(Matrix totals, Matrix spread, int runs) {
+    long[] tile = Matrix.tile(spread, spread.from(0, NARROWED));
+    tile[FIELDS + DEPTH] = (long) NARROWED * size;
+    ofTotals.fold.run(tile, runs, NARROWED, SPREAD / NARROWED - 1);
+    totals.describe(tile, 0);
+    spread.describe(tile, 1);
+    tile[FIELDS + DEPTH] = size;
+    start.run(tile, runs, 1, 0);
+    ofTotals.fold.run(tile, runs, 1, NARROWED);
+  }
+
+  private boolean isDenseRun(Axis axis) {
+    return axis.size() >= SPREAD && axis.strides()[1] != 0 && suitVectors(axis);
+  }
+
+  private boolean suitVectors(Axis axis) {
+    for (int i = 1; i < axis.strides().length; i++) {
+      if (!fold.suits(i, axis.strides()[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Sets the output's strides along the axes to row-major ones. */
+  private void layOutDensely(List<Axis> axes) {
+    long stride = size;
+    for (Axis axis : axes.reversed()) {
+      axis.strides()[0] = stride;
+      stride *= axis.size();
+    }
+  }
+
+  /** Returns the axes for a pass whose one input is this pass's output. */
+  private static List<Axis> asTotals(List<Axis> axes) {
+    List<Axis> next = new ArrayList<>();
+    for (Axis axis : axes) {
+      next.add(new Axis(axis.size(), new long[] {0, axis.strides()[0]}));
+    }
+    return Space.merged(next);
+  }
+
+  private static long[] scaled(long[] strides, int factor) {
+    long[] scaled = new long[strides.length];
+    Arrays.setAll(scaled, i -> strides[i] * factor);
+    return scaled;
+  }
+
+  private static long count(List<Axis> axes) {
+    long count = 1;
+    for (Axis axis : axes) {
+      count *= axis.size();
+    }
+    return count;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.balboa.kernels;
+
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.machine.Scratch;
+import dev.balboa.kernels.machine.Workers;
+import java.util.List;
+
+/** Softmax and its logarithm, a few rows at a time so that memory is read only once. */
+public final class Softmax {
+  /** The kernels for floats. */
+  public static final Softmax FLOAT32 = new Softmax(Element.FLOAT32);
+
+  /** The kernels for doubles. */
+  public static final Softmax FLOAT64 = new Softmax(Element.FLOAT64);
+
+  /** The input and output of one step stay in a level 2 cache. */
+  private static final int STEP_BYTES = 128 << 10;
+
+  private static final boolean[] MIDDLE = {false, true, false};
+
+  private final int size;
+  private final Reduction largest;
+  private final Reduction sum;
+  private final Elementwise shiftedExp;
+  private final Elementwise reciprocal;
+  private final Elementwise product;
+  private final Elementwise log;
+  private final Elementwise shiftedTwice;
+
+  private Softmax(Element type) {
+    List<Element> one = List.of(type);
+    List<Element> two = List.of(type, type);
+    size = type.size();
+    // Skipping NaN is quicker than Math.max, and the NaN still reaches its row through the sum.
+    largest =
+        Reduction.of(
+            "largest",
+            one,
+            type,
+            List::getFirst,
+            (best, x) -> x.gt(best).select(x, best),
+            Double.NEGATIVE_INFINITY);
+    sum = Reduction.of("sum", one, type, List::getFirst, Expr::add, 0);
+    shiftedExp = Elementwise.of("exp", two, type, x -> Functions.exp(x.get(0).sub(x.get(1))));
+    reciprocal = Elementwise.of("reciprocal", one, type, x -> x.get(0).like(1).div(x.get(0)));
+    product = Elementwise.of("scale", two, type, x -> x.get(0).mul(x.get(1)));
+    log = Elementwise.of("log", one, type, x -> Functions.log(x.get(0)));
+    shiftedTwice =
+        Elementwise.of(
+            "shift", List.of(type, type, type), type, x -> x.get(0).sub(x.get(1)).sub(x.get(2)));
+  }
+
+  /** Normalises the middle axis of a dense array of {@code outer * length * inner} elements. */
+  public void run(long outer, long length, long inner, boolean logarithm, long output, long input) {
+    long sliceBytes = length * inner * size;
+    if (sliceBytes == 0) {
+      return;
+    }
+    long step = Math.max(1, STEP_BYTES / sliceBytes);
+    Workers.split(
+        outer,
+        sliceBytes / 4.0,
+        (start, end) -> {
+          for (long at = start; at < end; at += step) {
+            long[] sizes = {Math.min(step, end - at), length, inner};
+            normalise(sizes, logarithm, output + at * sliceBytes, input + at * sliceBytes);
+          }
+        });
+  }
+
+  private void normalise(long[] sizes, boolean logarithm, long output, long input) {
+    Operand x = Operand.dense(input, sizes, size);
+    Operand y = Operand.dense(output, sizes, size);
+    long[] slices = {sizes[0], 1, sizes[2]};
+    long[] perSlice = {sizes[2] * size, 0, size};
+    try (Scratch scratch = Scratch.open()) {
+      Operand shift = new Operand(scratch.allocate(sizes[0] * sizes[2] * size), perSlice);
+      Operand total = new Operand(scratch.allocate(sizes[0] * sizes[2] * size), perSlice);
+      largest.run(sizes, MIDDLE, shift.address(), x);
+      shiftedExp.run(sizes, y, x, shift);
+      sum.run(sizes, MIDDLE, total.address(), y);
+      if (logarithm) {
+        log.run(slices, total, total);
+        shiftedTwice.run(sizes, y, x, shift, total);
+      } else {
+        reciprocal.run(slices, total, total);
+        product.run(sizes, y, y, total);
+      }
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.balboa.kernels.codegen;
+
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.DynamicConstantDesc;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/** The body of a {@link Loop} being written: its parameters, counted loops and addresses. */
+final class Code {
+  static final int ROWS = 2;
+  static final int COLUMNS = 3;
+  static final int DEPTH = 4;
+  private static final int OPERANDS = 1;
+
+  final CodeBuilder out;
+  private final List<Object> constants;
+
+  Code(CodeBuilder out, List<Object> constants) {
+    this.out = out;
+    this.constants = constants;
+  }
+
+  /** Code that pushes an address. */
+  @FunctionalInterface
+  interface Address {
+    void push();
+  }
+
+  static ClassDesc describe(Class<?> type) {
+    return ClassDesc.ofDescriptor(type.descriptorString());
+  }
+
+  /** Reads one field of an operand into a new local, and returns its slot. */
+  int field(int operand, int field) {
+    out.aload(OPERANDS).loadConstant(operand * Loop.FIELDS + field).laload();
+    return storeLong();
+  }
+
+  /** Computes an address into a new local, and returns its slot. */
+  int hold(Address address) {
+    address.push();
+    return storeLong();
+  }
+
+  /** Returns the address in a local. */
+  Address at(int base) {
+    return () -> out.lload(base);
+  }
+
+  /** Returns an address a fixed number of bytes further. */
+  Address plus(Address base, long bytes) {
+    return () -> {
+      base.push();
+      out.loadConstant(bytes).ladd();
+    };
+  }
+
+  /** Returns {@code base + counter * bytes}, the form whose range checks C2 lifts out of a loop. */
+  Address indexed(Address base, int counter, long bytes) {
+    return () -> {
+      base.push();
+      out.iload(counter).i2l().loadConstant(bytes).lmul().ladd();
+    };
+  }
+
+  /** Returns {@code base + counter * stride}, for a stride in a local. */
+  Address strided(Address base, int counter, int stride) {
+    return () -> {
+      base.push();
+      out.iload(counter).i2l().lload(stride).lmul().ladd();
+    };
+  }
+
+  /** Writes a loop from 0 up to the int in a slot. The body gets the counter's slot. */
+  void repeat(int limit, int step, IntConsumer body) {
+    int counter = out.allocateLocal(TypeKind.INT);
+    Label end = out.newLabel();
+    out.iconst_0().istore(counter);
+    Label head = out.newBoundLabel();
+    out.iload(counter).iload(limit).if_icmpge(end);
+    body.accept(counter);
+    out.iinc(counter, step).goto_(head).labelBinding(end);
+  }
+
+  /** Pushes an object that the compiler treats as a constant. */
+  void pushConstant(Object value, ClassDesc type) {
+    out.ldc(
+        DynamicConstantDesc.ofNamed(
+            ConstantDescs.BSM_CLASS_DATA_AT, ConstantDescs.DEFAULT_NAME, type, constants.size()));
+    constants.add(value);
+  }
+
+  private int storeLong() {
+    int slot = out.allocateLocal(TypeKind.LONG);
+    out.lstore(slot);
+    return slot;
+  }
+}

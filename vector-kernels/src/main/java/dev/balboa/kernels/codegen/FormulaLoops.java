@@ -1,0 +1,177 @@
+package dev.balboa.kernels.codegen;
+
+import dev.balboa.kernels.codegen.Code.Address;
+import dev.balboa.kernels.codegen.Emitter.Value;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Formula;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+
+/**
+ * Generates the two loops that run a formula: a map and a fold.
+ *
+ * <p>With one lane the loop is the scalar twin, and takes any strides. With more, the columns must
+ * be a whole number of steps, and each operand must be dense along them or, if its bit in {@code
+ * repeated} is set, the same in every column.
+ */
+public final class FormulaLoops {
+  private final Code code;
+  private final Emitter emitter;
+  private final int lanes;
+  private final long repeated;
+  private final List<Element> elements;
+  private final List<Expr> steps;
+  private final Map<Expr, Value> constants;
+  private final int[][] fields;
+
+  private FormulaLoops(
+      Code code, Formula formula, List<Element> elements, int lanes, long repeated) {
+    this.code = code;
+    this.emitter = Emitter.of(code, lanes);
+    this.lanes = lanes;
+    this.repeated = repeated;
+    this.elements = elements;
+    this.steps = formula.steps();
+    this.constants = emitter.constants(steps);
+    this.fields = new int[elements.size()][Loop.FIELDS];
+    for (int operand = 0; operand < fields.length; operand++) {
+      for (int field = 0; field < Loop.FIELDS; field++) {
+        fields[operand][field] = code.field(operand, field);
+      }
+    }
+  }
+
+  /** Returns how many elements a vector loop of the formula takes at once; 1 if it has none. */
+  public static int lanes(Formula formula) {
+    return VectorEmitter.lanesFor(formula);
+  }
+
+  /** Returns a loop that sets each output element to the formula of the inputs there. */
+  public static Loop map(String name, Formula formula, int lanes, long repeated) {
+    List<Element> elements = new ArrayList<>(formula.inputs());
+    elements.addFirst(formula.output());
+    return LoopClass.define(
+        name, code -> new FormulaLoops(code, formula, elements, lanes, repeated).writeMap());
+  }
+
+  /**
+   * Returns a loop that updates each output element with the inputs along the depth, in order.
+   *
+   * @param formula gives the new output from the old one, its first input, and the other inputs
+   * @param vectors how many vectors of columns are in flight at once, to hide latency
+   */
+  public static Loop fold(String name, Formula formula, int lanes, int vectors, long repeated) {
+    return LoopClass.define(
+        name,
+        code ->
+            new FormulaLoops(code, formula, formula.inputs(), lanes, repeated).writeFold(vectors));
+  }
+
+  private void writeMap() {
+    code.repeat(
+        Code.ROWS,
+        1,
+        row -> {
+          Address[] starts = rowStarts(row);
+          Value[] same = loadRepeated(starts);
+          code.repeat(
+              Code.COLUMNS,
+              lanes,
+              column -> {
+                Value result = evaluate(i -> read(i + 1, same, atColumn(starts, i + 1, column)));
+                emitter.store(elements.getFirst(), atColumn(starts, 0, column), result);
+              });
+        });
+  }
+
+  private void writeFold(int vectors) {
+    code.repeat(
+        Code.ROWS,
+        1,
+        row -> {
+          Address[] starts = rowStarts(row);
+          code.repeat(Code.COLUMNS, lanes * vectors, column -> foldStrip(starts, column, vectors));
+        });
+  }
+
+  private void foldStrip(Address[] rowStarts, int column, int vectors) {
+    Address[] strip = new Address[rowStarts.length];
+    for (int operand = 0; operand < strip.length; operand++) {
+      strip[operand] = code.at(code.hold(atColumn(rowStarts, operand, column)));
+    }
+    Value[] totals = new Value[vectors];
+    for (int v = 0; v < vectors; v++) {
+      totals[v] = emitter.load(elements.getFirst(), atVector(strip, 0, v));
+    }
+    code.repeat(
+        Code.DEPTH,
+        1,
+        depth -> {
+          Address[] here = advance(strip, depth, Loop.DEPTH);
+          Value[] same = loadRepeated(here);
+          for (int v = 0; v < vectors; v++) {
+            int vector = v;
+            Value total = totals[v];
+            emitter.assign(
+                total, evaluate(i -> i == 0 ? total : read(i, same, atVector(here, i, vector))));
+          }
+        });
+    for (int v = 0; v < vectors; v++) {
+      emitter.store(elements.getFirst(), atVector(strip, 0, v), totals[v]);
+    }
+  }
+
+  private Value evaluate(IntFunction<Value> inputs) {
+    return emitter.evaluate(steps, constants, inputs);
+  }
+
+  private Value read(int operand, Value[] same, Address address) {
+    return isRepeated(operand) ? same[operand] : emitter.load(elements.get(operand), address);
+  }
+
+  private Value[] loadRepeated(Address[] addresses) {
+    Value[] values = new Value[addresses.length];
+    for (int operand = 0; operand < values.length; operand++) {
+      if (isRepeated(operand)) {
+        values[operand] = emitter.broadcast(elements.get(operand), addresses[operand]);
+      }
+    }
+    return values;
+  }
+
+  private Address[] rowStarts(int row) {
+    Address[] origins = new Address[fields.length];
+    for (int operand = 0; operand < origins.length; operand++) {
+      origins[operand] = code.at(fields[operand][Loop.ADDRESS]);
+    }
+    return advance(origins, row, Loop.ROW);
+  }
+
+  private Address[] advance(Address[] from, int counter, int stride) {
+    Address[] to = new Address[from.length];
+    for (int operand = 0; operand < to.length; operand++) {
+      to[operand] =
+          code.at(code.hold(code.strided(from[operand], counter, fields[operand][stride])));
+    }
+    return to;
+  }
+
+  private Address atColumn(Address[] starts, int operand, int column) {
+    if (lanes == 1) {
+      return code.strided(starts[operand], column, fields[operand][Loop.COLUMN]);
+    }
+    int size = elements.get(operand).size();
+    return isRepeated(operand) ? starts[operand] : code.indexed(starts[operand], column, size);
+  }
+
+  private Address atVector(Address[] starts, int operand, int vector) {
+    return code.plus(starts[operand], (long) vector * lanes * elements.get(operand).size());
+  }
+
+  private boolean isRepeated(int operand) {
+    return (repeated >> operand & 1) != 0;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.balboa.kernels.codegen;
+
+import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
+import static java.lang.constant.ConstantDescs.INIT_NAME;
+import static java.lang.constant.ConstantDescs.MTD_void;
+
+import java.lang.classfile.ClassFile;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Defines a hidden class around the body of a {@link Loop}. It is unloaded when no longer used. */
+final class LoopClass {
+  private static final MethodTypeDesc RUN =
+      MethodTypeDesc.of(CD_void, CD_long.arrayType(), CD_int, CD_int, CD_int);
+
+  private LoopClass() {}
+
+  /** Defines the class; its name shows in profiles. */
+  static Loop define(String name, Consumer<Code> body) {
+    List<Object> constants = new ArrayList<>();
+    byte[] bytes =
+        ClassFile.of()
+            .build(
+                ClassDesc.of(LoopClass.class.getPackageName(), name),
+                type ->
+                    type.withInterfaceSymbols(Code.describe(Loop.class))
+                        .withMethodBody(
+                            INIT_NAME,
+                            MTD_void,
+                            ClassFile.ACC_PUBLIC,
+                            code ->
+                                code.aload(0)
+                                    .invokespecial(CD_Object, INIT_NAME, MTD_void)
+                                    .return_())
+                        .withMethodBody(
+                            "run",
+                            RUN,
+                            ClassFile.ACC_PUBLIC,
+                            code -> {
+                              body.accept(new Code(code, constants));
+                              code.return_();
+                            }));
+    try {
+      Class<?> loop =
+          MethodHandles.lookup()
+              .defineHiddenClassWithClassData(bytes, constants, true)
+              .lookupClass();
+      return (Loop) loop.getConstructor().newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("cannot define the loop " + name, e);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.balboa.kernels.codegen;
+
+import dev.balboa.kernels.codegen.Code.Address;
+import dev.balboa.kernels.codegen.Emitter.Value;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Formula;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The innermost loop of a matrix product, which keeps a tile of the result in registers.
+ *
+ * <p>The operands are the tile (of which the row stride is read), then {@code height} rows of the
+ * left matrix, {@code leftRowBytes} apart, then a dense panel of the right one, as wide as the
+ * tile.
+ *
+ * @param element a type that is computed in its stored form
+ * @param lanes the elements in a vector, or 1 for the scalar twin
+ * @param height the rows of the tile
+ * @param vectors the vectors across the tile
+ * @param leftRowBytes the row stride of the packed left matrix
+ */
+public record ProductLoop(Element element, int lanes, int height, int vectors, int leftRowBytes) {
+  /** Returns the columns of the tile. */
+  public int width() {
+    return lanes * vectors;
+  }
+
+  /** Returns a loop that adds the product to the tile, or overwrites the tile with it. */
+  public Loop generate(boolean accumulate) {
+    return LoopClass.define("Product", code -> write(code, accumulate));
+  }
+
+  private void write(Code code, boolean accumulate) {
+    Emitter emitter = Emitter.of(code, lanes);
+    Address left = code.at(code.field(1, Loop.ADDRESS));
+    Address right = code.at(code.field(2, Loop.ADDRESS));
+    Value[][] sums = new Value[height][vectors];
+    for (Value[] row : sums) {
+      for (int v = 0; v < vectors; v++) {
+        row[v] = emitter.apply(Expr.constant(element.lane(), 0), List.of());
+      }
+    }
+    code.repeat(
+        Code.DEPTH,
+        1,
+        k ->
+            addOuterProduct(
+                emitter,
+                sums,
+                code.indexed(left, k, element.size()),
+                code.indexed(right, k, (long) width() * element.size())));
+    storeTile(emitter, sums, accumulate);
+  }
+
+  private void addOuterProduct(Emitter emitter, Value[][] sums, Address left, Address right) {
+    List<Element> three = List.of(element, element, element);
+    List<Expr> mulAdd =
+        Formula.of(three, element, x -> x.get(0).mulAdd(x.get(1), x.get(2))).steps();
+    Value[] across = new Value[vectors];
+    for (int v = 0; v < vectors; v++) {
+      across[v] = emitter.load(element, emitter.code.plus(right, vectorOffset(v)));
+    }
+    for (int row = 0; row < height; row++) {
+      Value down = emitter.broadcast(element, emitter.code.plus(left, (long) row * leftRowBytes));
+      for (int v = 0; v < vectors; v++) {
+        List<Value> inputs = List.of(down, across[v], sums[row][v]);
+        emitter.assign(sums[row][v], emitter.evaluate(mulAdd, Map.of(), inputs::get));
+      }
+    }
+  }
+
+  private void storeTile(Emitter emitter, Value[][] sums, boolean accumulate) {
+    Code code = emitter.code;
+    Expr addition = Expr.input(0, element.lane()).add(Expr.input(1, element.lane()));
+    int rowStart = code.field(0, Loop.ADDRESS);
+    int rowStride = code.field(0, Loop.ROW);
+    for (Value[] row : sums) {
+      for (int v = 0; v < vectors; v++) {
+        Address address = code.plus(code.at(rowStart), vectorOffset(v));
+        Value sum =
+            accumulate
+                ? emitter.apply(addition, List.of(emitter.load(element, address), row[v]))
+                : row[v];
+        emitter.store(element, address, sum);
+      }
+      code.out.lload(rowStart).lload(rowStride).ladd().lstore(rowStart);
+    }
+  }
+
+  private long vectorOffset(int vector) {
+    return (long) vector * lanes * element.size();
+  }
+}

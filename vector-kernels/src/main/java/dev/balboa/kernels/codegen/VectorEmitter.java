@@ -1,0 +1,288 @@
+package dev.balboa.kernels.codegen;
+
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
+
+import dev.balboa.kernels.codegen.Code.Address;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Formula;
+import dev.balboa.kernels.formula.Lane;
+import dev.balboa.kernels.formula.Primitive;
+import dev.balboa.kernels.machine.Cpu;
+import java.lang.classfile.TypeKind;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Writes expressions as Vector API calls, with every species and operator a constant. All vectors
+ * of one loop have the same number of lanes, so those of narrower types are shorter.
+ */
+final class VectorEmitter extends Emitter {
+  private static final String PACKAGE = "jdk.incubator.vector";
+  private static final ClassDesc VECTOR = ClassDesc.of(PACKAGE, "Vector");
+  private static final ClassDesc MASK = ClassDesc.of(PACKAGE, "VectorMask");
+  private static final ClassDesc SHUFFLE = ClassDesc.of(PACKAGE, "VectorShuffle");
+  private static final ClassDesc SPECIES = ClassDesc.of(PACKAGE, "VectorSpecies");
+  private static final ClassDesc OPERATORS = ClassDesc.of(PACKAGE, "VectorOperators");
+  private static final ClassDesc SEGMENT = Code.describe(MemorySegment.class);
+  private static final ClassDesc ORDER = Code.describe(ByteOrder.class);
+  private static final int SHORTEST_BITS = 64;
+
+  private final int lanes;
+
+  VectorEmitter(Code code, int lanes) {
+    super(code);
+    this.lanes = lanes;
+  }
+
+  /**
+   * Returns how many elements a vector loop of the formula takes at once, or 1 if it should stay
+   * scalar. An operation that C2 has no instruction for is far slower than its scalar twin.
+   */
+  static int lanesFor(Formula formula) {
+    int widest = 4;
+    int narrowest = formula.output().size();
+    for (Element input : formula.inputs()) {
+      narrowest = Math.min(narrowest, input.size());
+      widest = Math.max(widest, input.size());
+    }
+    for (Expr step : formula.steps()) {
+      if (step.primitive() == Primitive.CALL || (convertsLongs(step) && Cpu.VECTOR_BITS < 512)) {
+        return 1;
+      }
+      widest = Math.max(widest, step.lane().size());
+    }
+    int lanes = Cpu.VECTOR_BITS / Byte.SIZE / widest;
+    return lanes >= 4 || (lanes == 2 && narrowest == 8) ? lanes : 1;
+  }
+
+  private static boolean convertsLongs(Expr step) {
+    if (step.primitive() != Primitive.CONVERT) {
+      return false;
+    }
+    Expr source = step.arguments().getFirst();
+    return (kind(source.lane()) == TypeKind.LONG && step.lane().isFloating())
+        || (kind(step.lane()) == TypeKind.LONG && source.lane().isFloating());
+  }
+
+  @Override
+  Value load(Element element, Address address) {
+    TypeKind stored = storedKind(element);
+    if (fillsNoVector(stored)) {
+      pushSpecies(TypeKind.INT, SHORTEST_BITS);
+      pushFromMemory(TypeKind.INT, address);
+      spread(TypeKind.INT);
+      reinterpret(stored);
+    } else {
+      pushSpecies(stored);
+      pushPlace(address);
+      out.invokestatic(
+          type(stored),
+          "fromMemorySegment",
+          MethodTypeDesc.of(type(stored), SPECIES, SEGMENT, CD_long, ORDER));
+    }
+    convert(stored, kind(element.stored()));
+    return pop(kind(element.stored()));
+  }
+
+  @Override
+  Value broadcast(Element element, Address address) {
+    TypeKind kind = kind(element.stored());
+    pushSpecies(kind);
+    pushFromMemory(storedKind(element), address);
+    spread(kind);
+    return pop(kind);
+  }
+
+  @Override
+  void store(Element element, Address address, Value value) {
+    TypeKind stored = storedKind(element);
+    if (fillsNoVector(stored)) {
+      address.push();
+    }
+    out.aload(value.slot());
+    convert(value.kind(), stored);
+    if (fillsNoVector(stored)) {
+      reinterpret(TypeKind.INT);
+      out.iconst_0().invokevirtual(type(TypeKind.INT), "lane", MethodTypeDesc.of(CD_int, CD_int));
+      popToMemory(TypeKind.INT);
+    } else {
+      pushPlace(address);
+      out.invokevirtual(
+          type(stored), "intoMemorySegment", MethodTypeDesc.of(CD_void, SEGMENT, CD_long, ORDER));
+    }
+  }
+
+  @Override
+  void assign(Value target, Value value) {
+    out.aload(value.slot()).astore(target.slot());
+  }
+
+  @Override
+  Value apply(Expr expr, List<Value> arguments) {
+    TypeKind kind = kind(expr.lane());
+    Primitive primitive = expr.primitive();
+    if (primitive == Primitive.CONSTANT) {
+      pushSpecies(kind);
+      pushNumber(kind, (Number) expr.detail());
+      spread(kind);
+      return pop(kind);
+    } else if (primitive == Primitive.SELECT) {
+      return select(arguments.get(0), arguments.get(1), arguments.get(2));
+    }
+    TypeKind from = arguments.getFirst().kind();
+    out.aload(arguments.getFirst().slot());
+    if (expr.lane() == Lane.MASK) {
+      makeMask(primitive, from, arguments.getLast());
+      return pop(from);
+    }
+    switch (primitive) {
+      case CONVERT -> convert(from, kind);
+      case REINTERPRET -> reinterpret(kind);
+      case NEG, ABS, SQRT -> lanewise(primitive, "Unary", arguments);
+      case FMA -> lanewise(primitive, "Ternary", arguments);
+      case SUB, DIV -> lanewise(primitive, "Binary", arguments);
+      case LSHL, ASHR, LSHR -> shift(expr, arguments);
+      default -> lanewise(primitive, "Associative", arguments);
+    }
+    return pop(kind);
+  }
+
+  Value select(Value mask, Value whenTrue, Value whenFalse) {
+    TypeKind kind = whenTrue.kind();
+    out.aload(whenFalse.slot()).aload(whenTrue.slot());
+    pushMask(mask, kind);
+    out.invokevirtual(type(kind), "blend", MethodTypeDesc.of(type(kind), VECTOR, MASK));
+    return pop(kind);
+  }
+
+  /** Loads the lane numbers at an address as a permutation of vectors of that type. */
+  Value permutation(Element element, Address address) {
+    Value numbers = load(element, address);
+    out.aload(numbers.slot()).invokevirtual(VECTOR, "toShuffle", MethodTypeDesc.of(SHUFFLE));
+    return pop(numbers.kind());
+  }
+
+  Value permute(Value vector, Value permutation) {
+    ClassDesc type = type(vector.kind());
+    out.aload(vector.slot()).aload(permutation.slot());
+    out.invokevirtual(type, "rearrange", MethodTypeDesc.of(type, SHUFFLE));
+    return pop(vector.kind());
+  }
+
+  private void makeMask(Primitive primitive, TypeKind kind, Value second) {
+    switch (primitive) {
+      case NOT -> out.invokevirtual(MASK, "not", MethodTypeDesc.of(MASK));
+      case AND, OR, XOR -> {
+        pushMask(second, kind);
+        String method = primitive.name().toLowerCase(Locale.ROOT);
+        out.invokevirtual(MASK, method, MethodTypeDesc.of(MASK, MASK));
+      }
+      default -> {
+        ClassDesc comparison = OPERATORS.nested("Comparison");
+        out.getstatic(OPERATORS, primitive.name(), comparison).aload(second.slot());
+        out.invokevirtual(type(kind), "compare", MethodTypeDesc.of(MASK, comparison, VECTOR));
+      }
+    }
+  }
+
+  /** A shift by a constant has an instruction of its own. */
+  private void shift(Expr expr, List<Value> arguments) {
+    Expr count = expr.arguments().getLast();
+    if (count.primitive() != Primitive.CONSTANT) {
+      lanewise(expr.primitive(), "Binary", arguments);
+      return;
+    }
+    TypeKind kind = kind(expr.lane());
+    ClassDesc binary = OPERATORS.nested("Binary");
+    out.getstatic(OPERATORS, expr.primitive().name(), binary);
+    pushNumber(kind, (Number) count.detail());
+    out.invokevirtual(
+        type(kind), "lanewise", MethodTypeDesc.of(type(kind), binary, kind.upperBound()));
+  }
+
+  /** Applies an operator to the vector on the stack, which is the first argument, and the rest. */
+  private void lanewise(Primitive primitive, String family, List<Value> arguments) {
+    ClassDesc type = type(arguments.getFirst().kind());
+    out.getstatic(OPERATORS, primitive.name(), OPERATORS.nested(family));
+    MethodTypeDesc signature =
+        MethodTypeDesc.of(type, OPERATORS.nested(arguments.size() == 2 ? "Binary" : family));
+    for (Value argument : arguments.subList(1, arguments.size())) {
+      out.aload(argument.slot());
+      signature = signature.insertParameterTypes(1, VECTOR);
+    }
+    out.invokevirtual(type, "lanewise", signature);
+  }
+
+  private void convert(TypeKind from, TypeKind to) {
+    if (from != to) {
+      ClassDesc conversion = OPERATORS.nested("Conversion");
+      out.getstatic(OPERATORS, from.name().charAt(0) + "2" + to.name().charAt(0), conversion);
+      pushSpecies(to);
+      out.iconst_0()
+          .invokevirtual(
+              VECTOR, "convertShape", MethodTypeDesc.of(VECTOR, conversion, SPECIES, CD_int))
+          .checkcast(type(to));
+    }
+  }
+
+  private void reinterpret(TypeKind to) {
+    out.invokevirtual(VECTOR, "reinterpretAs" + title(to) + "s", MethodTypeDesc.of(type(to)));
+  }
+
+  private void spread(TypeKind kind) {
+    out.invokestatic(
+        type(kind), "broadcast", MethodTypeDesc.of(type(kind), SPECIES, kind.upperBound()));
+  }
+
+  private void pushMask(Value mask, TypeKind kind) {
+    out.aload(mask.slot());
+    if (mask.kind() != kind) {
+      pushSpecies(kind);
+      out.invokevirtual(MASK, "cast", MethodTypeDesc.of(MASK, SPECIES));
+    }
+  }
+
+  private void pushPlace(Address address) {
+    out.getstatic(MEMORY, "ALL", SEGMENT);
+    address.push();
+    out.getstatic(MEMORY, "ORDER", ORDER);
+  }
+
+  private void pushSpecies(TypeKind kind) {
+    pushSpecies(kind, Math.max(SHORTEST_BITS, lanes * bits(kind)));
+  }
+
+  private void pushSpecies(TypeKind kind, int bits) {
+    out.getstatic(type(kind), "SPECIES_" + bits, SPECIES);
+  }
+
+  /** Four bytes are shorter than any species, so they travel as one int. */
+  private boolean fillsNoVector(TypeKind kind) {
+    return lanes * bits(kind) < SHORTEST_BITS;
+  }
+
+  private static int bits(TypeKind kind) {
+    return switch (kind) {
+      case BYTE -> Byte.SIZE;
+      case SHORT -> Short.SIZE;
+      default -> kind.slotSize() * Integer.SIZE;
+    };
+  }
+
+  private static ClassDesc type(TypeKind kind) {
+    return ClassDesc.of(PACKAGE, title(kind) + "Vector");
+  }
+
+  private Value pop(TypeKind kind) {
+    int slot = out.allocateLocal(TypeKind.REFERENCE);
+    out.astore(slot);
+    return new Value(slot, kind);
+  }
+}

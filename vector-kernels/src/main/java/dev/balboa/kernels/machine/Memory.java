@@ -1,0 +1,116 @@
+package dev.balboa.kernels.machine;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+
+/** Reads and writes by address. */
+public final class Memory {
+  /**
+   * All of memory. A loop over a constant segment stays fast whatever other kinds of segment the
+   * JVM has seen, where a loop over a segment argument becomes 30 times slower.
+   */
+  @SuppressWarnings("restricted")
+  public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+  /** The byte order of every element. */
+  public static final ByteOrder ORDER = ByteOrder.nativeOrder();
+
+  private Memory() {}
+
+  /** Reads a byte. */
+  public static byte getByte(long address) {
+    return ALL.get(JAVA_BYTE, address);
+  }
+
+  /** Reads a short. */
+  public static short getShort(long address) {
+    return ALL.get(JAVA_SHORT_UNALIGNED, address);
+  }
+
+  /** Reads an int. */
+  public static int getInt(long address) {
+    return ALL.get(JAVA_INT_UNALIGNED, address);
+  }
+
+  /** Reads a long. */
+  public static long getLong(long address) {
+    return ALL.get(JAVA_LONG_UNALIGNED, address);
+  }
+
+  /** Reads a float. */
+  public static float getFloat(long address) {
+    return ALL.get(JAVA_FLOAT_UNALIGNED, address);
+  }
+
+  /** Reads a double. */
+  public static double getDouble(long address) {
+    return ALL.get(JAVA_DOUBLE_UNALIGNED, address);
+  }
+
+  /** Writes a byte. */
+  public static void setByte(long address, byte value) {
+    ALL.set(JAVA_BYTE, address, value);
+  }
+
+  /** Writes a short. */
+  public static void setShort(long address, short value) {
+    ALL.set(JAVA_SHORT_UNALIGNED, address, value);
+  }
+
+  /** Writes an int. */
+  public static void setInt(long address, int value) {
+    ALL.set(JAVA_INT_UNALIGNED, address, value);
+  }
+
+  /** Writes a long. */
+  public static void setLong(long address, long value) {
+    ALL.set(JAVA_LONG_UNALIGNED, address, value);
+  }
+
+  /** Writes a float. */
+  public static void setFloat(long address, float value) {
+    ALL.set(JAVA_FLOAT_UNALIGNED, address, value);
+  }
+
+  /** Writes a double. */
+  public static void setDouble(long address, double value) {
+    ALL.set(JAVA_DOUBLE_UNALIGNED, address, value);
+  }
+
+  /** Reads an element of 1, 2, 4 or 8 bytes, zero-extended. */
+  public static long getBits(long address, int size) {
+    return switch (size) {
+      case 1 -> Byte.toUnsignedLong(getByte(address));
+      case 2 -> Short.toUnsignedLong(getShort(address));
+      case 4 -> Integer.toUnsignedLong(getInt(address));
+      default -> getLong(address);
+    };
+  }
+
+  /** Writes the low 1, 2, 4 or 8 bytes of a value. */
+  public static void setBits(long address, int size, long bits) {
+    switch (size) {
+      case 1 -> setByte(address, (byte) bits);
+      case 2 -> setShort(address, (short) bits);
+      case 4 -> setInt(address, (int) bits);
+      default -> setLong(address, bits);
+    }
+  }
+
+  /** Copies bytes. The ranges may overlap. */
+  public static void copy(long from, long to, long bytes) {
+    MemorySegment.copy(ALL, from, ALL, to, bytes);
+  }
+
+  /** Sets bytes to zero. */
+  public static void clear(long address, long bytes) {
+    ALL.asSlice(address, bytes).fill((byte) 0);
+  }
+}

@@ -1,0 +1,208 @@
+package dev.balboa.kernels.machine;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one pool of threads.
+ *
+ * <p>The caller works too, and chunks are claimed as threads come free, so a worker that wakes late
+ * or shares its core delays nothing but the chunk in its hands. The pool serves one job at a time:
+ * a second caller, or a task that splits its own work, simply runs alone.
+ */
+public final class Workers {
+  /** How many threads work on one job, the caller included. */
+  public static final int COUNT =
+      Math.max(1, Integer.getInteger("balboa.threads", Runtime.getRuntime().availableProcessors()));
+
+  /** Work shorter than this is not worth handing to another core. */
+  private static final double CHUNK_NANOS = 4_000;
+
+  /** Ops come in bursts, and waking a parked thread takes about as long as this. */
+  private static final long LINGER_NANOS = 50_000;
+
+  private static final int CHUNKS_PER_THREAD = 4;
+  private static final AtomicReference<@Nullable Job> CURRENT = new AtomicReference<>();
+
+  private Workers() {}
+
+  /** Work on a range of items. */
+  @FunctionalInterface
+  public interface Task {
+    /** Does the items from {@code start} up to, but without, {@code end}. */
+    void run(long start, long end);
+  }
+
+  /**
+   * Runs a task over all items, and returns when every one is done, even if interrupted.
+   *
+   * @param itemNanos a rough guess at the time that one item takes
+   */
+  public static void split(long items, double itemNanos, Task task) {
+    double worthwhile = Math.min((double) items, items * itemNanos / CHUNK_NANOS);
+    int chunks = (int) Math.min(worthwhile, COUNT * CHUNKS_PER_THREAD);
+    if (chunks > 1 && COUNT > 1 && CURRENT.get() == null) {
+      Job job = new Job(items, chunks > COUNT ? chunks - chunks % COUNT : chunks, task);
+      if (CURRENT.compareAndSet(null, job)) {
+        share(job);
+        return;
+      }
+    }
+    if (items > 0) {
+      task.run(0, items);
+    }
+  }
+
+  private static void share(Job job) {
+    try {
+      Worker.wake(job.chunks - 1);
+      job.work(0);
+      job.await();
+    } finally {
+      CURRENT.set(null);
+    }
+    switch (job.failure) {
+      case null -> {}
+      case Error error -> throw error;
+      case RuntimeException exception -> throw exception;
+      default -> throw new IllegalStateException(job.failure);
+    }
+  }
+
+  private static final class Job {
+    private final Thread caller = Thread.currentThread();
+    private final long items;
+    private final int chunks;
+    private final Task task;
+    private final AtomicIntegerArray claimed;
+    private final AtomicInteger unfinished;
+    private volatile boolean exhausted;
+    private volatile boolean callerParked;
+    private volatile @Nullable Throwable failure;
+
+    Job(long items, int chunks, Task task) {
+      this.items = items;
+      this.chunks = chunks;
+      this.task = task;
+      this.claimed = new AtomicIntegerArray(chunks);
+      this.unfinished = new AtomicInteger(chunks);
+    }
+
+    /** Each thread starts at its own share, which the op before has left in that core's cache. */
+    void work(int thread) {
+      int home = chunks < COUNT ? thread : thread * (chunks / COUNT);
+      for (int i = 0; i < chunks; i++) {
+        int chunk = (home + i) % chunks;
+        if (claimed.get(chunk) == 0 && claimed.compareAndSet(chunk, 0, 1)) {
+          run(chunk);
+        }
+      }
+      exhausted = true;
+    }
+
+    private void run(int chunk) {
+      try {
+        task.run(boundary(chunk), boundary(chunk + 1));
+      } catch (Throwable t) {
+        failure = t;
+      }
+      if (unfinished.decrementAndGet() == 0 && callerParked) {
+        LockSupport.unpark(caller);
+      }
+    }
+
+    private long boundary(int chunk) {
+      return items / chunks * chunk + items % chunks * chunk / chunks;
+    }
+
+    /** Leaving early would free memory that a worker is still writing. */
+    void await() {
+      long start = System.nanoTime();
+      while (unfinished.get() > 0 && System.nanoTime() - start < 4 * LINGER_NANOS) {
+        Thread.onSpinWait();
+      }
+      boolean interrupted = false;
+      callerParked = true;
+      while (unfinished.get() > 0) {
+        LockSupport.park(this);
+        interrupted |= Thread.interrupted();
+      }
+      if (interrupted) {
+        caller.interrupt();
+      }
+    }
+  }
+
+  private static final class Worker implements Runnable {
+    private static final Worker[] ALL = new Worker[COUNT - 1];
+
+    static {
+      for (int i = 0; i < ALL.length; i++) {
+        ALL[i] = new Worker(i + 1);
+        ALL[i].thread.start();
+      }
+    }
+
+    private final int number;
+    private final Thread thread;
+    private volatile boolean parked;
+
+    private Worker(int number) {
+      this.number = number;
+      this.thread =
+          Thread.ofPlatform()
+              .name("balboa-worker-" + number)
+              .daemon()
+              .inheritInheritableThreadLocals(false)
+              .unstarted(this);
+    }
+
+    static void wake(int wanted) {
+      for (int i = 0; i < Math.min(wanted, ALL.length); i++) {
+        if (ALL[i].parked) {
+          LockSupport.unpark(ALL[i].thread);
+        }
+      }
+    }
+
+    @Override
+    public void run() {
+      long lastBusy = System.nanoTime();
+      while (true) {
+        if (help()) {
+          lastBusy = System.nanoTime();
+        } else if (System.nanoTime() - lastBusy < LINGER_NANOS) {
+          Thread.onSpinWait();
+        } else {
+          rest();
+          lastBusy = System.nanoTime();
+        }
+      }
+    }
+
+    private boolean help() {
+      Job job = openJob();
+      if (job != null) {
+        job.work(number);
+      }
+      return job != null;
+    }
+
+    private void rest() {
+      parked = true;
+      if (openJob() == null) {
+        LockSupport.park(this);
+        boolean unused = Thread.interrupted(); // A stray interrupt would make every park return.
+      }
+      parked = false;
+    }
+
+    private static @Nullable Job openJob() {
+      Job job = CURRENT.get();
+      return job == null || job.exhausted ? null : job;
+    }
+  }
+}

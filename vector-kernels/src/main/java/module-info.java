@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Balboa's Vector API loops, their scalar twins, and the worker pool. */
+@NullMarked
+module dev.balboa.kernels {
+  requires jdk.management;
+  requires static org.jspecify;
+
+  exports dev.balboa.kernels to
+      dev.balboa;
+  exports dev.balboa.kernels.formula to
+      dev.balboa;
+  exports dev.balboa.kernels.machine to
+      dev.balboa;
+}
