@@ -3,7 +3,9 @@ import org.jspecify.annotations.NullMarked;
 /** NumPy-style tensors for Java. */
 @NullMarked
 module dev.balboa {
+  requires com.fasterxml.jackson.core;
   requires com.google.protobuf;
+  requires de.siegmar.fastcsv;
   requires dev.balboa.ffi;
   requires dev.balboa.kernels;
   requires jdk.management;

@@ -36,18 +36,30 @@ import org.junit.jupiter.params.provider.MethodSource;
 class OpTableTest {
   private static final double STEP = 1e-6;
 
-  static Stream<Row> allRows() {
-    return Stream.of(
-            ElementwiseRows.rows(), ReductionRows.rows(), ShapeRows.rows(), NetworkRows.rows())
-        .flatMap(List::stream);
+  /** The table is the {@code rows()} of every class here whose name ends in Rows. */
+  static Stream<Row> allRows() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("src/test/java/dev/balboa/table"))) {
+      List<String> names = files.map(file -> file.getFileName().toString()).sorted().toList();
+      return names.stream().filter(name -> name.endsWith("Rows.java")).flatMap(OpTableTest::rowsOf);
+    }
   }
 
-  static Stream<Row> rows() {
+  @SuppressWarnings("unchecked")
+  private static Stream<Row> rowsOf(String file) {
+    try {
+      Class<?> table = Class.forName("dev.balboa.table." + file.replace(".java", ""));
+      return ((List<Row>) table.getDeclaredMethod("rows").invoke(null)).stream();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(file, e);
+    }
+  }
+
+  static Stream<Row> rows() throws IOException {
     return allRows().filter(row -> row.name.matches(System.getProperty("ops", ".*")));
   }
 
   @Test
-  void rowsHaveNamesOfTheirOwn() {
+  void rowsHaveNamesOfTheirOwn() throws IOException {
     assertThat(allRows().map(row -> row.name.replaceAll("\\W+", "_").toLowerCase(Locale.ROOT)))
         .doesNotHaveDuplicates();
   }
