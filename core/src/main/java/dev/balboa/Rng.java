@@ -28,6 +28,21 @@ public final class Rng {
     this.state = new Variable(Sizes.vector(key, draw));
   }
 
+  /**
+   * Returns the variable that holds all of this generator's state: an int64 vector of the key and
+   * the number of the next draw. Assigning an earlier value repeats the draws made since then.
+   *
+   * {@snippet :
+   * Tensor saved = random.state().value();
+   * Tensor first = random.standardNormal(3);
+   * random.state().assign(saved);
+   * random.standardNormal(3).arrayEqual(first)   // true
+   * }
+   */
+  public Variable state() {
+    return state;
+  }
+
   /** Returns a generator whose numbers are independent of this one's. It counts as one draw. */
   public Rng split() {
     long[] bits = BITS.call(next("split"), Sizes.vector(2)).toLongArray();
