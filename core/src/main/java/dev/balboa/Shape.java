@@ -399,7 +399,6 @@ public final class Shape {
     return ShapeProtos.toBytes(this);
   }
 
-  /** Returns whether the other is a shape with the same sizes; unknown equals only unknown. */
   /**
    * Returns the sizes as an int32 vector, with -1 for an unknown one. In a trace it is a constant.
    *
@@ -427,6 +426,7 @@ public final class Shape {
     return result;
   }
 
+  /** Returns whether the other is a shape with the same sizes; unknown equals only unknown. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Shape that && rank == that.rank && Arrays.equals(sizes, that.sizes);

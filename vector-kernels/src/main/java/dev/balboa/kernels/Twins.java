@@ -143,7 +143,7 @@ final class Twins {
     return generate(known, step, repeated);
   }
 
-  @SuppressWarnings("ArrayEquals")
+  @SuppressWarnings("ReferenceEquality") // The array is replaced whenever a loop is added.
   private synchronized Loop generate(Variant[] searched, int step, long repeated) {
     if (variants != searched) {
       return loop(step, repeated);

@@ -26,7 +26,7 @@ public final class AtomicFiles {
     if (Files.isDirectory(target)) {
       throw new IOException(file + ": is a folder");
     }
-    if (!Files.isDirectory(target.getParent())) {
+    if (!Files.isDirectory(target.resolveSibling("."))) {
       throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
     }
     Path temporary = target.resolveSibling(".balboa-" + UUID.randomUUID() + ".tmp");

@@ -49,7 +49,7 @@ public record Permute(List<Integer> order) implements SimpleOp {
     List<Integer> order = identity(op, x);
     int source = Axes.resolve(op, x, from);
     int target = Axes.resolve(op, x, to);
-    order.add(target, order.remove(source));
+    order.add(target, order.remove(/* index */ source));
     return source == target ? x : new Permute(order).call(x);
   }
 

@@ -21,7 +21,7 @@ final class Janitor {
   private static void run() {
     while (true) {
       LockSupport.parkNanos(ROUND.toNanos());
-      boolean unused = Thread.interrupted(); // A stray interrupt would make every park return.
+      boolean _ = Thread.interrupted(); // A stray interrupt would make every park return.
       NativePool.sweep();
       NativePool.freeStaleBlocks();
     }

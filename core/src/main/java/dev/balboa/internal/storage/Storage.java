@@ -137,9 +137,11 @@ public final class Storage {
   /** Reads an element of 1, 2, 4 or 8 bytes, zero-extended. */
   public long bits(long offset, int size) {
     if (heap == null) {
-      long bits = Memory.getBits(address() + offset, size);
-      Reference.reachabilityFence(this);
-      return bits;
+      try {
+        return Memory.getBits(address() + offset, size);
+      } finally {
+        Reference.reachabilityFence(this);
+      }
     }
     return switch (size) {
       case 1 -> Byte.toUnsignedLong(heap[(int) offset]);
@@ -152,8 +154,11 @@ public final class Storage {
   /** Writes an element, before any other code has seen the storage. */
   public void setBits(long offset, int size, long bits) {
     if (heap == null) {
-      Memory.setBits(address() + offset, size, bits);
-      Reference.reachabilityFence(this);
+      try {
+        Memory.setBits(address() + offset, size, bits);
+      } finally {
+        Reference.reachabilityFence(this);
+      }
       return;
     }
     switch (size) {

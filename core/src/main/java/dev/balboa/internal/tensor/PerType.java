@@ -21,6 +21,7 @@ public final class PerType<T> {
   }
 
   /** Returns the one for a type. */
+  @SuppressWarnings("EnumOrdinal") // The table lives only as long as the JVM.
   public T get(DType type) {
     T value = made.get(type.ordinal());
     if (value == null) {

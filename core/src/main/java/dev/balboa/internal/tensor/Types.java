@@ -11,15 +11,12 @@ import dev.balboa.DType;
 import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Element;
-import java.util.Arrays;
 import java.util.List;
 
 /** How types promote, and how their elements convert. */
 public final class Types {
-  private static final Element[] ELEMENTS =
-      Arrays.stream(DType.values())
-          .map(type -> Element.valueOf(type.name()))
-          .toArray(Element[]::new);
+  private static final PerType<Element> ELEMENTS =
+      new PerType<>(type -> Element.valueOf(type.name()));
 
   private static final PerType<PerType<Elementwise>> CONVERTERS =
       new PerType<>(from -> new PerType<>(to -> newConverter(from, to)));
@@ -56,7 +53,7 @@ public final class Types {
 
   /** Returns the kernels' name for a type. */
   public static Element element(DType type) {
-    return ELEMENTS[type.ordinal()];
+    return ELEMENTS.get(type);
   }
 
   /** Returns the kernel that casts, or copies if the types are the same. */

@@ -48,7 +48,7 @@ public final class RecordedGraph implements Graph {
 
   @Override
   public void runTargets(Map<String, Tensor> feeds, List<String> targets) {
-    List<Tensor> unused = run("runTargets", feeds, targets);
+    var _ = run("runTargets", feeds, targets);
   }
 
   List<Tensor> run(String op, Map<String, Tensor> feeds, List<String> fetches) {

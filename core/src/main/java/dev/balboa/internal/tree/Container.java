@@ -136,7 +136,7 @@ public interface Container {
     }
 
     private static boolean sameKind(Object a, Object b) {
-      return a instanceof Enum<?> x && b instanceof Enum<?> y
+      return (a instanceof Enum<?> x && b instanceof Enum<?> y)
           ? x.getDeclaringClass() == y.getDeclaringClass()
           : a.getClass().isInstance(b);
     }

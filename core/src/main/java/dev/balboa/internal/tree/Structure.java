@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A tree without its tensors. Structures are equal if their containers and other leaves are. */
 public sealed interface Structure {
-  /** The place of a tensor. */
-  Structure TENSOR = new Slot();
 
   /** The place of a tensor. */
   record Slot() implements Structure {

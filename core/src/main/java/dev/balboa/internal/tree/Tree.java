@@ -36,7 +36,7 @@ public record Tree(Structure structure, List<Tensor> leaves) {
     Structure visit(@Nullable Object value) {
       if (value instanceof Tensor tensor) {
         leaves.add(tensor);
-        return Structure.TENSOR;
+        return new Structure.Slot();
       }
       if (value == null || passesThrough(value)) {
         return new Structure.Constant(value);

@@ -1,6 +1,6 @@
 package dev.balboa.internal.window;
 
-import dev.balboa.internal.export.GraphWriter.Builder;
+import dev.balboa.internal.export.GraphWriter;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 final class WindowNodes {
   private WindowNodes() {}
 
-  static Builder sliding(Builder node, List<Slide> slides) {
+  static GraphWriter.Builder sliding(GraphWriter.Builder node, List<Slide> slides) {
     return node.attr("strides", perAxis(slides.stream().mapToInt(Slide::stride)))
         .attr("padding", slides.getFirst().same() ? "SAME" : "VALID");
   }

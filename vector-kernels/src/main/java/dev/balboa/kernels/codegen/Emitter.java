@@ -16,7 +16,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -68,7 +68,7 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
 
   /** Computes the constants among some steps, so that a loop need not. */
   final Map<Expr, Value> constants(List<Expr> steps) {
-    Map<Expr, Value> constants = new IdentityHashMap<>();
+    Map<Expr, Value> constants = new HashMap<>();
     for (Expr step : steps) {
       if (step.primitive() == Primitive.CONSTANT) {
         constants.put(step, apply(step, List.of()));
@@ -79,7 +79,7 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
 
   /** Computes steps in order, and returns the last one's value. */
   final Value evaluate(List<Expr> steps, Map<Expr, Value> constants, IntFunction<Value> inputs) {
-    Map<Expr, Value> values = new IdentityHashMap<>(constants);
+    Map<Expr, Value> values = new HashMap<>(constants);
     Value last = null;
     for (Expr step : steps) {
       last = values.get(step);

@@ -1,8 +1,7 @@
 package dev.balboa.kernels.formula;
 
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -28,7 +27,7 @@ public record Formula(List<Element> inputs, Element output, Expr body) {
   /** Returns every expression of the body once, each after its arguments. */
   public List<Expr> steps() {
     List<Expr> steps = new ArrayList<>();
-    visit(body, Collections.newSetFromMap(new IdentityHashMap<>()), steps);
+    visit(body, new HashSet<>(), steps);
     return steps;
   }
 

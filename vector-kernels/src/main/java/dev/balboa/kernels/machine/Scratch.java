@@ -43,6 +43,7 @@ public final class Scratch implements AutoCloseable {
   }
 
   /** Returns the address of that many bytes, which last until {@link #close}. */
+  @SuppressWarnings("MustBeClosedChecker") // close() closes the overflow arena.
   public long allocate(long bytes) {
     long start = used;
     used += (bytes + ALIGNMENT - 1) & -ALIGNMENT;

@@ -195,7 +195,7 @@ public final class Workers {
       parked = true;
       if (openJob() == null) {
         LockSupport.park(this);
-        boolean unused = Thread.interrupted(); // A stray interrupt would make every park return.
+        boolean _ = Thread.interrupted(); // A stray interrupt would make every park return.
       }
       parked = false;
     }
