@@ -13,7 +13,18 @@ import scipy.linalg
 import scipy.special
 import torch
 
-NAMES = {"np": np, "scipy": scipy, "torch": torch, "F": torch.nn.functional, "t": torch.from_numpy}
+
+def updated(array, index, mode, values):
+    """A copy of an array with values set, added, or the least or largest kept, at an index."""
+    result = array.copy()
+    if mode == "set":
+        result[index] = values
+    else:
+        {"add": np.add, "min": np.minimum, "max": np.maximum}[mode].at(result, index, values)
+    return result
+
+
+NAMES = {"np": np, "scipy": scipy, "torch": torch, "F": torch.nn.functional, "t": torch.from_numpy, "updated": updated}
 
 
 def decode(text):
@@ -36,6 +47,6 @@ for line in sys.stdin:
     expression, *arrays = line.rstrip("\n").split("\t")
     try:
         inputs = dict(zip("abcdefgh", map(decode, filter(None, arrays))))
-        print(encode(eval(expression, {**NAMES, **inputs})), flush=True)
+        print(encode(eval(expression, {**NAMES, **inputs, "inputs": inputs.values()})), flush=True)
     except Exception as error:
         print(repr(error), flush=True)

@@ -1,5 +1,21 @@
 package dev.balboa;
 
+import java.nio.ByteBuffer;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.util.function.LongFunction;
+import dev.balboa.internal.functions.Arrangements;
+import dev.balboa.internal.functions.Contractions;
+import dev.balboa.internal.ops.MathOps;
+import dev.balboa.internal.functions.Interpolation;
+import dev.balboa.internal.functions.Grids;
+import dev.balboa.internal.functions.Relations;
+import java.util.stream.DoubleStream;
+import dev.balboa.internal.tensor.RawBytes;
+import java.util.stream.IntStream;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.LongStream;
+
 import dev.balboa.internal.autodiff.Differentiation;
 import dev.balboa.internal.autodiff.StopGradient;
 import dev.balboa.internal.ops.BinaryOps;
@@ -105,6 +121,48 @@ public final class Balboa {
     return JavaArrays.toTensor(nested);
   }
 
+  /** Copies a buffer's remaining bytes, in its byte order, and leaves its position. One size may be -1. */
+  public static Tensor tensor(ByteBuffer bytes, DType dtype, long... sizes) {
+    return RawBytes.toTensor(MemorySegment.ofBuffer(bytes), bytes.order(), dtype, sizes);
+  }
+
+  /** Copies a whole segment, in the machine's byte order. One size may be -1. */
+  public static Tensor tensor(MemorySegment bytes, DType dtype, long... sizes) {
+    return RawBytes.toTensor(bytes, ByteOrder.nativeOrder(), dtype, sizes);
+  }
+
+  /** Collects a stream into a float64 vector. */
+  public static Tensor tensor(DoubleStream values) {
+    return tensor(values.toArray());
+  }
+
+  /** Collects a stream into an int64 vector. */
+  public static Tensor tensor(LongStream values) {
+    return tensor(values.toArray());
+  }
+
+  /** Collects a stream into an int32 vector. */
+  public static Tensor tensor(IntStream values) {
+    return tensor(values.toArray());
+  }
+
+  /** Returns the float32 tensor whose elements are a function of their indices. */
+  public static Tensor fromFunction(Shape shape, ToDoubleFunction<long[]> function) {
+    return fromFunction(DType.FLOAT32, shape, function);
+  }
+
+  /**
+   * Returns the tensor whose elements are a function of their indices, cast to some type. The function
+   * runs in row-major order, and gets the same array each time.
+   *
+   * {@snippet :
+   * Tensor hilbert = fromFunction(FLOAT64, Shape.of(4, 4), i -> 1.0 / (i[0] + i[1] + 1));
+   * }
+   */
+  public static Tensor fromFunction(DType dtype, Shape shape, ToDoubleFunction<long[]> function) {
+    return Grids.fromFunction(shape, function).cast(dtype);
+  }
+
   // Factories.
 
   /** Returns float32 zeros. */
@@ -177,6 +235,81 @@ public final class Balboa {
     return Creation.fullLike("onesLike", other, 1);
   }
 
+  /** Returns a tensor of int64 that holds one number everywhere. */
+  public static Tensor full(Shape shape, long value) {
+    return full(DType.INT64, shape, value);
+  }
+
+  /** Returns a tensor of some type that holds one number everywhere. */
+  public static Tensor full(DType dtype, Shape shape, long value) {
+    return Creation.full("full", Scalars.of("full", dtype, value), Sizes.vector(shape.toArray()));
+  }
+
+  /** Returns one number everywhere, in another tensor's type and shape. */
+  public static Tensor fullLike(Tensor other, long value) {
+    return Creation.full("fullLike", Scalars.of("fullLike", other.dtype(), value), other.shapeTensor());
+  }
+
+  /** Returns a tensor of float32 that holds one number everywhere. */
+  public static Tensor full(Shape shape, double value) {
+    return full(DType.FLOAT32, shape, value);
+  }
+
+  /** Returns a tensor of some type that holds one number everywhere. */
+  public static Tensor full(DType dtype, Shape shape, double value) {
+    return Creation.full("full", Scalars.of("full", dtype, value), Sizes.vector(shape.toArray()));
+  }
+
+  /** Returns one number everywhere, in another tensor's type and shape. */
+  public static Tensor fullLike(Tensor other, double value) {
+    return Creation.full("fullLike", Scalars.of("fullLike", other.dtype(), value), other.shapeTensor());
+  }
+
+  /** Returns a copy of a value, broadcast to the sizes that an integer vector holds. */
+  public static Tensor full(Tensor sizes, Tensor value) {
+    return Creation.full("full", value, sizes);
+  }
+
+  /** Returns the float32 identity matrix. */
+  public static Tensor eye(long size) {
+    return eye(DType.FLOAT32, size);
+  }
+
+  /** Returns the identity matrix of some type. */
+  public static Tensor eye(DType dtype, long size) {
+    return eye(dtype, size, size, 0);
+  }
+
+  /** Returns a matrix with ones on one diagonal; a positive one lies to the right of the main one. */
+  public static Tensor eye(DType dtype, long rows, long columns, long diagonal) {
+    return Grids.eye(dtype, rows, columns, diagonal);
+  }
+
+  /** Returns the matrix with a vector on its diagonal, or a matrix's diagonal. */
+  public static Tensor diag(Tensor x) {
+    return Grids.diag(x);
+  }
+
+  /** Returns so many evenly spaced float32 values, both ends included. */
+  public static Tensor linspace(double start, double stop, long count) {
+    return linspace(DType.FLOAT32, start, stop, count);
+  }
+
+  /** Returns so many evenly spaced values of some type, both ends included. Integers are rounded down. */
+  public static Tensor linspace(DType dtype, double start, double stop, long count) {
+    return Grids.linspace(dtype, start, stop, count);
+  }
+
+  /** Returns the coordinates of the grid that some vectors span, laid out as in a plot. */
+  public static List<Tensor> meshgrid(Tensor... vectors) {
+    return meshgrid(GridOrder.XY, vectors);
+  }
+
+  /** Returns the coordinates of the grid that some vectors span. */
+  public static List<Tensor> meshgrid(GridOrder order, Tensor... vectors) {
+    return Grids.meshgrid(List.of(vectors), order);
+  }
+
   /** Returns the int64 vector 0, 1, ..., {@code stop - 1}. */
   public static Tensor arange(long stop) {
     return arange(0, stop, 1);
@@ -190,6 +323,21 @@ public final class Balboa {
   /** Returns the int64 vector from a start towards a stop, in steps that may be negative. */
   public static Tensor arange(long start, long stop, long step) {
     return Creation.arange(start, stop, step);
+  }
+
+  /** Returns the float32 vector from a start towards a stop, which it leaves out. */
+  public static Tensor arange(double start, double stop, double step) {
+    return arange(DType.FLOAT32, start, stop, step);
+  }
+
+  /** Returns the vector of some type from a start towards a stop, computed in float64. */
+  public static Tensor arange(DType dtype, double start, double stop, double step) {
+    return Grids.arange(dtype, start, stop, step);
+  }
+
+  /** Returns the int64 vector 0, 1, ... up to an integer scalar, such as a size in a trace. */
+  public static Tensor arange(Tensor stop) {
+    return Grids.arange(stop);
   }
 
   /** Returns a generator of random numbers. */
@@ -223,6 +371,16 @@ public final class Balboa {
   /** Divides a number by a tensor. */
   public static Tensor div(double a, Tensor b) {
     return BinaryOps.DIV.apply(a, b);
+  }
+
+  /** Raises a number to the power of each element. */
+  public static Tensor pow(long base, Tensor exponent) {
+    return MathOps.POW.apply(base, exponent);
+  }
+
+  /** Raises a number to the power of each element. */
+  public static Tensor pow(double base, Tensor exponent) {
+    return MathOps.POW.apply(base, exponent);
   }
 
   /**
@@ -273,6 +431,65 @@ public final class Balboa {
     return Concat.stack(tensors, axis);
   }
 
+  /**
+   * Joins the tensors that a function gives for 0, 1, ... along a new first axis. This is the way to
+   * fill a matrix row by row, since every update of a tensor copies it whole.
+   *
+   * {@snippet :
+   * Tensor powers = stack(5, i -> x.pow(i));
+   * }
+   */
+  public static Tensor stack(long count, LongFunction<Tensor> row) {
+    return stack(LongStream.range(0, count).mapToObj(row).toList(), 0);
+  }
+
+  /** Returns views of some tensors that all have the shape to which they broadcast. */
+  public static List<Tensor> broadcastArrays(Tensor... tensors) {
+    return Arrangements.broadcastArrays(List.of(tensors));
+  }
+
+  /**
+   * Evaluates an Einstein sum in NumPy's notation, as matrix products in a cheap order.
+   *
+   * {@snippet :
+   * einsum("bqd,bkd->bqk", queries, keys);
+   * einsum("...ii->...", matrices);
+   * }
+   */
+  public static Tensor einsum(String subscripts, Tensor... operands) {
+    return Contractions.einsum(subscripts, List.of(operands));
+  }
+
+  /** Returns the sample covariances of variables, each a row of observations. */
+  public static Tensor cov(Tensor rows) {
+    return cov(rows, correction(1));
+  }
+
+  /** Returns the covariances of variables, each a row of observations. */
+  public static Tensor cov(Tensor rows, Correction correction) {
+    return Relations.cov(rows, correction);
+  }
+
+  /** Returns the correlation coefficients of variables, each a row of observations. */
+  public static Tensor corrcoef(Tensor rows) {
+    return Relations.corrcoef(rows);
+  }
+
+  /** Returns the values at {@code x} of the broken line through some ascending points. Beyond them it is level. */
+  public static Tensor interp(Tensor x, Tensor points, Tensor values) {
+    return Interpolation.interp(x, points, values);
+  }
+
+  /** Returns the full convolution of two vectors. */
+  public static Tensor convolve(Tensor a, Tensor b) {
+    return convolve(a, b, ConvolveMode.FULL);
+  }
+
+  /** Returns a part of the convolution of two vectors. */
+  public static Tensor convolve(Tensor a, Tensor b, ConvolveMode mode) {
+    return Interpolation.convolve(a, b, mode);
+  }
+
   /** Returns whether two tensors have the same shape and equal values. NaN equals nothing. */
   public static boolean arrayEqual(Tensor a, Tensor b) {
     return Comparisons.arrayEqual(a, b);
@@ -287,6 +504,11 @@ public final class Balboa {
    */
   public static KeepDims keepDims(int... axes) {
     return new KeepDims(axes);
+  }
+
+  /** Names what a variance subtracts from its count: {@code a.std(correction(1), 0)}. */
+  public static Correction correction(double value) {
+    return new Correction(value);
   }
 
   // Scopes.

@@ -1,5 +1,8 @@
 package dev.balboa;
 
+import java.math.BigInteger;
+import dev.balboa.internal.tensor.Types;
+
 import java.util.Locale;
 
 /**
@@ -61,6 +64,56 @@ public enum DType {
   /** Returns whether this is an unsigned integer type. */
   public boolean isUnsigned() {
     return this == UINT8 || this == UINT16 || this == UINT32 || this == UINT64;
+  }
+
+  /** Returns the type in which tensors of this type and another meet. */
+  public DType promote(DType other) {
+    return Types.promote(this, other);
+  }
+
+  /** Returns whether another type holds every value of this one exactly. */
+  public boolean canCast(DType target) {
+    if (isInteger() && target.isFloating()) {
+      return Math.scalb(target.finfo().eps(), byteSize * Byte.SIZE - 1) <= 1;
+    }
+    return promote(target) == target;
+  }
+
+  /**
+   * The limits of a float type.
+   *
+   * @param eps the distance from 1 to the next value
+   * @param max the largest finite value; the least is its negation
+   * @param smallestNormal the least positive value with full precision
+   */
+  public record FloatInfo(double eps, double max, double smallestNormal) {}
+
+  /**
+   * The limits of an integer type.
+   *
+   * @param min the least value
+   * @param max the largest value
+   */
+  public record IntegerInfo(BigInteger min, BigInteger max) {}
+
+  /** Returns the limits of a float type, and throws for any other. */
+  public FloatInfo finfo() {
+    return switch (this) {
+      case FLOAT16 -> new FloatInfo(0x1p-10, 65_504, 0x1p-14);
+      case BFLOAT16 -> new FloatInfo(0x1p-7, 0x1.fep127, Float.MIN_NORMAL);
+      case FLOAT32 -> new FloatInfo(0x1p-23, Float.MAX_VALUE, Float.MIN_NORMAL);
+      case FLOAT64 -> new FloatInfo(0x1p-52, Double.MAX_VALUE, Double.MIN_NORMAL);
+      default -> throw new IllegalArgumentException("finfo: " + this + " is not a float type.");
+    };
+  }
+
+  /** Returns the limits of an integer type, and throws for any other. */
+  public IntegerInfo iinfo() {
+    if (!isInteger()) {
+      throw new IllegalArgumentException("iinfo: " + this + " is not an integer type.");
+    }
+    BigInteger past = BigInteger.ONE.shiftLeft(byteSize * Byte.SIZE - (isUnsigned() ? 0 : 1));
+    return new IntegerInfo(isUnsigned() ? BigInteger.ZERO : past.negate(), past.subtract(BigInteger.ONE));
   }
 
   /** Returns NumPy's name for this type, such as {@code float32}. */

@@ -1,5 +1,8 @@
 package dev.balboa;
 
+import dev.balboa.internal.index.Pick;
+import dev.balboa.internal.index.Window;
+
 import dev.balboa.internal.index.At;
 import dev.balboa.internal.index.Ellipsis;
 import dev.balboa.internal.index.NewAxis;
@@ -17,7 +20,7 @@ import dev.balboa.internal.index.Range;
  * <p>Negative positions count from the end of the axis. A slice's bounds are clamped to the axis,
  * as in Python.
  */
-public sealed interface Index permits Index.Slice, At, NewAxis, Ellipsis {
+public sealed interface Index permits Index.Slice, At, NewAxis, Ellipsis, Pick, Window {
   /** An index that takes evenly spaced positions, and keeps its axis. */
   sealed interface Slice extends Index permits Range {
     /**
@@ -37,6 +40,22 @@ public sealed interface Index permits Index.Slice, At, NewAxis, Ellipsis {
   /** Returns the index that takes one position, and drops its axis. */
   static Index at(long position) {
     return new At(position);
+  }
+
+  /**
+   * Returns the index that a tensor is. Integers pick positions along one axis, and broadcast with
+   * the other index tensors. A bool tensor is a mask over as many axes as it has.
+   */
+  static Index at(Tensor indices) {
+    return new Pick(indices);
+  }
+
+  /**
+   * Returns the slice of some length whose start is an integer scalar, so that one trace serves
+   * every start. Unlike a slice it is not clamped: it must lie within its axis.
+   */
+  static Index window(Tensor start, long length) {
+    return new Window(start, length);
   }
 
   /** Returns {@code start:stop}, which leaves out {@code stop} itself. */

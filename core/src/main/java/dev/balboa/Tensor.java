@@ -1,5 +1,25 @@
 package dev.balboa;
 
+import java.nio.ByteBuffer;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import dev.balboa.internal.functions.Counting;
+import dev.balboa.internal.functions.Arrangements;
+import dev.balboa.internal.tensor.Elements;
+import dev.balboa.internal.functions.Sorting;
+import dev.balboa.internal.functions.Contractions;
+import dev.balboa.internal.ops.MathOps;
+import dev.balboa.internal.functions.Grids;
+import dev.balboa.internal.functions.Selection;
+import dev.balboa.internal.ops.NextAfter;
+import dev.balboa.internal.functions.Relations;
+import dev.balboa.internal.functions.Over;
+import java.util.stream.DoubleStream;
+import dev.balboa.internal.tensor.RawBytes;
+import dev.balboa.internal.ops.BitOps;
+import java.util.stream.LongStream;
+import dev.balboa.internal.ops.Cumulative;
+
 import dev.balboa.internal.index.IndexParser;
 import dev.balboa.internal.ops.ArgExtreme;
 import dev.balboa.internal.ops.BinaryOps;
@@ -84,6 +104,46 @@ public sealed interface Tensor permits Dense, Tracer {
     return Scalars.toDouble(dtype(), JavaArrays.onlyElement("item", this));
   }
 
+  /** Returns one element of a vector, as a double. It allocates nothing. */
+  default double getDouble(long i) {
+    return Scalars.toDouble(dtype(), Elements.bits(this, i));
+  }
+
+  /** Returns one element of a matrix, as a double. It allocates nothing. */
+  default double getDouble(long i, long j) {
+    return Scalars.toDouble(dtype(), Elements.bits(this, i, j));
+  }
+
+  /** Returns one element of a tensor of rank 3, as a double. It allocates nothing. */
+  default double getDouble(long i, long j, long k) {
+    return Scalars.toDouble(dtype(), Elements.bits(this, i, j, k));
+  }
+
+  /** Returns one element of a tensor of any rank, as a double. */
+  default double getDouble(long... indices) {
+    return Scalars.toDouble(dtype(), Elements.bits(this, indices));
+  }
+
+  /** Returns one element of a vector, cast to int64. It allocates nothing. */
+  default long getLong(long i) {
+    return Scalars.toLong(dtype(), Elements.bits(this, i));
+  }
+
+  /** Returns one element of a matrix, cast to int64. It allocates nothing. */
+  default long getLong(long i, long j) {
+    return Scalars.toLong(dtype(), Elements.bits(this, i, j));
+  }
+
+  /** Returns one element of a tensor of rank 3, cast to int64. It allocates nothing. */
+  default long getLong(long i, long j, long k) {
+    return Scalars.toLong(dtype(), Elements.bits(this, i, j, k));
+  }
+
+  /** Returns one element of a tensor of any rank, cast to int64. */
+  default long getLong(long... indices) {
+    return Scalars.toLong(dtype(), Elements.bits(this, indices));
+  }
+
   /** Copies the elements in row-major order, cast to float32. */
   default float[] toFloatArray() {
     return JavaArrays.toArray("toFloatArray", this, DType.FLOAT32, float[]::new);
@@ -107,6 +167,41 @@ public sealed interface Tensor permits Dense, Tracer {
   /** Copies the elements in row-major order, as whether each is not zero. */
   default boolean[] toBooleanArray() {
     return JavaArrays.toArray("toBooleanArray", this, DType.BOOL, boolean[]::new);
+  }
+
+  /** Copies the elements in row-major order, cast to int8. A uint8 keeps its bits. */
+  default byte[] toByteArray() {
+    return JavaArrays.toArray("toByteArray", this, DType.INT8, byte[]::new);
+  }
+
+  /** Copies the elements in row-major order, cast to int16. A uint16 keeps its bits. */
+  default short[] toShortArray() {
+    return JavaArrays.toArray("toShortArray", this, DType.INT16, short[]::new);
+  }
+
+  /** Copies the elements into a nested primitive array of this rank: {@code a.toArray(float[][].class)}. */
+  default <A> A toArray(Class<A> arrayType) {
+    return JavaArrays.toNested(this, arrayType);
+  }
+
+  /** Writes the elements in row-major order and in the buffer's byte order, and moves its position past them. */
+  default void copyTo(ByteBuffer target) {
+    RawBytes.copyTo(this, target);
+  }
+
+  /** Writes the elements to the start of a segment, in row-major order and the machine's byte order. */
+  default void copyTo(MemorySegment target) {
+    RawBytes.copyTo(this, target, ByteOrder.nativeOrder());
+  }
+
+  /** Returns the elements in row-major order, as doubles. */
+  default DoubleStream doubles() {
+    return RawBytes.bits("doubles", this).mapToDouble(bits -> Scalars.toDouble(dtype(), bits));
+  }
+
+  /** Returns the elements in row-major order, cast to int64. */
+  default LongStream longs() {
+    return RawBytes.bits("longs", this).map(bits -> Scalars.toLong(dtype(), bits));
   }
 
   /** Returns whether another tensor has the same shape and equal values. NaN equals nothing. */
@@ -265,6 +360,161 @@ public sealed interface Tensor permits Dense, Tracer {
     return Matmul.apply(this, other);
   }
 
+  /** Raises to a power, element by element. An integer to a negative power is an error. */
+  default Tensor pow(Tensor other) {
+    return MathOps.POW.apply(this, other);
+  }
+
+  /** Raises to a whole power. */
+  default Tensor pow(long other) {
+    return MathOps.pow(this, other);
+  }
+
+  /** Raises to a power. Integers become floats. */
+  default Tensor pow(double other) {
+    return MathOps.POW.apply(this, other);
+  }
+
+  /** Limits the elements to bounds that broadcast. NaN stays, and the upper bound wins. */
+  default Tensor clip(Tensor low, Tensor high) {
+    return maximum(low).minimum(high);
+  }
+
+  /** Limits the elements to a range. */
+  default Tensor clip(long low, long high) {
+    return maximum(low).minimum(high);
+  }
+
+  /** Limits the elements to a range. */
+  default Tensor clip(double low, double high) {
+    return maximum(low).minimum(high);
+  }
+
+  /** Returns the angle of each point whose y is here, and whose x is in another tensor. */
+  default Tensor atan2(Tensor other) {
+    return MathOps.ATAN2.apply(this, other);
+  }
+
+  /** Returns the angle of each point whose y is here, and whose x is a number. */
+  default Tensor atan2(double other) {
+    return MathOps.ATAN2.apply(this, other);
+  }
+
+  /** Returns {@code sqrt(a*a + b*b)}, without overflow. */
+  default Tensor hypot(Tensor other) {
+    return MathOps.HYPOT.apply(this, other);
+  }
+
+  /** Returns {@code sqrt(a*a + b*b)} with a number. */
+  default Tensor hypot(double other) {
+    return MathOps.HYPOT.apply(this, other);
+  }
+
+  /** Returns {@code log(exp(a) + exp(b))}, without overflow. */
+  default Tensor logAddExp(Tensor other) {
+    return MathOps.LOG_ADD_EXP.apply(this, other);
+  }
+
+  /** Returns {@code log(exp(a) + exp(b))} with a number. */
+  default Tensor logAddExp(double other) {
+    return MathOps.LOG_ADD_EXP.apply(this, other);
+  }
+
+  /** Returns these magnitudes with another tensor's signs. */
+  default Tensor copySign(Tensor other) {
+    return BitOps.COPY_SIGN.apply(this, other);
+  }
+
+  /** Returns these magnitudes with a number's sign. */
+  default Tensor copySign(double other) {
+    return BitOps.COPY_SIGN.apply(this, other);
+  }
+
+  /** Returns the next float after each element, in the direction of another. */
+  default Tensor nextAfter(Tensor towards) {
+    return NextAfter.apply(this, towards);
+  }
+
+  /** Returns the next float after each element, in the direction of a number. */
+  default Tensor nextAfter(double towards) {
+    return nextAfter(Scalars.weak("nextAfter", dtype(), towards));
+  }
+
+  /** Returns the bitwise and of integers or truth values. */
+  default Tensor bitwiseAnd(Tensor other) {
+    return BitOps.AND.apply(this, other);
+  }
+
+  /** Returns the bitwise and with a number. */
+  default Tensor bitwiseAnd(long other) {
+    return BitOps.AND.apply(this, other);
+  }
+
+  /** Returns the bitwise or of integers or truth values. */
+  default Tensor bitwiseOr(Tensor other) {
+    return BitOps.OR.apply(this, other);
+  }
+
+  /** Returns the bitwise or with a number. */
+  default Tensor bitwiseOr(long other) {
+    return BitOps.OR.apply(this, other);
+  }
+
+  /** Returns the bitwise exclusive or of integers or truth values. */
+  default Tensor bitwiseXor(Tensor other) {
+    return BitOps.XOR.apply(this, other);
+  }
+
+  /** Returns the bitwise exclusive or with a number. */
+  default Tensor bitwiseXor(long other) {
+    return BitOps.XOR.apply(this, other);
+  }
+
+  /** Shifts integers left. A count past the width gives 0. */
+  default Tensor bitwiseLeftShift(Tensor other) {
+    return BitOps.LEFT_SHIFT.apply(this, other);
+  }
+
+  /** Shifts integers left. */
+  default Tensor bitwiseLeftShift(long other) {
+    return BitOps.LEFT_SHIFT.apply(this, other);
+  }
+
+  /** Shifts integers right, keeping their sign. */
+  default Tensor bitwiseRightShift(Tensor other) {
+    return BitOps.RIGHT_SHIFT.apply(this, other);
+  }
+
+  /** Shifts integers right, keeping their sign. */
+  default Tensor bitwiseRightShift(long other) {
+    return BitOps.RIGHT_SHIFT.apply(this, other);
+  }
+
+  /** Flips every bit of integers or truth values. */
+  default Tensor bitwiseInvert() {
+    return BitOps.invert(this);
+  }
+
+  /** Returns the sums of products along the last axis. The other axes broadcast. */
+  default Tensor vecdot(Tensor other) {
+    return vecdot(other, -1);
+  }
+
+  /** Returns the sums of products along an axis of each operand. */
+  default Tensor vecdot(Tensor other, int axis) {
+    return Contractions.vecdot(this, other, axis);
+  }
+
+  /** Sums products over this tensor's last few axes and another's first few. */
+  default Tensor tensordot(Tensor other, int axes) {
+    return Contractions.tensordot(this, other, axes);
+  }
+
+  /** Sums products over pairs of axes. This tensor's other axes come first in the result. */
+  default Tensor tensordot(Tensor other, int[] axes, int[] otherAxes) {
+    return Contractions.tensordot(this, other, axes, otherAxes);
+  }
+
   // Functions of each element.
 
   /** Returns the negation. */
@@ -310,6 +560,141 @@ public sealed interface Tensor permits Dense, Tracer {
   /** Replaces negative elements by 0. NaN stays. */
   default Tensor relu() {
     return UnaryOps.RELU.apply(this);
+  }
+
+  /** Returns the square. */
+  default Tensor square() {
+    return MathOps.SQUARE.apply(this);
+  }
+
+  /** Returns 1 over each element. Integers become floats. */
+  default Tensor reciprocal() {
+    return MathOps.RECIPROCAL.apply(this);
+  }
+
+  /** Returns {@code exp(x) - 1}, which keeps its digits near 0. */
+  default Tensor expm1() {
+    return MathOps.EXPM1.apply(this);
+  }
+
+  /** Returns {@code log(1 + x)}, which keeps its digits near 0. */
+  default Tensor log1p() {
+    return MathOps.LOG1P.apply(this);
+  }
+
+  /** Returns the logarithm to base 2. */
+  default Tensor log2() {
+    return MathOps.LOG2.apply(this);
+  }
+
+  /** Returns the logarithm to base 10. */
+  default Tensor log10() {
+    return MathOps.LOG10.apply(this);
+  }
+
+  /** Returns the sine of radians. */
+  default Tensor sin() {
+    return MathOps.SIN.apply(this);
+  }
+
+  /** Returns the cosine of radians. */
+  default Tensor cos() {
+    return MathOps.COS.apply(this);
+  }
+
+  /** Returns the tangent of radians. */
+  default Tensor tan() {
+    return MathOps.TAN.apply(this);
+  }
+
+  /** Returns the inverse sine. */
+  default Tensor asin() {
+    return MathOps.ASIN.apply(this);
+  }
+
+  /** Returns the inverse cosine. */
+  default Tensor acos() {
+    return MathOps.ACOS.apply(this);
+  }
+
+  /** Returns the inverse tangent. */
+  default Tensor atan() {
+    return MathOps.ATAN.apply(this);
+  }
+
+  /** Returns the hyperbolic sine. */
+  default Tensor sinh() {
+    return MathOps.SINH.apply(this);
+  }
+
+  /** Returns the hyperbolic cosine. */
+  default Tensor cosh() {
+    return MathOps.COSH.apply(this);
+  }
+
+  /** Returns the inverse hyperbolic sine. */
+  default Tensor asinh() {
+    return MathOps.ASINH.apply(this);
+  }
+
+  /** Returns the inverse hyperbolic cosine. */
+  default Tensor acosh() {
+    return MathOps.ACOSH.apply(this);
+  }
+
+  /** Returns the inverse hyperbolic tangent. */
+  default Tensor atanh() {
+    return MathOps.ATANH.apply(this);
+  }
+
+  /** Returns the error function. */
+  default Tensor erf() {
+    return MathOps.ERF.apply(this);
+  }
+
+  /** Returns {@code 1 - erf(x)}, which keeps its digits for large x. */
+  default Tensor erfc() {
+    return MathOps.ERFC.apply(this);
+  }
+
+  /** Returns the inverse error function. */
+  default Tensor erfinv() {
+    return MathOps.ERFINV.apply(this);
+  }
+
+  /** Returns the logarithm of the gamma function's magnitude. */
+  default Tensor lgamma() {
+    return MathOps.LGAMMA.apply(this);
+  }
+
+  /** Returns the derivative of {@link #lgamma}. */
+  default Tensor digamma() {
+    return MathOps.DIGAMMA.apply(this);
+  }
+
+  /** Rounds down. Integers stay as they are. */
+  default Tensor floor() {
+    return MathOps.FLOOR.apply(this);
+  }
+
+  /** Rounds up. Integers stay as they are. */
+  default Tensor ceil() {
+    return MathOps.CEIL.apply(this);
+  }
+
+  /** Rounds to the nearest whole number, and a tie to the even one. */
+  default Tensor round() {
+    return MathOps.ROUND.apply(this);
+  }
+
+  /** Rounds towards zero. */
+  default Tensor trunc() {
+    return MathOps.TRUNC.apply(this);
+  }
+
+  /** Returns where the sign bit is set, as it is for -0.0. */
+  default Tensor signBit() {
+    return BitOps.SIGN_BIT.apply(this);
   }
 
   /** Returns where the elements are NaN. */
@@ -439,6 +824,26 @@ public sealed interface Tensor permits Dense, Tracer {
     return UnaryOps.LOGICAL_NOT.apply(this);
   }
 
+  /** Returns where the elements are close to another tensor's, within NumPy's 1e-5 and 1e-8. */
+  default Tensor isClose(Tensor other) {
+    return isClose(other, 1e-5, 1e-8);
+  }
+
+  /** Returns where {@code |this - other| <= absolute + relative * |other|}. NaN is close to nothing. */
+  default Tensor isClose(Tensor other, double relative, double absolute) {
+    return Relations.isClose("isClose", this, other, relative, absolute);
+  }
+
+  /** Returns whether every element is close to another tensor's, within NumPy's 1e-5 and 1e-8. */
+  default boolean allClose(Tensor other) {
+    return allClose(other, 1e-5, 1e-8);
+  }
+
+  /** Returns whether {@link #isClose(Tensor, double, double)} holds everywhere. */
+  default boolean allClose(Tensor other, double relative, double absolute) {
+    return JavaArrays.onlyElement("allClose", Relations.isClose("allClose", this, other, relative, absolute).all()) != 0;
+  }
+
   // Reductions.
 
   /** Returns the sum over the given axes, or over all. Integers are summed in 64 bits. */
@@ -537,6 +942,276 @@ public sealed interface Tensor permits Dense, Tracer {
     return ArgExtreme.apply("argmin", Reducer.MIN, this, axis.axes(), true);
   }
 
+  /** Returns the product over the given axes, or over all. Integers are multiplied in 64 bits. */
+  default Tensor prod(int... axes) {
+    return Over.axes("prod", this, axes).prod();
+  }
+
+  /** Returns the product over axes that stay with size 1. */
+  default Tensor prod(KeepDims axes) {
+    return Over.axes("prod", this, axes).prod();
+  }
+
+  /** Returns how many elements are not zero over the given axes, or over all. */
+  default Tensor countNonzero(int... axes) {
+    return Over.axes("countNonzero", this, axes).countNonzero();
+  }
+
+  /** Returns how many elements are not zero over axes that stay with size 1. */
+  default Tensor countNonzero(KeepDims axes) {
+    return Over.axes("countNonzero", this, axes).countNonzero();
+  }
+
+  /** Returns {@code log(sum(exp(x)))} over the given axes, or over all. It does not overflow. */
+  default Tensor logSumExp(int... axes) {
+    return Over.axes("logSumExp", this, axes).logSumExp();
+  }
+
+  /** Returns {@code log(sum(exp(x)))} over axes that stay with size 1. */
+  default Tensor logSumExp(KeepDims axes) {
+    return Over.axes("logSumExp", this, axes).logSumExp();
+  }
+
+  /** Returns the population variance over the given axes, or over all. */
+  default Tensor var(int... axes) {
+    return var(new Correction(0), axes);
+  }
+
+  /** Returns the population variance over axes that stay with size 1. */
+  default Tensor var(KeepDims axes) {
+    return var(new Correction(0), axes);
+  }
+
+  /** Returns the corrected variance over the given axes, or over all. */
+  default Tensor var(Correction correction, int... axes) {
+    return Over.axes("var", this, axes).var(correction);
+  }
+
+  /** Returns the corrected variance over axes that stay with size 1. */
+  default Tensor var(Correction correction, KeepDims axes) {
+    return Over.axes("var", this, axes).var(correction);
+  }
+
+  /** Returns the population standard deviation over the given axes, or over all. */
+  default Tensor std(int... axes) {
+    return std(new Correction(0), axes);
+  }
+
+  /** Returns the population standard deviation over axes that stay with size 1. */
+  default Tensor std(KeepDims axes) {
+    return std(new Correction(0), axes);
+  }
+
+  /** Returns the corrected standard deviation over the given axes, or over all. */
+  default Tensor std(Correction correction, int... axes) {
+    return Over.axes("std", this, axes).std(correction);
+  }
+
+  /** Returns the corrected standard deviation over axes that stay with size 1. */
+  default Tensor std(Correction correction, KeepDims axes) {
+    return Over.axes("std", this, axes).std(correction);
+  }
+
+  /** Returns the population variance without NaN over the given axes, or over all. */
+  default Tensor nanVar(int... axes) {
+    return nanVar(new Correction(0), axes);
+  }
+
+  /** Returns the population variance without NaN over axes that stay with size 1. */
+  default Tensor nanVar(KeepDims axes) {
+    return nanVar(new Correction(0), axes);
+  }
+
+  /** Returns the corrected variance without NaN over the given axes, or over all. */
+  default Tensor nanVar(Correction correction, int... axes) {
+    return Over.axes("nanVar", this, axes).nanVar(correction);
+  }
+
+  /** Returns the corrected variance without NaN over axes that stay with size 1. */
+  default Tensor nanVar(Correction correction, KeepDims axes) {
+    return Over.axes("nanVar", this, axes).nanVar(correction);
+  }
+
+  /** Returns the population standard deviation without NaN over the given axes, or over all. */
+  default Tensor nanStd(int... axes) {
+    return nanStd(new Correction(0), axes);
+  }
+
+  /** Returns the population standard deviation without NaN over axes that stay with size 1. */
+  default Tensor nanStd(KeepDims axes) {
+    return nanStd(new Correction(0), axes);
+  }
+
+  /** Returns the corrected standard deviation without NaN over the given axes, or over all. */
+  default Tensor nanStd(Correction correction, int... axes) {
+    return Over.axes("nanStd", this, axes).nanStd(correction);
+  }
+
+  /** Returns the corrected standard deviation without NaN over axes that stay with size 1. */
+  default Tensor nanStd(Correction correction, KeepDims axes) {
+    return Over.axes("nanStd", this, axes).nanStd(correction);
+  }
+
+  /** Returns the median over the given axes, or over all. */
+  default Tensor median(int... axes) {
+    return Over.axes("median", this, axes).quantile(Balboa.tensor(0.5), false);
+  }
+
+  /** Returns the median over axes that stay with size 1. */
+  default Tensor median(KeepDims axes) {
+    return Over.axes("median", this, axes).quantile(Balboa.tensor(0.5), false);
+  }
+
+  /** Returns a quantile over the given axes, or over all. It lies from 0 to 1, and is interpolated linearly. */
+  default Tensor quantile(double q, int... axes) {
+    return Over.axes("quantile", this, axes).quantile(Balboa.tensor(q), false);
+  }
+
+  /** Returns a quantile over axes that stay with size 1. */
+  default Tensor quantile(double q, KeepDims axes) {
+    return Over.axes("quantile", this, axes).quantile(Balboa.tensor(q), false);
+  }
+
+  /** Returns several quantiles over the given axes, or over all. Their axes come first. */
+  default Tensor quantile(Tensor q, int... axes) {
+    return Over.axes("quantile", this, axes).quantile(q, false);
+  }
+
+  /** Returns several quantiles over axes that stay with size 1. */
+  default Tensor quantile(Tensor q, KeepDims axes) {
+    return Over.axes("quantile", this, axes).quantile(q, false);
+  }
+
+  /** Returns the median without NaN over the given axes, or over all. */
+  default Tensor nanMedian(int... axes) {
+    return Over.axes("nanMedian", this, axes).quantile(Balboa.tensor(0.5), true);
+  }
+
+  /** Returns the median without NaN over axes that stay with size 1. */
+  default Tensor nanMedian(KeepDims axes) {
+    return Over.axes("nanMedian", this, axes).quantile(Balboa.tensor(0.5), true);
+  }
+
+  /** Returns a quantile without NaN over the given axes, or over all. It lies from 0 to 1, and is interpolated linearly. */
+  default Tensor nanQuantile(double q, int... axes) {
+    return Over.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
+  }
+
+  /** Returns a quantile without NaN over axes that stay with size 1. */
+  default Tensor nanQuantile(double q, KeepDims axes) {
+    return Over.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
+  }
+
+  /** Returns several quantiles without NaN over the given axes, or over all. Their axes come first. */
+  default Tensor nanQuantile(Tensor q, int... axes) {
+    return Over.axes("nanQuantile", this, axes).quantile(q, true);
+  }
+
+  /** Returns several quantiles without NaN over axes that stay with size 1. */
+  default Tensor nanQuantile(Tensor q, KeepDims axes) {
+    return Over.axes("nanQuantile", this, axes).quantile(q, true);
+  }
+
+  /** Returns the sum without NaN over the given axes, or over all. */
+  default Tensor nanSum(int... axes) {
+    return Over.axes("nanSum", this, axes).nanSum();
+  }
+
+  /** Returns the sum without NaN over axes that stay with size 1. */
+  default Tensor nanSum(KeepDims axes) {
+    return Over.axes("nanSum", this, axes).nanSum();
+  }
+
+  /** Returns the product without NaN over the given axes, or over all. */
+  default Tensor nanProd(int... axes) {
+    return Over.axes("nanProd", this, axes).nanProd();
+  }
+
+  /** Returns the product without NaN over axes that stay with size 1. */
+  default Tensor nanProd(KeepDims axes) {
+    return Over.axes("nanProd", this, axes).nanProd();
+  }
+
+  /** Returns the mean without NaN over the given axes, or over all. */
+  default Tensor nanMean(int... axes) {
+    return Over.axes("nanMean", this, axes).nanMean();
+  }
+
+  /** Returns the mean without NaN over axes that stay with size 1. */
+  default Tensor nanMean(KeepDims axes) {
+    return Over.axes("nanMean", this, axes).nanMean();
+  }
+
+  /** Returns the largest element but NaN over the given axes, or over all. With nothing else, it is NaN. */
+  default Tensor nanMax(int... axes) {
+    return Over.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
+  }
+
+  /** Returns the largest element but NaN over axes that stay with size 1. */
+  default Tensor nanMax(KeepDims axes) {
+    return Over.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
+  }
+
+  /** Returns the row-major position of the first largest element but NaN, of which there must be one. */
+  default Tensor nanArgmax() {
+    return Over.nanArgExtreme("nanArgmax", Reducer.MAX, this);
+  }
+
+  /** Returns the positions along an axis of the first largest element but NaN. */
+  default Tensor nanArgmax(int axis) {
+    return Over.nanArgExtreme("nanArgmax", Reducer.MAX, this, axis);
+  }
+
+  /** Returns the smallest element but NaN over the given axes, or over all. With nothing else, it is NaN. */
+  default Tensor nanMin(int... axes) {
+    return Over.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
+  }
+
+  /** Returns the smallest element but NaN over axes that stay with size 1. */
+  default Tensor nanMin(KeepDims axes) {
+    return Over.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
+  }
+
+  /** Returns the row-major position of the first smallest element but NaN, of which there must be one. */
+  default Tensor nanArgmin() {
+    return Over.nanArgExtreme("nanArgmin", Reducer.MIN, this);
+  }
+
+  /** Returns the positions along an axis of the first smallest element but NaN. */
+  default Tensor nanArgmin(int axis) {
+    return Over.nanArgExtreme("nanArgmin", Reducer.MIN, this, axis);
+  }
+
+  /** Returns the running sums of the flattened elements. */
+  default Tensor cumulativeSum() {
+    return flatten().cumulativeSum(0);
+  }
+
+  /** Returns the running sums along an axis. Integers run in 64 bits. */
+  default Tensor cumulativeSum(int axis) {
+    return Cumulative.apply(this, axis, false);
+  }
+
+  /** Returns the running products of the flattened elements. */
+  default Tensor cumulativeProd() {
+    return flatten().cumulativeProd(0);
+  }
+
+  /** Returns the running products along an axis. Integers run in 64 bits. */
+  default Tensor cumulativeProd(int axis) {
+    return Cumulative.apply(this, axis, true);
+  }
+
+  /** Returns the differences of neighbours along the last axis. */
+  default Tensor diff() {
+    return diff(1, -1);
+  }
+
+  /** Returns the differences of neighbours along an axis, taken some number of times. */
+  default Tensor diff(int times, int axis) {
+    return Arrangements.diff(this, times, axis);
+  }
+
   /** Returns {@code exp(x) / sum(exp(x))} along an axis, without overflow. */
   default Tensor softmax(int axis) {
     return Normalise.apply(this, axis, false);
@@ -545,6 +1220,113 @@ public sealed interface Tensor permits Dense, Tracer {
   /** Returns the logarithm of {@link #softmax}, without underflow. */
   default Tensor logSoftmax(int axis) {
     return Normalise.apply(this, axis, true);
+  }
+
+  // Sorting, searching and counting.
+
+  /** Sorts along the last axis, with NaN last. */
+  default Tensor sort() {
+    return sort(-1);
+  }
+
+  /** Sorts along an axis, with NaN last. */
+  default Tensor sort(int axis) {
+    return sort(axis, Order.ASCENDING);
+  }
+
+  /** Sorts along an axis, in either direction. */
+  default Tensor sort(int axis, Order order) {
+    return Sorting.sort(this, axis, order);
+  }
+
+  /** Returns the positions that sort along the last axis, with NaN last. */
+  default Tensor argsort() {
+    return argsort(-1);
+  }
+
+  /** Returns the positions that sort along an axis, with NaN last. */
+  default Tensor argsort(int axis) {
+    return argsort(axis, Order.ASCENDING);
+  }
+
+  /** Returns the positions that sort along an axis, in either direction. Equal elements keep their order. */
+  default Tensor argsort(int axis, Order order) {
+    return Sorting.argsort("argsort", this, axis, order);
+  }
+
+  /** Returns the k largest elements along the last axis, and their positions. */
+  default TopK topK(long k) {
+    return topK(k, -1);
+  }
+
+  /** Returns the k largest elements along an axis, and their positions. NaN is the largest. */
+  default TopK topK(long k, int axis) {
+    return Sorting.topK(this, k, axis);
+  }
+
+  /** Returns where values would go in this sorted vector, before any equal elements. */
+  default Tensor searchSorted(Tensor values) {
+    return searchSorted(values, Side.LEFT);
+  }
+
+  /** Returns where values would go in this sorted vector. */
+  default Tensor searchSorted(Tensor values, Side side) {
+    return Sorting.searchSorted(this, values, side);
+  }
+
+  /** Returns, for each axis, the indices of the elements that are not zero. */
+  default List<Tensor> nonzero() {
+    return Sorting.nonzero(this);
+  }
+
+  /** Returns the distinct elements in ascending order. Each NaN is distinct. */
+  default Tensor uniqueValues() {
+    return Sorting.uniqueValues(this);
+  }
+
+  /** Returns the distinct elements, and where and how often they occur. */
+  default Unique uniqueAll() {
+    return Sorting.uniqueAll(this);
+  }
+
+  /** Counts the elements in equal bins from the smallest to the largest, which must be finite. */
+  default Histogram histogram(long bins) {
+    return Counting.histogram(this, bins);
+  }
+
+  /** Counts the elements in equal bins over a range, and leaves out the rest. */
+  default Histogram histogram(long bins, double low, double high) {
+    return Counting.histogram(this, bins, low, high);
+  }
+
+  /** Counts the elements between edges that ascend, and leaves out the rest. */
+  default Histogram histogram(Tensor edges) {
+    return Counting.histogram(this, edges);
+  }
+
+  /** Counts how often each of 0, 1, ... occurs in this vector of integers. */
+  default Tensor bincount() {
+    return bincount(0);
+  }
+
+  /** Counts each of 0, 1, ..., in at least so many bins. */
+  default Tensor bincount(long leastLength) {
+    return Counting.bincount(this, null, leastLength);
+  }
+
+  /** Sums the weights of each of 0, 1, ..., in at least so many bins. */
+  default Tensor bincount(Tensor weights, long leastLength) {
+    return Counting.bincount(this, weights, leastLength);
+  }
+
+  /** Sums the rows that have the same id. The ids, in any order, must lie below the count. */
+  default Tensor segmentSum(Tensor ids, long segments) {
+    return Counting.segmentSum(this, ids, segments);
+  }
+
+  /** Adds a float32 axis that is 1 at each of these labels, which must lie below the depth. */
+  default Tensor oneHot(long depth) {
+    return Grids.oneHot(this, depth);
   }
 
   // Shapes and views.
@@ -562,6 +1344,11 @@ public sealed interface Tensor permits Dense, Tracer {
   /** Returns the same elements under the sizes that an integer vector holds. */
   default Tensor reshape(Tensor sizes) {
     return Reshape.to(this, Sizes.checked("reshape", sizes));
+  }
+
+  /** Returns the elements as a vector, in row-major order. */
+  default Tensor flatten() {
+    return reshape(-1);
   }
 
   /** Drops the given axes, which must have size 1. With none given, drops all such axes. */
@@ -587,6 +1374,21 @@ public sealed interface Tensor permits Dense, Tracer {
   /** Returns a view whose axis {@code i} is this tensor's axis {@code axes[i]}. */
   default Tensor permuteDims(int... axes) {
     return Permute.apply(this, axes);
+  }
+
+  /** Returns a view with one axis moved, and the others in their order. */
+  default Tensor moveAxis(int from, int to) {
+    return Permute.move("moveAxis", this, from, to);
+  }
+
+  /** Returns a view with the last two axes exchanged. */
+  default Tensor matrixTranspose() {
+    return Contractions.matrixTranspose(this);
+  }
+
+  /** Returns a view with the given axes reversed, or all of them. */
+  default Tensor flip(int... axes) {
+    return Arrangements.flip(this, axes);
   }
 
   /** Returns a view that repeats the elements to fill larger sizes. */
@@ -627,23 +1429,139 @@ public sealed interface Tensor permits Dense, Tracer {
     return Pad.apply(this, widths, Scalars.of("pad", dtype(), value));
   }
 
+  /** Surrounds the elements with others of their own. */
+  default Tensor pad(long[][] widths, PadMode mode) {
+    return Arrangements.pad(this, widths, mode);
+  }
+
+  /** Moves the flattened elements some places on, round the end, and keeps the shape. */
+  default Tensor roll(long shift) {
+    return flatten().roll(shift, 0).reshape(shapeTensor());
+  }
+
+  /** Moves the elements some places along an axis, round its end. */
+  default Tensor roll(long shift, int axis) {
+    return Arrangements.roll(this, shift, axis);
+  }
+
+  /** Repeats each element some number of times, as a vector. */
+  default Tensor repeat(long times) {
+    return flatten().repeat(times, 0);
+  }
+
+  /** Repeats each slice along an axis some number of times. */
+  default Tensor repeat(long times, int axis) {
+    return Arrangements.repeat(this, times, axis);
+  }
+
+  /** Repeats each slice along an axis as often as its entry in a vector says. */
+  default Tensor repeat(Tensor times, int axis) {
+    return Arrangements.repeat(this, times, axis);
+  }
+
+  /** Repeats the whole tensor along each of the last few axes. */
+  default Tensor tile(long... times) {
+    return Arrangements.tile(this, times);
+  }
+
+  /** Returns views of the slices along an axis, whose size must be known. */
+  default List<Tensor> unstack(int axis) {
+    return Arrangements.unstack(this, axis);
+  }
+
+  /** Returns views of equal parts along an axis. */
+  default List<Tensor> split(int parts, int axis) {
+    return Arrangements.split(this, parts, axis);
+  }
+
+  /** Zeroes the elements above the diagonal of the last two axes. */
+  default Tensor tril() {
+    return tril(0);
+  }
+
+  /** Zeroes the elements above a diagonal; a positive one lies to the right of the main one. */
+  default Tensor tril(long diagonal) {
+    return Grids.triangle("tril", this, diagonal, true);
+  }
+
+  /** Zeroes the elements below the diagonal of the last two axes. */
+  default Tensor triu() {
+    return triu(0);
+  }
+
+  /** Zeroes the elements below a diagonal; a positive one lies to the right of the main one. */
+  default Tensor triu(long diagonal) {
+    return Grids.triangle("triu", this, diagonal, false);
+  }
+
+  /** Returns the diagonal of the last two axes. */
+  default Tensor diagonal() {
+    return diagonal(0);
+  }
+
+  /** Returns a diagonal of the last two axes; a positive one lies to the right of the main one. */
+  default Tensor diagonal(long offset) {
+    return Grids.diagonal(this, offset);
+  }
+
   // Indexing.
 
   /**
-   * Returns the view that a NumPy subscript selects.
+   * Returns what a NumPy subscript selects. Without lists it is a view.
    *
    * {@snippet :
    * a.get("1:, ::-1");
    * a.get("..., 0, None");
+   * a.get("[2, 0], 1:");
    * }
    */
   default Tensor get(String indices) {
-    return Subscript.apply(this, IndexParser.parse(indices));
+    return get(indices, new Tensor[0]);
   }
 
-  /** Returns the view that some {@linkplain Index indices} select. */
+  /** Returns what a subscript selects in which each {@code ?} is a tensor: {@code a.get(":, ?", i)}. */
+  default Tensor get(String indices, Tensor... tensors) {
+    return new Selection("get", this, IndexParser.parse(indices, tensors)).get();
+  }
+
+  /** Returns what some {@linkplain Index indices} select. Without index tensors it is a view. */
   default Tensor get(Index... indices) {
-    return Subscript.apply(this, List.of(indices));
+    return new Selection("get", this, List.of(indices)).get();
+  }
+
+  /** Returns what a mask or a tensor of row numbers selects: {@code a.get(a.gt(0))}. */
+  default Tensor get(Tensor index) {
+    return get(Index.at(index));
+  }
+
+  /** Selects elements to change in a copy: {@code a.at("1:, 0").set(0)}. */
+  default Update at(String indices) {
+    return at(indices, new Tensor[0]);
+  }
+
+  /** Selects elements to change, by a subscript in which each {@code ?} is a tensor. */
+  default Update at(String indices, Tensor... tensors) {
+    return new Update(this, IndexParser.parse(indices, tensors));
+  }
+
+  /** Selects elements to change, by some {@linkplain Index indices}. */
+  default Update at(Index... indices) {
+    return new Update(this, List.of(indices));
+  }
+
+  /** Selects elements to change, by a mask or a tensor of row numbers. */
+  default Update at(Tensor index) {
+    return at(Index.at(index));
+  }
+
+  /** Picks from each line along an axis at that line's own indices, such as those of {@code argsort}. */
+  default Tensor takeAlongAxis(Tensor indices, int axis) {
+    return Arrangements.takeAlongAxis(this, indices, axis);
+  }
+
+  /** Gathers the elements at some row-major positions. */
+  default Tensor take(Tensor indices) {
+    return flatten().take(indices, 0);
   }
 
   /**

@@ -19,6 +19,7 @@ import dev.balboa.Trees;
 import dev.balboa.nn.Nn;
 import dev.balboa.nn.Padding;
 import dev.balboa.tensorflow.GraphFiles;
+import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -74,8 +75,7 @@ final class Digits implements Callable<Integer> {
     }
 
     Tensor loss(DigitsData batch) {
-      Tensor isLabel = batch.labels().expandDims(1).eq(arange(10));
-      return logits(batch.images()).logSoftmax(1).mul(isLabel).sum(1).mean().neg();
+      return logits(batch.images()).logSoftmax(1).mul(batch.labels().oneHot(10)).sum(1).mean().neg();
     }
   }
 
@@ -132,7 +132,8 @@ final class Digits implements Callable<Integer> {
             .setInitialMax(STEPS)
             .setStyle(ProgressBarStyle.ASCII)
             .setUpdateIntervalMillis(100);
-    if (System.console() == null) {
+    Console console = System.console();
+    if (console == null || !console.isTerminal()) {
       bar.setConsumer(new me.tongfei.progressbar.DelegatingProgressBarConsumer(_ -> {}, 0));
     }
     return bar.build();

@@ -187,6 +187,32 @@ public final class GraphWriter {
     return typed("Reshape", input, sizes).attr("Tshape", INT64).output(input.dtype());
   }
 
+  /** Writes the insertion of an axis of size 1. */
+  public Port expandDims(Port input, int axis) {
+    return typed("ExpandDims", input, int32(axis)).attr("Tdim", INT32).output(input.dtype());
+  }
+
+  /** Writes the int64 vector 0, 1, ... of some length. */
+  public Port range(Port length) {
+    return node("Range", integer(0), length, integer(1)).attr("Tidx", INT64).output(INT64);
+  }
+
+  /** Writes the bits of a float32 or float64 as an integer. */
+  public Port bitsOf(Port input) {
+    DType type = input.dtype() == FLOAT32 ? INT32 : INT64;
+    return typed("Bitcast", input).attr("type", type).output(type);
+  }
+
+  /**
+   * Writes a value that fails with a message unless a bool scalar holds. Unlike an Assert, which
+   * deployment tools strip, CheckNumerics needs no string tensor.
+   */
+  public Port require(Port condition, String complaint, Port value) {
+    Port flag = cast(condition, FLOAT32);
+    Port check = typed("CheckNumerics", op("Log", flag)).attr("message", current + ": " + complaint).output(FLOAT32);
+    return op("Identity", value, check.asControl());
+  }
+
   /** Writes a permutation of the axes. */
   public Port transpose(Port input, long... order) {
     return typed("Transpose", input, integers(order)).attr("Tperm", INT64).output(input.dtype());

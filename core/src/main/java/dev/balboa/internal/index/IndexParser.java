@@ -1,5 +1,9 @@
 package dev.balboa.internal.index;
 
+import java.util.Iterator;
+import dev.balboa.Balboa;
+import dev.balboa.Tensor;
+
 import dev.balboa.Index;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * indices = [index {"," index} [","]]
- * index   = "..." | integer | none | [bound] ":" [bound] [":" [bound]]
+ * index   = "..." | integer | none | [bound] ":" [bound] [":" [bound]] | "?" | list
+ * list    = "[" [item {"," item} [","]] "]"
+ * item    = integer | "True" | "False" | list
  * bound   = integer | none
  * none    = "None" | "newaxis" | "np.newaxis"
  * </pre>
@@ -19,21 +25,26 @@ import org.jspecify.annotations.Nullable;
  * is for the caller, which must check typed indices in the same way.
  */
 public final class IndexParser {
+  /** No tensor has more axes, and the recursion stays shallow. */
+  private static final int DEEPEST_LIST = 64;
+
   private final String text;
+  private final Iterator<Tensor> tensors;
   private int at;
 
-  private IndexParser(String text) {
+  private IndexParser(String text, List<Tensor> tensors) {
+    this.tensors = tensors.iterator();
     this.text = text;
   }
 
   /**
-   * Returns the indices in text such as {@code "1:, ::-1"}; blank text has none.
+   * Returns the indices in text such as {@code "1:, ::-1"}; blank text has none. Each {@code ?} stands for the next of the tensors.
    *
    * @throws IllegalArgumentException if the text is malformed, a step is 0, or a number does not
    *     fit a {@code long}
    */
-  public static List<Index> parse(String text) {
-    return new IndexParser(text).indices();
+  public static List<Index> parse(String text, Tensor... tensors) {
+    return new IndexParser(text, List.of(tensors)).indices();
   }
 
   private List<Index> indices() {
@@ -44,12 +55,24 @@ public final class IndexParser {
         throw expected("a comma", at);
       }
     }
+    if (tensors.hasNext()) {
+      throw expected("a ? for each tensor", at);
+    }
     return indices;
   }
 
   private Index index() {
     if (accept("...")) {
       return new Ellipsis();
+    }
+    if (accept('?')) {
+      if (!tensors.hasNext()) {
+        throw expected("a tensor for the ?", at - 1);
+      }
+      return new Pick(tensors.next());
+    }
+    if (accept('[')) {
+      return new Pick(listFrom(1));
     }
     int begin = at;
     Long start = bound();
@@ -61,6 +84,33 @@ public final class IndexParser {
       throw expected("an integer, a slice, '...' or 'None'", at);
     }
     return start == null ? new NewAxis() : new At(start);
+  }
+
+  /** Reads what follows a list's opening bracket. */
+  private Tensor listFrom(int depth) {
+    List<Tensor> items = new ArrayList<>();
+    while (!accept(']')) {
+      int begin = at;
+      items.add(item(depth));
+      if (!items.getLast().shape().equals(items.getFirst().shape())) {
+        throw expected("an item of the same length as the first", begin);
+      }
+      if (!accept(',') && !text.startsWith("]", at)) {
+        throw expected("a comma or ]", at);
+      }
+    }
+    return items.isEmpty() ? Balboa.arange(0) : Balboa.stack(items, 0);
+  }
+
+  private Tensor item(int depth) {
+    if (depth < DEEPEST_LIST && accept('[')) {
+      return listFrom(depth + 1);
+    } else if (accept("True") || accept("true")) {
+      return Balboa.tensor(true);
+    } else if (accept("False") || accept("false")) {
+      return Balboa.tensor(false);
+    }
+    return Balboa.tensor(integer());
   }
 
   /** Reads what follows a slice's first colon. */

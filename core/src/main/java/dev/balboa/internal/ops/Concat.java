@@ -50,12 +50,11 @@ public record Concat(int axis) implements SimpleOp {
   }
 
   private static Tensor[] promoted(String op, List<Tensor> parts) {
-    DType type =
-        parts.stream()
-            .map(part -> Dispatch.usable(op, part).dtype())
-            .sorted(Comparator.comparing(DType::isFloating).reversed())
-            .reduce(Types::promote)
-            .orElseThrow(() -> new IllegalArgumentException(op + ": give at least one tensor."));
+    if (parts.isEmpty()) {
+      throw new IllegalArgumentException(op + ": give at least one tensor.");
+    }
+    parts.forEach(part -> Dispatch.usable(op, part));
+    DType type = Types.promote(parts);
     return parts.stream().map(part -> Cast.to(type, part)).toArray(Tensor[]::new);
   }
 

@@ -77,7 +77,7 @@ public record Matmul() implements SimpleOp {
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
     Dense result = Dense.allocate(spec);
-    DType type = computeType(spec.dtype());
+    DType type = MatrixProducts.computeType(spec.dtype());
     try (Workspace work = new Workspace()) {
       Operand a = broadcast(work.operand(inputs[0], type), inputs[0].shape(), result.rank());
       Operand b = broadcast(work.operand(inputs[1], type), inputs[1].shape(), result.rank());
@@ -90,13 +90,6 @@ public record Matmul() implements SimpleOp {
           b);
     }
     return result;
-  }
-
-  /** Integer products wrap, so a wider type gives the same low bits. */
-  private static DType computeType(DType type) {
-    return type.isFloating()
-        ? Types.working(type)
-        : type.byteSize() == 8 ? DType.INT64 : DType.INT32;
   }
 
   private static Operand broadcast(Operand operand, Shape shape, int rank) {

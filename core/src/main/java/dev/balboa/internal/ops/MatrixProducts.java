@@ -40,6 +40,18 @@ public final class MatrixProducts {
 
   private MatrixProducts() {}
 
+  /** Integer products wrap, so a wider type gives the same low bits. */
+  static DType computeType(DType type) {
+    return type.isFloating()
+        ? Types.working(type)
+        : type.byteSize() == 8 ? DType.INT64 : DType.INT32;
+  }
+
+  /** Returns the kernel that sums the products of two operands. */
+  static Reduction dot(DType type) {
+    return DOT.get(type);
+  }
+
   /**
    * Multiplies stacks of matrices into a dense result.
    *

@@ -16,7 +16,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** The view of a block, whose starts and sizes are int64 vectors and so may be run-time values. */
-public record Narrow() implements SimpleOp {
+public record Narrow() implements Overwrite.View {
   private static final Narrow OP = new Narrow();
 
   /** Takes a block. */
@@ -68,13 +68,23 @@ public record Narrow() implements SimpleOp {
 
   @Override
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    Tensor zero = Scalars.of(name(), upstream.dtype(), 0);
-    return Pad.into(upstream, inputs[1], inputs[0].shapeTensor(), zero);
+    return new Overwrite(this).call(Creation.zerosView(inputs[0]), upstream, inputs[1], inputs[2]);
   }
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     graph.requireRankAtMost(8, inputs[0].rank());
     return graph.typed("Slice", inputs).attr("Index", DType.INT64).output(result.dtype());
+  }
+
+  /** A strided slice would clamp a block that sticks out, so a plain slice checks it first. */
+  @Override
+  public Port writeUpdate(GraphWriter graph, Port[] inputs) {
+    Port block = export(graph, new Port[] {inputs[0], inputs[2], inputs[3]}, new Spec(inputs[0].dtype(), inputs[1].shape()));
+    Port ends = graph.op("AddV2", inputs[2], inputs[3]);
+    return graph
+        .typed("TensorStridedSliceUpdate", inputs[0], inputs[2], ends, graph.op("OnesLike", ends), inputs[1], block.asControl())
+        .attr("Index", DType.INT64)
+        .output(inputs[0].dtype());
   }
 }

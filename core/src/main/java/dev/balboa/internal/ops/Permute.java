@@ -85,11 +85,16 @@ public record Permute(List<Integer> order) implements SimpleOp {
 
   @Override
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return inverse().call(upstream);
+  }
+
+  /** Returns the op that puts the axes back. */
+  public Permute inverse() {
     List<Integer> inverse = new ArrayList<>(order);
     for (int axis = 0; axis < order.size(); axis++) {
       inverse.set(order.get(axis), axis);
     }
-    return new Permute(inverse).call(upstream);
+    return new Permute(inverse);
   }
 
   @Override

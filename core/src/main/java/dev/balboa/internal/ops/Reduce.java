@@ -1,5 +1,8 @@
 package dev.balboa.internal.ops;
 
+import java.util.Comparator;
+import java.util.stream.IntStream;
+
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -70,6 +73,18 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
       count = axes[axis] ? count.times(Size.of(x, axis)) : count;
     }
     return count;
+  }
+
+  /** Returns a tensor with the marked axes joined into one, behind the others. */
+  public static Tensor asLastAxis(Tensor x, boolean[] axes) {
+    Tensor moved = movingLast(axes).call(x);
+    List<Size> sizes = Sizes.of(moved).subList(0, axes.length - Axes.marked(axes).length);
+    sizes.add(count(x, axes));
+    return Reshape.to(moved, sizes);
+  }
+
+  static Permute movingLast(boolean[] axes) {
+    return new Permute(IntStream.range(0, axes.length).boxed().sorted(Comparator.comparing(axis -> axes[axis])).toList());
   }
 
   /** Returns the type of a sum or product. */

@@ -1,34 +1,80 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.DType;
-import dev.balboa.InvalidShapeException;
-import dev.balboa.Shape;
-import dev.balboa.Tensor;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.tensor.Axes;
-import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.formula.Element;
 import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Operand;
+import dev.balboa.internal.tensor.Axes;
+import java.util.List;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
 import java.util.Arrays;
+import dev.balboa.DType;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.Shape;
+import dev.balboa.kernels.Elementwise;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Spec;
+
+import static dev.balboa.Balboa.where;
 
 /**
  * A copy of a tensor in which the rows that a vector of indices picks are combined, in order, with
  * the rows of another. Its inputs are the tensor, the indices and the rows.
+ *
+ * @param name the user's op
+ * @param mode how a row is combined
  */
-public enum Scatter implements SimpleOp {
-  /** Adds the rows. */
-  ADD;
+public record Scatter(String name, Mode mode) implements SimpleOp {
+  /** Adds rows. */
+  public static final Scatter ADD = new Scatter("scatterAdd", Mode.ADD);
+
+  /** How a new value meets the one in its place. */
+  public enum Mode {
+    /** It takes the place. Of several, the last stays. */
+    SET("TensorScatterUpdate"),
+    /** It is added. */
+    ADD("TensorScatterAdd"),
+    /** The smaller stays. */
+    MIN("TensorScatterMin"),
+    /** The larger stays. */
+    MAX("TensorScatterMax");
+
+    private static final PerType<Elementwise> REPLACE =
+        new PerType<>(
+            type -> {
+              Element bits = Element.ofSize(type.byteSize());
+              return Elementwise.of("set", List.of(bits, bits), bits, List::getLast);
+            });
+
+    private final String tensorFlowName;
+
+    Mode(String tensorFlowName) {
+      this.tensorFlowName = tensorFlowName;
+    }
+
+    /** Combines whole tensors. */
+    public Tensor combine(Tensor old, Tensor values) {
+      return this == SET ? values : op().apply(old, values);
+    }
+
+    private Elementwise kernel(DType type) {
+      return this == SET ? REPLACE.get(type) : op().kernel(type);
+    }
+
+    private Binary op() {
+      return this == ADD ? BinaryOps.ADD : this == MIN ? BinaryOps.MINIMUM : BinaryOps.MAXIMUM;
+    }
+  }
 
   @Override
   public Spec infer(Tensor[] inputs) {
     Shape shape = inputs[0].shape();
     Shape rows = inputs[1].shape().concatenateWith(shape.slice(1, shape.rank()));
     if (!rows.isCompatibleWith(inputs[2].shape())) {
-      throw new InvalidShapeException(name() + ": cannot update " + Axes.describe(inputs) + ".");
+      throw new InvalidShapeException(name + ": cannot update " + Axes.describe(inputs) + ".");
     }
     return Spec.of(inputs[0]);
   }
@@ -36,33 +82,48 @@ public enum Scatter implements SimpleOp {
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
     DType type = Types.working(spec.dtype());
-    long[] sizes = spec.shape().toArray();
-    long rowLength = spec.shape().slice(1, sizes.length).numElements();
+    long rowLength = spec.shape().slice(1, spec.shape().rank()).numElements();
     try (Workspace work = new Workspace()) {
-      long positions = Positions.resolve(name(), work, inputs[1], inputs[0], 0);
+      long positions = Positions.resolve(name, work, inputs[1], inputs[0], 0);
       Dense result = Dense.allocate(spec);
-      long target = work.output(result, type);
-      Types.converter(spec.dtype(), type)
-          .run(sizes, Operand.dense(target, sizes, type.byteSize()), work.operand(inputs[0]));
-      BinaryOps.ADD
-          .kernel(type)
-          .updateRows(
-              target, rowLength, positions, inputs[1].size(0), work.contiguous(inputs[2], type));
+      long target = work.outputFrom(result, type, inputs[0]);
+      mode.kernel(type).updateRows(target, rowLength, positions, inputs[1].size(0), work.contiguous(inputs[2], type));
       return result;
     }
   }
 
   @Override
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return input == 0 ? upstream : upstream.take(inputs[1], 0);
+    Tensor indices = inputs[1];
+    return switch (mode) {
+      case ADD -> input == 0 ? upstream : upstream.take(indices, 0);
+      case SET ->
+          input == 0
+              ? call(upstream, indices, Creation.zerosView(inputs[2]))
+              : where(isLastWrite(inputs), upstream.take(indices, 0), 0);
+      case MIN, MAX -> shareAmongTies(input, upstream, inputs, result);
+    };
+  }
+
+  /** Marks the rows that no later one overwrites, shaped to broadcast against them. */
+  private Tensor isLastWrite(Tensor[] inputs) {
+    Tensor order = Iota.along(inputs[2], 0);
+    Tensor writers = call(Iota.along(inputs[0], 0), inputs[1], order);
+    return writers.take(inputs[1], 0).eq(order);
+  }
+
+  private static Tensor shareAmongTies(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor oldWins = inputs[0].eq(result).logicalOr(inputs[0].isNan());
+    Tensor newWins = inputs[2].eq(result.take(inputs[1], 0)).logicalOr(inputs[2].isNan());
+    Tensor share = upstream.div(ADD.call(oldWins.cast(DType.INT32), inputs[1], newWins.cast(DType.INT32)));
+    return input == 0 ? where(oldWins, share, 0) : where(newWins, share.take(inputs[1], 0), 0);
   }
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    Port column =
-        graph.reshape(Positions.write(graph, inputs[1], inputs[0], 0), graph.integers(-1, 1));
-    Port base = graph.widenSigned(inputs[0]);
-    Port rows = graph.widenSigned(inputs[2]);
+    Port column = graph.reshape(Positions.write(graph, inputs[1], graph.sizeOf(inputs[0], 0)), graph.integers(-1, 1));
+    Port base = graph.widen(inputs[0]);
+    Port rows = graph.widen(inputs[2]);
     if (result.shape().numElements() <= 0) {
       // TensorFlow refuses any index into an empty tensor, even for rows without elements.
       Port count = graph.reduce("Prod", graph.shapeOf(base), graph.integers(0), false);
@@ -70,19 +131,27 @@ public enum Scatter implements SimpleOp {
       column = noRowsIf(graph, isEmpty, column, 2);
       rows = noRowsIf(graph, isEmpty, rows, result.shape().rank());
     }
-    return graph
-        .typed("TensorScatterAdd", base, column, rows)
-        .attr("Tindices", DType.INT64)
-        .output(base.dtype());
+    Port combined = write(graph, mode, base, column, rows);
+    if (!base.dtype().isFloating() || mode == Mode.SET || mode == Mode.ADD) {
+      return combined;
+    }
+    // Its minimum and maximum may skip NaN.
+    Port nans = write(graph, Mode.ADD, nanFlags(graph, base), column, nanFlags(graph, rows));
+    return graph.select(graph.cast(nans, DType.BOOL), graph.like(base, Double.NaN), combined);
+  }
+
+  private static Port write(GraphWriter graph, Mode mode, Port base, Port column, Port rows) {
+    return graph.typed(mode.tensorFlowName, base, column, rows).attr("Tindices", DType.INT64).output(base.dtype());
+  }
+
+  private static Port nanFlags(GraphWriter graph, Port x) {
+    return graph.cast(graph.test("IsNan", x), DType.INT32);
   }
 
   private static Port noRowsIf(GraphWriter graph, Port condition, Port x, int rank) {
     long[] none = new long[rank];
     Arrays.fill(none, 1, rank, -1);
     Port sizes = graph.select(condition, graph.integers(none), graph.integer(-1));
-    return graph
-        .typed("Slice", x, graph.integers(new long[rank]), sizes)
-        .attr("Index", DType.INT64)
-        .output(x.dtype());
+    return graph.typed("Slice", x, graph.integers(new long[rank]), sizes).attr("Index", DType.INT64).output(x.dtype());
   }
 }

@@ -13,6 +13,10 @@ enum Typing {
   NUMERIC,
   /** Integers and bools become floats. */
   FLOATING,
+  /** Integers or bool, which the result keeps. */
+  BITS,
+  /** Integers, which the result keeps. */
+  INTEGER,
   /** Any type; the result is bool. */
   TEST,
   /** Every type is read as bool. */
@@ -24,6 +28,10 @@ enum Typing {
       throw new IllegalArgumentException(
           "%s: cannot take %s. Cast to a number type, or use a logical op."
               .formatted(op, Axes.describe(operands)));
+    }
+    if ((this == INTEGER && !promoted.isInteger()) || (this == BITS && promoted.isFloating())) {
+      throw new IllegalArgumentException(
+          "%s: cannot take %s. Cast to one integer type.".formatted(op, Axes.describe(operands)));
     }
     return this == FLOATING ? Types.floating(promoted) : this == LOGICAL ? DType.BOOL : promoted;
   }

@@ -1,5 +1,8 @@
 package dev.balboa.internal.tensor;
 
+import java.util.Comparator;
+import dev.balboa.Tensor;
+
 import static dev.balboa.DType.BOOL;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
@@ -39,6 +42,17 @@ public final class Types {
     DType signed = a.isUnsigned() ? b : a;
     DType unsigned = a.isUnsigned() ? a : b;
     return signed.byteSize() > unsigned.byteSize() ? signed : signedAbove(unsigned);
+  }
+
+  /** Returns the type in which one or more tensors meet, whatever their order. */
+  public static DType promote(List<Tensor> tensors) {
+    // Floats first, since two integer types can meet in a float that neither has.
+    return tensors.stream().map(Tensor::dtype).sorted(Comparator.comparing(DType::isFloating).reversed()).reduce(Types::promote).orElseThrow();
+  }
+
+  /** Returns the float type for statistics of a type: float64 for integers, and at least float32. */
+  public static DType exactFloating(DType type) {
+    return type.isFloating() ? working(type) : FLOAT64;
   }
 
   /** Returns the float type that a tensor takes when it must become a float by itself. */

@@ -103,6 +103,14 @@ public final class Workspace implements AutoCloseable {
     return buffer;
   }
 
+  /** As {@link #output(Dense, DType)}, but the elements start as those of a tensor of that shape. */
+  public long outputFrom(Dense result, DType type, Dense initial) {
+    long address = output(result, type);
+    long[] sizes = result.shape().toArray();
+    Types.converter(initial.dtype(), type).run(sizes, Operand.dense(address, sizes, type.byteSize()), operand(initial));
+    return address;
+  }
+
   /** Returns a newly allocated tensor as an operand to write. */
   public Operand target(Dense result) {
     return new Operand(output(result), result.strides());

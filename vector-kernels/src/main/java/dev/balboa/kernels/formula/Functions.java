@@ -69,6 +69,24 @@ public final class Functions {
         .mul(powerOfTwo(parts.exponent().sub(half), x.lane()));
   }
 
+  /** Returns {@code exp(x) - 1}, within 2 ULP. */
+  public static Expr expm1(Expr x) {
+    // Below -40 the result is -1. The scale is halved, since near the top it is itself infinite.
+    Exponential parts = Exponential.of(x.atLeast(-40).atMost(LN2 * (Format.of(x).bias() + 1.4)));
+    Expr half = powerOfTwo(parts.exponent().sub(1), x.lane());
+    Expr halved = parts.excess().mulAdd(half, half.sub(0.5));
+    return x.abs().lt(0x1p-60).select(x, halved.add(halved));
+  }
+
+  /** Returns {@code log(1 + x)}, within 2 ULP. */
+  public static Expr log1p(Expr x) {
+    // What rounding took from the sum is given back through the logarithm's slope.
+    Expr sum = x.add(1);
+    Expr log = log(sum);
+    Expr corrected = log.add(x.sub(sum.sub(1)).div(sum));
+    return x.eq(0).select(x, corrected.isNan().select(log, corrected));
+  }
+
   /** Returns the hyperbolic tangent, within 3 ULP. */
   public static Expr tanh(Expr x) {
     // Through exp(2|x|) - 1, which keeps its digits near zero. From 20 on the result is 1.

@@ -1,0 +1,90 @@
+package dev.balboa.internal.functions;
+
+import java.util.ArrayList;
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.tensor.Sizes;
+import java.util.List;
+import dev.balboa.internal.ops.Permute;
+import dev.balboa.internal.ops.Scatter;
+import java.util.Collections;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Size;
+import java.util.stream.IntStream;
+import dev.balboa.internal.ops.Take;
+import dev.balboa.internal.tensor.Axes;
+
+/**
+ * What index tensors pick from a view. The indexed axes are moved to the front and joined into one,
+ * so that all the indices together are the numbers of rows.
+ */
+final class Gathering {
+  /**
+   * One index tensor.
+   *
+   * @param place where it stood among the user's indices
+   * @param axis the first axis of the view that it indexes
+   * @param axes how many it indexes
+   * @param positions its checked row-major positions within those axes
+   */
+  record Part(int place, int axis, int axes, Tensor positions) {}
+
+  private final String op;
+  private final Tensor view;
+  private final List<Integer> order = new ArrayList<>();
+  private final int indexedAxes;
+  private final Tensor rows;
+
+  /** Where the indices' own axes go: in place of the indexed ones if those are adjacent, else first. */
+  private final int landing;
+
+  Gathering(String op, Tensor view, List<Part> parts) {
+    this.op = op;
+    this.view = view;
+    Axes.broadcast(op, parts.stream().map(Part::positions).toArray(Tensor[]::new));
+    Tensor number = parts.getFirst().positions();
+    for (Part part : parts) {
+      if (!order.isEmpty()) {
+        Size span = Sizes.product(Sizes.of(view).subList(part.axis(), part.axis() + part.axes()));
+        number = number.mul(span.tensor()).add(part.positions());
+      }
+      IntStream.range(part.axis(), part.axis() + part.axes()).forEach(order::add);
+    }
+    this.rows = number;
+    this.indexedAxes = order.size();
+    order.addAll(IntStream.range(0, view.rank()).boxed().filter(axis -> !order.contains(axis)).toList());
+    boolean adjacent = parts.getLast().place() - parts.getFirst().place() == parts.size() - 1;
+    this.landing = adjacent ? parts.getFirst().axis() : 0;
+  }
+
+  Tensor get() {
+    if (indexedAxes == 1 && landing == order.getFirst()) {
+      return new Take(op, landing).call(view, rows);
+    }
+    Tensor gathered = new Take(op, 0).call(asRows(new Permute(order).call(view), indexedAxes), rows);
+    return rotate(gathered, rows.rank(), landing);
+  }
+
+  Tensor update(Scatter.Mode mode, Tensor values) {
+    Tensor moved = new Permute(order).call(view);
+    List<Size> selected = Sizes.of(moved).subList(indexedAxes, view.rank());
+    selected.addAll(landing, Sizes.of(rows));
+    Tensor fitted = rotate(Selection.fit(op, values, Sizes.vector(selected)), landing, rows.rank());
+    Tensor changed = new Scatter(op, mode).call(asRows(moved, indexedAxes), rows.flatten(), asRows(fitted, rows.rank()));
+    return new Permute(order).inverse().call(Reshape.to(changed, moved.shapeTensor()));
+  }
+
+  /** Joins the first few axes into one. */
+  private static Tensor asRows(Tensor x, int axes) {
+    List<Size> sizes = Sizes.of(x);
+    List<Size> joined = new ArrayList<>(sizes.subList(axes, sizes.size()));
+    joined.addFirst(Sizes.product(sizes.subList(0, axes)));
+    return Reshape.to(x, joined);
+  }
+
+  /** Moves the first few axes behind the next few. */
+  private static Tensor rotate(Tensor x, int first, int next) {
+    List<Integer> axes = new ArrayList<>(IntStream.range(0, x.rank()).boxed().toList());
+    Collections.rotate(axes.subList(0, first + next), next);
+    return first == 0 || next == 0 ? x : new Permute(axes).call(x);
+  }
+}

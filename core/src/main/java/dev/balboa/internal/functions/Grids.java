@@ -1,0 +1,146 @@
+package dev.balboa.internal.functions;
+
+import dev.balboa.internal.tensor.Sizes;
+import java.util.List;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.Index;
+import java.util.Arrays;
+import dev.balboa.internal.ops.Iota;
+import dev.balboa.DType;
+import dev.balboa.GridOrder;
+import java.util.ArrayList;
+import dev.balboa.Balboa;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.Shape;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.Tensor;
+import java.util.function.ToDoubleFunction;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.ops.Resolve;
+
+/** Tensors whose elements follow from their positions. */
+public final class Grids {
+  private Grids() {}
+
+  /** Returns floats from a start towards a stop, computed in float64. */
+  public static Tensor arange(DType type, double start, double stop, double step) {
+    double count = Math.ceil((stop - start) / step);
+    if (!(count < 0x1p62) || step == 0) {
+      throw new IllegalArgumentException("arange: cannot count from %s to %s in steps of %s.".formatted(start, stop, step));
+    }
+    return Iota.of(Size.of((long) count)).mul(step).add(start).cast(type);
+  }
+
+  /** Returns 0, 1, ... up to an integer scalar. */
+  public static Tensor arange(Tensor stop) {
+    if (!Dispatch.usable("arange", stop).dtype().isInteger() || stop.rank() != 0) {
+      throw new IllegalArgumentException("arange: the stop must be an integer scalar, not " + Spec.of(stop) + ".");
+    }
+    return Iota.of(Size.of(stop.cast(DType.INT64)));
+  }
+
+  /** Returns evenly spaced values of some type, both ends included. */
+  public static Tensor linspace(DType type, double start, double stop, long count) {
+    Tensor values = linspace("linspace", Balboa.tensor(start), Balboa.tensor(stop), count);
+    return (type.isInteger() ? values.floor() : values).cast(type);
+  }
+
+  /** Returns evenly spaced float64 values between two scalars, both included. */
+  public static Tensor linspace(String op, Tensor start, Tensor stop, long count) {
+    if (count < 0) {
+      throw new InvalidShapeException(op + ": the count must not be negative, but is " + count + ".");
+    }
+    Tensor positions = Iota.of(Size.of(count));
+    Tensor values = positions.mul(stop.sub(start).div(Math.max(count - 1, 1))).add(start);
+    return count < 2 ? values : Balboa.where(positions.eq(count - 1), stop, values);
+  }
+
+  /** Returns a matrix with ones on one diagonal. */
+  public static Tensor eye(DType type, long rows, long columns, long diagonal) {
+    return offsets(Balboa.tensor(false).broadcastTo(Sizes.shape("eye", Sizes.vector(rows, columns)))).eq(diagonal).cast(type);
+  }
+
+  /** Keeps the elements on a diagonal and to one side of it, in the last two axes. */
+  public static Tensor triangle(String op, Tensor x, long diagonal, boolean lower) {
+    Tensor offsets = offsets(requireMatrices(op, x));
+    return Balboa.where(lower ? offsets.le(diagonal) : offsets.ge(diagonal), x, Scalars.ofBits(x.dtype(), 0));
+  }
+
+  /** Returns a diagonal of the last two axes. */
+  public static Tensor diagonal(Tensor x, long offset) {
+    long shift = Math.clamp(offset, -Long.MAX_VALUE, Long.MAX_VALUE);
+    Tensor block =
+        requireMatrices("diagonal", x).get(Index.ellipsis(), Index.sliceFrom(Math.max(-shift, 0)), Index.sliceFrom(Math.max(shift, 0)));
+    Tensor length = Size.of(block, -2).tensor().minimum(Size.of(block, -1).tensor());
+    Index positions = Index.at(Iota.of(Size.of(length)));
+    return block.get(Index.ellipsis(), positions, positions);
+  }
+
+  /** Puts a vector on the diagonal of a matrix, or takes the diagonal of a matrix. */
+  public static Tensor diag(Tensor x) {
+    if (Dispatch.usable("diag", x).rank() != 1 && x.rank() != 2) {
+      throw new InvalidShapeException("diag: takes a vector or a matrix, not " + Spec.of(x) + ".");
+    }
+    if (x.rank() == 2) {
+      return diagonal(x, 0);
+    }
+    Tensor positions = Iota.along(x, 0);
+    return Balboa.where(positions.expandDims(1).eq(positions), x, Scalars.ofBits(x.dtype(), 0));
+  }
+
+  /** Returns each vector repeated over the grid that they all span. */
+  public static List<Tensor> meshgrid(List<Tensor> vectors, GridOrder order) {
+    List<Tensor> placed = new ArrayList<>();
+    for (Tensor vector : vectors) {
+      if (Dispatch.usable("meshgrid", vector).rank() != 1) {
+        throw new InvalidShapeException("meshgrid: takes vectors, not " + Spec.of(vector) + ".");
+      }
+      int position = placed.size();
+      long[] sizes = new long[vectors.size()];
+      Arrays.fill(sizes, 1);
+      sizes[order == GridOrder.XY && position < 2 && sizes.length > 1 ? 1 - position : position] = -1;
+      placed.add(vector.reshape(sizes));
+    }
+    return Arrangements.broadcastArrays(placed);
+  }
+
+  /** Returns float32 rows that are 1 at each label. */
+  public static Tensor oneHot(Tensor labels, long depth) {
+    if (depth < 0) {
+      throw new InvalidShapeException("oneHot: the depth must not be negative, but is " + depth + ".");
+    }
+    Tensor checked = new Resolve("oneHot", "a depth of " + depth, false).apply(labels, Size.of(depth));
+    return checked.expandDims(-1).eq(Iota.of(Size.of(depth))).cast(DType.FLOAT32);
+  }
+
+  /** Returns the tensor whose elements are a function of their indices. */
+  public static Tensor fromFunction(Shape shape, ToDoubleFunction<long[]> function) {
+    long[] sizes = shape.toArray();
+    long[] index = new long[sizes.length];
+    return Dense.ofBits(
+        DType.FLOAT64,
+        shape,
+        position -> {
+          long rest = position;
+          for (int axis = sizes.length - 1; axis >= 0; axis--) {
+            index[axis] = rest % sizes[axis];
+            rest /= sizes[axis];
+          }
+          return Double.doubleToRawLongBits(function.applyAsDouble(index));
+        });
+  }
+
+  static Tensor requireMatrices(String op, Tensor x) {
+    if (Dispatch.usable(op, x).rank() < 2) {
+      throw new InvalidShapeException(op + ": takes a matrix or a stack of them, not " + Spec.of(x) + ".");
+    }
+    return x;
+  }
+
+  /** Returns each column's number less each row's. */
+  private static Tensor offsets(Tensor x) {
+    return Iota.along(x, x.rank() - 1).sub(Iota.along(x, x.rank() - 2));
+  }
+}

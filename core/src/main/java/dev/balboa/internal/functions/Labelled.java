@@ -1,0 +1,98 @@
+package dev.balboa.internal.functions;
+
+import java.util.ArrayList;
+import dev.balboa.internal.ops.Reshape;
+import java.util.function.Predicate;
+import java.util.List;
+import dev.balboa.internal.ops.Permute;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.Require;
+import java.util.stream.Stream;
+
+/**
+ * A tensor with a label for each axis: a term of an Einstein sum.
+ *
+ * @param tensor the tensor
+ * @param labels any numbers; axes with the same one run together
+ */
+record Labelled(Tensor tensor, List<Integer> labels) {
+  /** Takes the diagonal wherever a label occurs twice. */
+  Labelled withDistinctLabels() {
+    for (int second = 1; second < labels.size(); second++) {
+      int first = labels.indexOf(labels.get(second));
+      if (first < second) {
+        List<Integer> rest = new ArrayList<>(labels);
+        Integer label = rest.remove(/* index */ second);
+        rest.remove(/* index */ first);
+        rest.add(label);
+        Tensor square = tensor.moveAxis(second, -1).moveAxis(first, -2);
+        Tensor equal = Size.of(square, -2).tensor().eq(Size.of(square, -1).tensor());
+        square = Require.that("einsum", equal, "the axes of a repeated label must have the same size", square);
+        return new Labelled(square.diagonal(), rest).withDistinctLabels();
+      }
+    }
+    return this;
+  }
+
+  /** Sums over the labels that are not wanted, in the tensor's own type. */
+  Labelled keeping(Predicate<Integer> wanted) {
+    boolean[] summed = new boolean[labels.size()];
+    List<Integer> kept = labels.stream().filter(wanted).toList();
+    for (int axis = 0; axis < summed.length; axis++) {
+      summed[axis] = !kept.contains(labels.get(axis));
+    }
+    return kept.size() == labels.size() ? this : new Labelled(Reduce.sum(tensor, summed, false).cast(tensor.dtype()), kept);
+  }
+
+  /** Returns the tensor with its axes in the order of some labels. */
+  Tensor in(List<Integer> order) {
+    return order.equals(labels) ? tensor : new Permute(order.stream().map(labels::indexOf).toList()).call(tensor);
+  }
+
+  /** Multiplies by another term, and sums over the labels that both have and that are not wanted. */
+  Labelled contract(Labelled other, Predicate<Integer> wanted) {
+    // An axis of size 1 that would be broadcast and summed is as good as absent.
+    Predicate<Integer> paired = label -> labels.contains(label) && other.labels.contains(label) && (size(label) == 1) == (other.size(label) == 1);
+    Labelled left = keeping(wanted.or(paired));
+    Labelled right = other.keeping(wanted.or(paired));
+    List<Integer> shared = left.where(right.labels::contains);
+    List<Integer> batch = shared.stream().filter(wanted).toList();
+    List<Integer> inner = shared.stream().filter(wanted.negate()).toList();
+    List<Integer> rows = left.where(label -> !shared.contains(label));
+    List<Integer> columns = right.where(label -> !shared.contains(label));
+    Tensor a = left.asMatrices(batch, rows, inner);
+    Tensor b = right.asMatrices(batch, inner, columns);
+    Tensor product = inner.isEmpty() ? a.mul(b) : a.matmul(b);
+    List<Size> sizes = new ArrayList<>(Sizes.of(product).subList(0, batch.size()));
+    sizes.addAll(left.sizes(rows));
+    sizes.addAll(right.sizes(columns));
+    return new Labelled(Reshape.to(product, sizes), joined(batch, rows, columns));
+  }
+
+  /** Returns the size of a label's axis, or -1 if it is unknown. */
+  long size(int label) {
+    return tensor.shape().size(labels.indexOf(label));
+  }
+
+  private Tensor asMatrices(List<Integer> batch, List<Integer> rows, List<Integer> columns) {
+    List<Size> sizes = new ArrayList<>(sizes(batch));
+    sizes.add(Sizes.product(sizes(rows)));
+    sizes.add(Sizes.product(sizes(columns)));
+    return Reshape.to(in(joined(batch, rows, columns)), sizes);
+  }
+
+  private List<Size> sizes(List<Integer> some) {
+    return some.stream().map(label -> Size.of(tensor, labels.indexOf(label))).toList();
+  }
+
+  private List<Integer> where(Predicate<Integer> test) {
+    return labels.stream().filter(test).toList();
+  }
+
+  private static List<Integer> joined(List<Integer> first, List<Integer> second, List<Integer> third) {
+    return Stream.of(first, second, third).flatMap(List::stream).toList();
+  }
+}

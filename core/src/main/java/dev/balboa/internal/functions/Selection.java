@@ -1,0 +1,190 @@
+package dev.balboa.internal.functions;
+
+import dev.balboa.internal.ops.Overwrite;
+import dev.balboa.internal.index.Pick;
+import dev.balboa.internal.index.Ellipsis;
+import dev.balboa.internal.index.At;
+import dev.balboa.internal.tensor.Sizes;
+import java.util.List;
+import java.util.TreeMap;
+import dev.balboa.internal.ops.Subscript;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.Index;
+import dev.balboa.internal.index.Window;
+import dev.balboa.DType;
+import dev.balboa.internal.ops.Broadcast;
+import java.util.ArrayList;
+import dev.balboa.Balboa;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.Narrow;
+import dev.balboa.internal.index.NewAxis;
+import dev.balboa.internal.ops.Require;
+import java.util.Map;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.ops.TruePositions;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Spec;
+import java.util.Collections;
+import dev.balboa.internal.ops.Resolve;
+
+/**
+ * The elements that any mix of indices selects, under NumPy's rules, to be read or replaced.
+ *
+ * <p>It works in three steps, each of which may be missing: the windows cut a block, the slices
+ * take a view of that, and the index tensors gather from the view.
+ */
+public final class Selection {
+  private final String op;
+  private final Tensor whole;
+  private final List<Index> slices = new ArrayList<>();
+  private final Map<Integer, Window> windows = new TreeMap<>();
+  private final List<Gathering.Part> picks = new ArrayList<>();
+  private int axis;
+  private int viewAxis;
+
+  /** Checks the indices against a tensor. */
+  public Selection(String op, Tensor whole, List<Index> indices) {
+    this.op = op;
+    this.whole = Dispatch.usable(op, whole);
+    int spare = spareAxes(indices);
+    // Beside an index tensor, a plain position counts as one too.
+    boolean gathers = indices.stream().anyMatch(Pick.class::isInstance);
+    for (int place = 0; place < indices.size(); place++) {
+      switch (indices.get(place)) {
+        case Ellipsis _ -> keepAxes(spare);
+        case At(long position) when gathers -> pick(place, Balboa.tensor(position));
+        case Pick pick when pick.isMask() -> mask(place, pick.tensor());
+        case Pick pick -> pick(place, pick.tensor());
+        case Window window -> {
+          windows.put(axis, window);
+          keepAxes(1);
+        }
+        case Index index -> add(index);
+      }
+    }
+    keepAxes(whole.rank() - axis);
+  }
+
+  /** Returns the selected elements. */
+  public Tensor get() {
+    Tensor view = new Subscript(slices).call(block());
+    return picks.isEmpty() ? view : new Gathering(op, view, picks).get();
+  }
+
+  /** Returns the whole tensor with the selected elements combined with some values. */
+  public Tensor update(Scatter.Mode mode, Tensor values) {
+    Tensor block = block();
+    Subscript subscript = new Subscript(slices);
+    Tensor view = subscript.call(block);
+    Tensor given = inOwnType(values);
+    Tensor changed =
+        picks.isEmpty()
+            ? mode.combine(view, fit(op, given, view.shapeTensor()))
+            : new Gathering(op, view, picks).update(mode, given);
+    if (!slices.stream().allMatch(Index.all()::equals)) {
+      changed = new Overwrite(subscript).call(block, changed);
+    }
+    return windows.isEmpty() ? changed : new Overwrite(new Narrow()).call(whole, changed, starts(), sizes());
+  }
+
+  /** Broadcasts values to the sizes of a selection. As in NumPy, leading axes of size 1 may be spare. */
+  static Tensor fit(String op, Tensor values, Tensor sizes) {
+    Tensor fitted = values;
+    while (fitted.rank() > sizes.size(0) && fitted.shape().size(0) == 1) {
+      fitted = fitted.squeeze(0);
+    }
+    try {
+      return Broadcast.to(fitted, sizes);
+    } catch (InvalidShapeException e) {
+      throw new InvalidShapeException(
+          "%s: cannot broadcast the values %s to the selection's shape %s."
+              .formatted(op, Spec.of(values), Sizes.shape(op, sizes)));
+    }
+  }
+
+  /** NumPy would drop a float's fraction here without a word. */
+  private Tensor inOwnType(Tensor values) {
+    DType own = whole.dtype();
+    DType given = Dispatch.usable(op, values).dtype();
+    if ((given.isFloating() && !own.isFloating()) || (own == DType.BOOL && given != DType.BOOL)) {
+      throw new IllegalArgumentException(
+          "%s: cannot put %s into %s. Cast one of them first.".formatted(op, Spec.of(values), Spec.of(whole)));
+    }
+    return values.cast(own);
+  }
+
+  private int spareAxes(List<Index> indices) {
+    int consumed = 0;
+    int ellipses = 0;
+    for (Index index : indices) {
+      switch (index) {
+        case Ellipsis _ -> ellipses++;
+        case NewAxis _ -> {}
+        case Pick pick when pick.isMask() -> consumed += pick.tensor().rank();
+        default -> consumed++;
+      }
+    }
+    if (ellipses > 1) {
+      throw new IllegalArgumentException(op + ": " + indices + " has more than one ellipsis.");
+    }
+    if (consumed > whole.rank()) {
+      throw new IndexOutOfBoundsException(
+          "%s: %s indexes %s axes, but %s has %s.".formatted(op, indices, consumed, Spec.of(whole), whole.rank()));
+    }
+    return whole.rank() - consumed;
+  }
+
+  private void add(Index index) {
+    slices.add(index);
+    axis += index instanceof NewAxis ? 0 : 1;
+    viewAxis += index instanceof At ? 0 : 1;
+  }
+
+  private void keepAxes(int count) {
+    for (int i = 0; i < count; i++) {
+      add(Index.all());
+    }
+  }
+
+  private void pick(int place, Tensor indices) {
+    picks.add(new Gathering.Part(place, viewAxis, 1, Resolve.along(op, indices, whole, axis)));
+    keepAxes(1);
+  }
+
+  private void mask(int place, Tensor mask) {
+    int rank = Dispatch.usable(op, mask).rank();
+    if (!mask.shape().isCompatibleWith(whole.shape().slice(axis, axis + rank))) {
+      throw new InvalidShapeException(
+          "%s: the mask %s does not match %s from axis %s on.".formatted(op, Spec.of(mask), Spec.of(whole), axis));
+    }
+    Tensor covered = Subscript.along(whole.shapeTensor(), 0, Index.slice(axis, axis + rank));
+    Tensor checked = Require.that(op, mask.shapeTensor().eq(covered), "a mask must match the axes that it indexes", mask);
+    picks.add(new Gathering.Part(place, viewAxis, Math.max(rank, 1), TruePositions.of(checked)));
+    if (rank == 0) {
+      add(Index.newAxis());
+    }
+    keepAxes(rank);
+  }
+
+  private Tensor block() {
+    return windows.isEmpty() ? whole : Narrow.apply(whole, starts(), sizes());
+  }
+
+  private Tensor starts() {
+    List<Size> starts = new ArrayList<>(Collections.nCopies(whole.rank(), Size.of(0)));
+    windows.forEach(
+        (at, window) -> {
+          Tensor start = window.start().cast(DType.INT64);
+          Tensor wrapped = Balboa.where(window.start().lt(0), start.add(Size.of(whole, at).tensor()), start);
+          starts.set(at, Size.of(wrapped));
+        });
+    return Sizes.vector(starts);
+  }
+
+  private Tensor sizes() {
+    List<Size> sizes = Sizes.of(whole);
+    windows.forEach((at, window) -> sizes.set(at, Size.of(window.length())));
+    return Sizes.vector(sizes);
+  }
+}

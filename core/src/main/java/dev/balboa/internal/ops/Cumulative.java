@@ -1,0 +1,88 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
+import dev.balboa.kernels.Scans;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.DType;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Spec;
+
+/**
+ * Running sums or products. Floats run in float64, so that a long one keeps its digits.
+ *
+ * @param axis the axis, counted from the front
+ * @param multiplies whether they are products
+ */
+public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
+  /** Promotes the operand as a sum does, and calls the op. */
+  public static Tensor apply(Tensor x, int axis, boolean multiplies) {
+    String op = name(multiplies);
+    int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
+    return new Cumulative(resolved, multiplies).call(x.cast(Reduce.totalType(x.dtype())));
+  }
+
+  /** Returns, at each position, the product of the elements before it. */
+  static Tensor productBefore(Tensor x, int axis) {
+    return apply(shifted(x, axis, 1), axis, true);
+  }
+
+  /** Moves the elements one place on, and puts a number in the first. */
+  static Tensor shifted(Tensor x, int axis, long first) {
+    long[][] widths = new long[x.rank()][2];
+    widths[axis][0] = 1;
+    return Narrow.along(x.pad(widths, first), axis, Size.of(0), Size.of(x, axis));
+  }
+
+  static Scans scans(Shape shape, int axis) {
+    return new Scans(shape.slice(0, axis).numElements(), shape.size(axis), shape.slice(axis + 1, shape.rank()).numElements());
+  }
+
+  private static String name(boolean multiplies) {
+    return multiplies ? "cumulativeProd" : "cumulativeSum";
+  }
+
+  @Override
+  public String name() {
+    return name(multiplies);
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return Spec.of(inputs[0]);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    try (Workspace work = new Workspace()) {
+      if (spec.dtype().isFloating()) {
+        scans(spec.shape(), axis).ofDoubles(work.outputFrom(result, DType.FLOAT64, inputs[0]), multiplies);
+      } else {
+        scans(spec.shape(), axis).ofLongs(work.outputFrom(result, spec.dtype(), inputs[0]), multiplies);
+      }
+    }
+    return result;
+  }
+
+  /** That of a product does not divide by the elements, so zeros among them are no trouble. */
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    if (!multiplies) {
+      return call(upstream.flip(axis)).flip(axis);
+    }
+    return shifted(result, axis, 1).mul(new Recurrence(axis).backwards(inputs[0], upstream));
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    Port x = graph.cast(inputs[0], result.dtype().isFloating() ? DType.FLOAT64 : DType.INT64);
+    return graph.typed(multiplies ? "Cumprod" : "Cumsum", x, graph.int32(axis)).attr("Tidx", DType.INT32).output(x.dtype());
+  }
+}

@@ -1,0 +1,88 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.Tensor;
+import dev.balboa.kernels.Operand;
+import dev.balboa.DType;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.Shape;
+
+/**
+ * A run of the full convolution of two vectors: {@code y[k] = sum of a[i] v[start + k - i]}. The
+ * inputs are the two vectors, and the start and the length of the run as int64 scalars. The run may
+ * reach outside the convolution, which is 0 there, so that the gradients are of this same form.
+ */
+public record FullConvolution() implements SimpleOp {
+  /** Calls the op on vectors of one type. */
+  public static Tensor of(Tensor a, Tensor v, Size start, Size length) {
+    return new FullConvolution().call(a, v, start.tensor(), length.tensor());
+  }
+
+  @Override
+  public String name() {
+    return "convolve";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return new Spec(inputs[0].dtype(), Shape.vector(Math.max(-1, Sizes.entries(inputs[3])[0])));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    boolean swap = inputs[0].size(0) < inputs[1].size(0);
+    Dense longer = inputs[swap ? 1 : 0];
+    Dense shorter = (Dense) inputs[swap ? 0 : 1].flip();
+    Dense result = Dense.allocate(spec);
+    DType type = MatrixProducts.computeType(spec.dtype());
+    try (Workspace work = new Workspace()) {
+      Slider slider = new Slider(type, work.contiguous(longer, type), longer.size(0), work.contiguous(shorter, type), shorter.size(0));
+      long start = inputs[2].bitsAt(0);
+      long output = work.output(result, type);
+      for (long k = 0; k < result.size(0); ) {
+        k += slider.compute(start + k, result.size(0) - k, output + k * type.byteSize());
+      }
+    }
+    return result;
+  }
+
+  /** Slides the reversed shorter vector along the longer. No padding is read: 0 times inf is NaN. */
+  private record Slider(DType type, long longer, long n, long reversed, long m) {
+    /** Computes up to so many outputs that overlap alike, and returns how many that was. */
+    long compute(long position, long most, long output) {
+      long first = Math.max(0, position - m + 1);
+      long overlap = Math.max(0, Math.min(n - 1, position) - first + 1);
+      long count = overlap == m ? Math.clamp(n - position, 1, most) : 1;
+      int size = type.byteSize();
+      Operand windows = new Operand(longer + first * size, new long[] {size, size});
+      Operand weights = new Operand(reversed + (first - position + m - 1) * size, new long[] {0, size});
+      MatrixProducts.dot(type).run(new long[] {count, overlap}, new boolean[] {false, true}, output, windows, weights);
+      return count;
+    }
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor other = inputs[1 - input];
+    Size start = Size.of(other, 0).minus(Size.of(1)).minus(Size.of(inputs[2]));
+    return of(upstream, other.flip(), start, Size.of(inputs[input], 0));
+  }
+
+  /** As a sum over a matrix of all the products, since TensorFlow's convolutions read padding. */
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    Port outputs = graph.expandDims(graph.op("AddV2", graph.range(inputs[3]), inputs[2]), 1);
+    Port positions = graph.op("Sub", outputs, graph.range(graph.sizeOf(inputs[1], 0)));
+    Port last = graph.op("Sub", graph.sizeOf(inputs[0], 0), graph.integer(1));
+    Port clamped = graph.op("Minimum", graph.op("Maximum", positions, graph.integer(0)), last);
+    Port products = graph.op("Mul", graph.gather(graph.widenSigned(inputs[0]), clamped, 0), graph.widenSigned(inputs[1]));
+    Port inside = graph.select(graph.test("Equal", positions, clamped), products, graph.like(products, 0));
+    return graph.reduce("Sum", inside, graph.integers(1), false);
+  }
+}

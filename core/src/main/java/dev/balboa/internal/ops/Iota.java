@@ -1,0 +1,56 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
+import org.jspecify.annotations.Nullable;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.Tensor;
+import java.util.Arrays;
+import dev.balboa.DType;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.Shape;
+
+/** The int64 vector 0, 1, ..., whose length is an int64 scalar. A negative length counts as 0. */
+public record Iota() implements SimpleOp {
+  /** Calls the op. */
+  public static Tensor of(Size length) {
+    return new Iota().call(length.tensor());
+  }
+
+  /** Returns the positions along one axis of a tensor, shaped to broadcast against it. */
+  public static Tensor along(Tensor x, int axis) {
+    long[] sizes = new long[x.rank() - axis];
+    Arrays.fill(sizes, 1);
+    sizes[0] = -1;
+    return of(Size.of(x, axis)).reshape(sizes);
+  }
+
+  @Override
+  public String name() {
+    return "arange";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    long length = Sizes.entries(inputs[0])[0];
+    return new Spec(DType.INT64, Shape.vector(length == Sizes.UNKNOWN ? -1 : Math.max(length, 0)));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec result) {
+    return Dense.ofBits(DType.INT64, result.shape(), i -> i);
+  }
+
+  @Override
+  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return null;
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return graph.range(graph.op("Maximum", inputs[0], graph.integer(0)));
+  }
+}

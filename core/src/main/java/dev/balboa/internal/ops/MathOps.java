@@ -1,0 +1,262 @@
+package dev.balboa.internal.ops;
+
+import java.util.function.DoubleUnaryOperator;
+import dev.balboa.internal.export.Port;
+import dev.balboa.kernels.formula.Functions;
+import java.util.function.UnaryOperator;
+import dev.balboa.DType;
+import dev.balboa.kernels.formula.ScalarMath;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.Tensor;
+import dev.balboa.kernels.formula.ErrorFunction;
+import dev.balboa.kernels.formula.Expr;
+
+import static dev.balboa.Balboa.sub;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.internal.ops.Typing.ANY;
+import static dev.balboa.internal.ops.Typing.FLOATING;
+import static dev.balboa.internal.ops.Typing.NUMERIC;
+
+import dev.balboa.internal.ops.Unary.Export;
+import dev.balboa.internal.ops.Unary.Gradient;
+
+/** Powers, logarithms, trigonometry, rounding and the special functions. */
+public final class MathOps {
+  private static final double TWO_OVER_ROOT_PI = 2 / Math.sqrt(Math.PI);
+
+  /** The square. */
+  public static final Unary SQUARE =
+      new Unary(
+          "square",
+          NUMERIC,
+          x -> x.mul(x),
+          (g, x, _) -> g.mul(x.add(x)),
+          (graph, x) -> graph.op("Square", graph.widenSigned(x)));
+
+  /** One over the element. */
+  public static final Unary RECIPROCAL =
+      floating("reciprocal", x -> x.like(1).div(x), (g, _, y) -> g.mul(y.square()).neg(), "Reciprocal");
+
+  /** The exponential, less 1. */
+  public static final Unary EXPM1 = floating("expm1", Functions::expm1, (g, x, _) -> g.mul(x.exp()), "Expm1");
+
+  /** The logarithm of 1 more than the element. */
+  public static final Unary LOG1P = floating("log1p", Functions::log1p, (g, x, _) -> g.div(x.add(1)), "Log1p");
+
+  /** The logarithm to base 2. */
+  public static final Unary LOG2 = logarithm("log2", ScalarMath::log2, 2);
+
+  /** The logarithm to base 10. */
+  public static final Unary LOG10 = logarithm("log10", Math::log10, 10);
+
+  /** The sine. */
+  public static final Unary SIN = scalar("sin", Math::sin, (g, x, _) -> g.mul(x.cos()), "Sin");
+
+  /** The cosine. */
+  public static final Unary COS = scalar("cos", Math::cos, (g, x, _) -> g.mul(x.sin()).neg(), "Cos");
+
+  /** The tangent. */
+  public static final Unary TAN = scalar("tan", Math::tan, (g, _, y) -> g.mul(y.square().add(1)), "Tan");
+
+  /** The inverse sine. */
+  public static final Unary ASIN = scalar("asin", Math::asin, (g, x, _) -> g.div(oneLessSquare(x).sqrt()), "Asin");
+
+  /** The inverse cosine. */
+  public static final Unary ACOS =
+      scalar("acos", Math::acos, (g, x, _) -> g.div(oneLessSquare(x).sqrt()).neg(), "Acos");
+
+  /** The inverse tangent. */
+  public static final Unary ATAN = scalar("atan", Math::atan, (g, x, _) -> g.div(x.square().add(1)), "Atan");
+
+  /** The hyperbolic sine. */
+  public static final Unary SINH = scalar("sinh", Math::sinh, (g, x, _) -> g.mul(x.cosh()), "Sinh");
+
+  /** The hyperbolic cosine. */
+  public static final Unary COSH = scalar("cosh", Math::cosh, (g, x, _) -> g.mul(x.sinh()), "Cosh");
+
+  /** The inverse hyperbolic sine. */
+  public static final Unary ASINH = scalar("asinh", ScalarMath::asinh, (g, _, y) -> g.div(y.cosh()), "Asinh");
+
+  /** The inverse hyperbolic cosine. */
+  public static final Unary ACOSH = scalar("acosh", ScalarMath::acosh, (g, _, y) -> g.div(y.sinh()), "Acosh");
+
+  /** The inverse hyperbolic tangent. */
+  public static final Unary ATANH = scalar("atanh", ScalarMath::atanh, (g, x, _) -> g.div(oneLessSquare(x)), "Atanh");
+
+  /** The error function. */
+  public static final Unary ERF = floating("erf", ErrorFunction::erf, (g, x, _) -> g.mul(erfSlope(x)), "Erf");
+
+  /** The complementary error function. */
+  public static final Unary ERFC = floating("erfc", ErrorFunction::erfc, (g, x, _) -> g.mul(erfSlope(x)).neg(), "Erfc");
+
+  /** The inverse error function. */
+  public static final Unary ERFINV = scalar("erfinv", ErrorFunction::inverse, (g, _, y) -> g.div(erfSlope(y)), "Erfinv");
+
+  /** The logarithm of the gamma function's magnitude. */
+  public static final Unary LGAMMA = scalar("lgamma", ScalarMath::lgamma, (g, x, _) -> g.mul(x.digamma()), "Lgamma");
+
+  /** The derivative of lgamma. TensorFlow's is NaN at 0, where the limit is infinite. */
+  public static final Unary DIGAMMA =
+      new Unary(
+          "digamma",
+          FLOATING,
+          x -> x.call(ScalarMath::digamma),
+          (g, x, _) -> g.mul(MathOps.POLYGAMMA.apply(1, x)),
+          (graph, x) ->
+              graph.select(
+                  graph.test("Equal", x, graph.like(x, 0)), graph.op("RealDiv", graph.like(x, -1), x), graph.op("Digamma", x)));
+
+  /** A derivative of digamma, whose order is the first operand. */
+  static final Binary POLYGAMMA =
+      new Binary(
+          "polygamma",
+          FLOATING,
+          (order, x) -> order.call(ScalarMath::polygamma, x),
+          Binary.Gradient.NONE,
+          (g, order, x, _) -> g.mul(MathOps.POLYGAMMA.apply(order.add(1), x)),
+          Binary.Export.as("Polygamma"));
+
+  /** Rounds down. */
+  public static final Unary FLOOR = rounding("floor", Functions::floor, Export.as("Floor"));
+
+  /** Rounds up. */
+  public static final Unary CEIL = rounding("ceil", x -> Functions.floor(x.neg()).neg(), Export.as("Ceil"));
+
+  /** Rounds to the nearest, and a tie to even. */
+  public static final Unary ROUND = rounding("round", Functions::rint, Export.as("Rint"));
+
+  /** Rounds towards zero. */
+  public static final Unary TRUNC =
+      rounding(
+          "trunc",
+          x -> Functions.copySign(Functions.floor(x.abs()), x),
+          (graph, x) -> graph.select(graph.test("Less", x, graph.like(x, 0)), graph.op("Ceil", x), graph.op("Floor", x)));
+
+  /** The power. Where a factor of a gradient is 0, the other is kept finite. */
+  public static final Binary POW =
+      new Binary(
+          "pow",
+          NUMERIC,
+          MathOps::power,
+          (g, a, b, _) -> g.mul(b).mul(where(a.eq(0).logicalAnd(b.eq(0)), 1, a).pow(b.sub(1))),
+          (g, a, _, y) -> g.mul(y).mul(where(a.eq(0), 1, a).log()),
+          (graph, a, b) -> graph.op("Pow", graph.widenSigned(a), graph.widenSigned(b)));
+
+  /** The angle of the point whose ordinate is the first operand. */
+  public static final Binary ATAN2 =
+      new Binary(
+          "atan2",
+          FLOATING,
+          (a, b) -> a.call(Math::atan2, b),
+          (g, a, b, _) -> g.mul(overSquaredLength(b, a)),
+          (g, a, b, _) -> g.mul(overSquaredLength(a, b)).neg(),
+          Binary.Export.as("Atan2"));
+
+  /** The length of a right triangle's long side. At the origin its gradient is 0. */
+  public static final Binary HYPOT =
+      new Binary(
+          "hypot",
+          FLOATING,
+          (a, b) -> a.call(Math::hypot, b),
+          (g, a, _, y) -> g.mul(a.div(where(y.eq(0), 1, y))),
+          (g, _, b, y) -> g.mul(b.div(where(y.eq(0), 1, y))),
+          MathOps::writeHypot);
+
+  /** The logarithm of the sum of two exponentials. */
+  public static final Binary LOG_ADD_EXP =
+      new Binary(
+          "logAddExp",
+          FLOATING,
+          (a, b) -> a.max(b).add(Functions.log1p(Functions.exp(a.eq(b).select(a.like(0), a.sub(b).abs().neg())))),
+          (g, a, b, _) -> g.mul(shareOfSum(a, b)),
+          (g, a, b, _) -> g.mul(shareOfSum(b, a)),
+          (graph, a, b) -> {
+            Port gap = graph.op("Neg", graph.op("Abs", graph.op("Sub", a, b)));
+            Port safe = graph.select(graph.test("Equal", a, b), graph.like(a, 0), gap);
+            return graph.op("AddV2", graph.op("Maximum", a, b), graph.op("Log1p", graph.op("Exp", safe)));
+          });
+
+  private MathOps() {}
+
+  /** Raises to a number. A square is common, and far quicker as a product. */
+  public static Tensor pow(Tensor base, long exponent) {
+    return exponent == 2 && base.dtype() != DType.BOOL ? base.square() : POW.apply(base, exponent);
+  }
+
+  private static Unary floating(String name, UnaryOperator<Expr> formula, Gradient gradient, String op) {
+    return new Unary(name, FLOATING, formula, gradient, Export.as(op));
+  }
+
+  private static Unary scalar(String name, DoubleUnaryOperator function, Gradient gradient, String op) {
+    return floating(name, x -> x.call(function), gradient, op);
+  }
+
+  private static Unary logarithm(String name, DoubleUnaryOperator function, double base) {
+    return new Unary(
+        name,
+        FLOATING,
+        x -> x.call(function),
+        (g, x, _) -> g.div(x.mul(Math.log(base))),
+        (graph, x) -> {
+          // In float64, so that a float32 power of the base still gives a whole number.
+          Port wide = graph.cast(x, DType.FLOAT64);
+          return graph.op("RealDiv", graph.op("Log", wide), graph.like(wide, Math.log(base)));
+        });
+  }
+
+  /** Integers are whole already, and keep their type. */
+  private static Unary rounding(String name, UnaryOperator<Expr> formula, Export export) {
+    return new Unary(
+        name,
+        ANY,
+        x -> x.lane().isFloating() ? formula.apply(x) : x,
+        Gradient.NONE,
+        (graph, x) -> x.dtype().isFloating() ? export.write(graph, x) : x);
+  }
+
+  private static Expr power(Expr a, Expr b) {
+    return switch (a.lane()) {
+      case FLOAT, DOUBLE -> a.call(ScalarMath::pow, b);
+      case UNSIGNED_LONG -> a.callOnLongs(ScalarMath::wrappingPow, b);
+      default -> a.callOnLongs(MathOps::signedPower, b);
+    };
+  }
+
+  private static long signedPower(long base, long exponent) {
+    if (exponent < 0) {
+      throw new IllegalArgumentException(
+          "pow: an integer cannot be raised to the negative power " + exponent + ". Cast it to a float type.");
+    }
+    return ScalarMath.wrappingPow(base, exponent);
+  }
+
+  /** As a product, which keeps its digits near 1. */
+  private static Tensor oneLessSquare(Tensor x) {
+    return sub(1, x).mul(x.add(1));
+  }
+
+  private static Tensor erfSlope(Tensor x) {
+    return x.square().neg().exp().mul(TWO_OVER_ROOT_PI);
+  }
+
+  private static Tensor overSquaredLength(Tensor side, Tensor other) {
+    Tensor length = side.hypot(other);
+    return side.div(length).div(length);
+  }
+
+  /** Two equal infinities share evenly, though their difference is NaN. */
+  private static Tensor shareOfSum(Tensor a, Tensor b) {
+    return where(a.eq(b).logicalAnd(a.isInf()), 0, a.sub(b)).sigmoid();
+  }
+
+  /** Scales by the longer side, so that no square overflows. */
+  private static Port writeHypot(GraphWriter graph, Port a, Port b) {
+    Port first = graph.op("Abs", a);
+    Port second = graph.op("Abs", b);
+    Port longer = graph.op("Maximum", first, second);
+    Port ratio = graph.op("DivNoNan", graph.op("Minimum", first, second), longer);
+    Port length = graph.op("Mul", longer, graph.op("Sqrt", graph.op("AddV2", graph.op("Square", ratio), graph.like(a, 1))));
+    Port infinite = graph.logical("LogicalOr", graph.test("IsInf", a), graph.test("IsInf", b));
+    return graph.select(infinite, graph.like(a, Double.POSITIVE_INFINITY), length);
+  }
+}

@@ -1,0 +1,70 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.Tensor;
+import dev.balboa.kernels.Operand;
+import dev.balboa.kernels.Copies;
+import java.util.Arrays;
+import dev.balboa.internal.tensor.Spec;
+
+/**
+ * A copy of the first input with the second in the places of a view, whose shape it has. Further
+ * inputs are the view's own. On zeros, this is the gradient of that view.
+ *
+ * @param view a {@link Subscript} or a {@link Narrow}
+ */
+public record Overwrite(View view) implements SimpleOp {
+  /** An op that selects distinct elements of its first input, as a view. */
+  public interface View extends SimpleOp {
+    /** Writes the nodes of an {@link Overwrite} of this view, given that op's inputs. */
+    Port writeUpdate(GraphWriter graph, Port[] inputs);
+  }
+
+  @Override
+  public String name() {
+    return "set";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    view.infer(viewInputs(inputs[0], inputs)).shape().assertIsCompatibleWith(inputs[1].shape());
+    return Spec.of(inputs[0]);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    Dense part = (Dense) view.call(viewInputs(result, inputs));
+    try (Workspace work = new Workspace()) {
+      Operand target = new Operand(work.outputFrom(result, spec.dtype(), inputs[0]) + part.offset(), part.strides());
+      Copies.copy(spec.dtype().byteSize(), part.shape().toArray(), target, work.operand(inputs[1]));
+    }
+    return result;
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    if (input == 1) {
+      return view.call(viewInputs(upstream, inputs));
+    }
+    Tensor[] cleared = inputs.clone();
+    cleared[0] = upstream;
+    cleared[1] = Creation.zerosView(inputs[1]);
+    return call(cleared);
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return result.shape().rank() == 0 ? graph.reshape(inputs[1], graph.integers()) : view.writeUpdate(graph, inputs);
+  }
+
+  private static Tensor[] viewInputs(Tensor whole, Tensor[] inputs) {
+    Tensor[] operands = Arrays.copyOfRange(inputs, 1, inputs.length, Tensor[].class);
+    operands[0] = whole;
+    return operands;
+  }
+}

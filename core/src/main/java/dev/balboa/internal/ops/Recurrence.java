@@ -1,0 +1,68 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.Tensor;
+import dev.balboa.DType;
+import dev.balboa.internal.tensor.Spec;
+import java.util.stream.LongStream;
+
+/**
+ * Solves {@code y[i] = a[i] * y[i - 1] + b[i]} along an axis, for inputs a and b of one shape. It is
+ * the gradient of a running product, and its own gradient is another of its kind.
+ *
+ * @param axis the axis, counted from the front
+ */
+record Recurrence(int axis) implements SimpleOp {
+  /** Solves {@code y[i] = a[i + 1] * y[i + 1] + b[i]}. */
+  Tensor backwards(Tensor a, Tensor b) {
+    return call(Cumulative.shifted(a.flip(axis), axis, 0), b.flip(axis)).flip(axis);
+  }
+
+  @Override
+  public String name() {
+    return "cumulativeProdGradient";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return new Spec(inputs[0].dtype(), inputs[0].shape().mergeWith(inputs[1].shape()));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    try (Workspace work = new Workspace()) {
+      Cumulative.scans(spec.shape(), axis)
+          .recur(work.outputFrom(result, DType.FLOAT64, inputs[1]), work.contiguous(inputs[0], DType.FLOAT64));
+    }
+    return result;
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor carried = backwards(inputs[0], upstream);
+    return input == 1 ? carried : carried.mul(Cumulative.shifted(result, axis, 0));
+  }
+
+  /** To TensorFlow this is a tridiagonal system, with ones on the diagonal and nothing above it. */
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    int last = result.shape().rank() - 1;
+    long[] swap = LongStream.rangeClosed(0, last).map(i -> i == axis ? last : i == last ? axis : i).toArray();
+    Port a = graph.transpose(graph.cast(inputs[0], DType.FLOAT64), swap);
+    Port b = graph.transpose(graph.cast(inputs[1], DType.FLOAT64), swap);
+    Port diagonals =
+        graph
+            .typed("Pack", graph.op("ZerosLike", a), graph.op("OnesLike", a), graph.op("Neg", a))
+            .attr("N", 3)
+            .attr("axis", -2)
+            .output(DType.FLOAT64);
+    Port solved =
+        graph.typed("TridiagonalSolve", diagonals, graph.expandDims(b, -1)).attr("partial_pivoting", false).output(DType.FLOAT64);
+    return graph.transpose(graph.reshape(solved, graph.shapeOf(b)), swap);
+  }
+}

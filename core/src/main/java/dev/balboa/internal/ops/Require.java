@@ -1,0 +1,55 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Spec;
+
+/**
+ * Its first input, once its second, a bool scalar, is seen to hold. It is how a function that is
+ * composed of ops checks values, eagerly and in a graph alike.
+ *
+ * @param name the user's op
+ * @param complaint what is wrong otherwise
+ */
+public record Require(String name, String complaint) implements SimpleOp {
+  /** Returns a tensor that can be used only if every element of a condition is true. */
+  public static Tensor that(String op, Tensor condition, String complaint, Tensor x) {
+    Require require = new Require(op, complaint);
+    Tensor holds = condition.all();
+    if (holds instanceof Dense known) {
+      require.check(known);
+      return x;
+    }
+    return require.call(x, holds);
+  }
+
+  private void check(Dense holds) {
+    if (holds.bitsAt(0) == 0) {
+      throw new IllegalArgumentException(name + ": " + complaint + ".");
+    }
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return Spec.of(inputs[0]);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec result) {
+    check(inputs[1]);
+    return inputs[0];
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return upstream;
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return graph.require(inputs[1], complaint, inputs[0]);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
+import org.jspecify.annotations.Nullable;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.Tensor;
+import dev.balboa.DType;
+import dev.balboa.internal.tensor.Spec;
+
+/**
+ * Checks indices against a size, an int64 scalar, and gives them as int64 positions.
+ *
+ * @param name the user's op
+ * @param target what is indexed, for a message
+ * @param wraps whether negative indices count from the end
+ */
+public record Resolve(String name, String target, boolean wraps) implements SimpleOp {
+  /** Resolves indices along an axis of a tensor. */
+  public static Tensor along(String op, Tensor indices, Tensor x, int axis) {
+    return new Resolve(op, "axis " + axis + " of " + Spec.of(x), true).apply(indices, Size.of(x, axis));
+  }
+
+  /** Checks that the indices are integers, and calls the op. */
+  public Tensor apply(Tensor indices, Size size) {
+    return call(Positions.requireIntegers(name, indices), size.tensor());
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return new Spec(DType.INT64, inputs[0].shape());
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    try (Workspace work = new Workspace()) {
+      Positions.resolve(name, work, inputs[0], inputs[1].bitsAt(0), wraps, () -> target, work.output(result));
+    }
+    return result;
+  }
+
+  @Override
+  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return null;
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    Port positions = wraps ? Positions.write(graph, inputs[0], inputs[1]) : graph.cast(inputs[0], DType.INT64);
+    Port inside =
+        graph.logical("LogicalAnd", graph.test("GreaterEqual", positions, graph.integer(0)), graph.test("Less", positions, inputs[1]));
+    Port all = graph.reduce("All", graph.reshape(inside, graph.integers(-1)), graph.integers(0), false);
+    return graph.require(all, "an index is out of range for " + target, positions);
+  }
+}

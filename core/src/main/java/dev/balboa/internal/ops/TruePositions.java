@@ -1,0 +1,57 @@
+package dev.balboa.internal.ops;
+
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.kernels.machine.Memory;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.export.Port;
+import org.jspecify.annotations.Nullable;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.Tensor;
+import dev.balboa.DType;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.Shape;
+
+/** The positions of the true elements of a bool vector. Only a run can tell how many there are. */
+public record TruePositions() implements SimpleOp {
+  /** Returns the row-major positions of a tensor's elements that are true or not zero. */
+  public static Tensor of(Tensor x) {
+    return new TruePositions().call(x.cast(DType.BOOL).flatten());
+  }
+
+  @Override
+  public String name() {
+    return "nonzero";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return new Spec(DType.INT64, Shape.unknown(1));
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    long count = ((Dense) inputs[0].sum()).bitsAt(0);
+    Dense result = Dense.allocate(DType.INT64, Shape.vector(count));
+    try (Workspace work = new Workspace()) {
+      long flags = work.contiguous(inputs[0], DType.BOOL);
+      long output = work.output(result);
+      // Writing every position, and moving on only past a true one, has no branch to mispredict.
+      for (long position = 0, found = 0; found < count; position++) {
+        Memory.setLong(output + found * Long.BYTES, position);
+        found += Memory.getByte(flags + position);
+      }
+    }
+    return result;
+  }
+
+  @Override
+  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return null;
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return graph.reshape(graph.typed("Where", inputs[0]).output(DType.INT64), graph.integers(-1));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.balboa.internal.tensor;
+
+import dev.balboa.InvalidShapeException;
+import dev.balboa.internal.ops.Cast;
+import dev.balboa.Tensor;
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import java.util.stream.LongStream;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Copies between tensors and buffers or segments of elements in row-major order. */
+public final class RawBytes {
+  private RawBytes() {}
+
+  /** Copies elements that fill a segment. One size may be -1. */
+  public static Tensor toTensor(MemorySegment source, ByteOrder order, DType type, long... sizes) {
+    long count = source.byteSize() / type.byteSize();
+    Shape asked = Shape.of(sizes);
+    if (source.byteSize() % type.byteSize() != 0 || (asked.isFullyDefined() && asked.numElements() != count)) {
+      throw new InvalidShapeException("tensor: %s bytes are not exactly a %s.".formatted(source.byteSize(), new Spec(type, asked)));
+    }
+    // Any byte but 0 is true, and the kernels rely on true being 1.
+    Dense tensor = Dense.allocate(type == DType.BOOL ? DType.UINT8 : type, Shape.vector(count).reshape(asked));
+    tensor.withBytes(bytes -> copy(source, order, bytes, ByteOrder.nativeOrder(), type, count));
+    return tensor.cast(type);
+  }
+
+  /** Copies a tensor's elements to the start of a segment, and returns how many bytes they took. */
+  public static long copyTo(Tensor tensor, MemorySegment target, ByteOrder order) {
+    Dense values = Dispatch.values("copyTo", tensor);
+    long bytes = Dense.byteSize(values.dtype(), values.shape());
+    if (bytes > target.byteSize()) {
+      throw new IllegalArgumentException(
+          "copyTo: %s takes %s bytes, but there is room for %s.".formatted(Spec.of(tensor), bytes, target.byteSize()));
+    }
+    Cast.contiguous(values).withBytes(source -> copy(source, ByteOrder.nativeOrder(), target, order, values.dtype(), values.shape().numElements()));
+    return bytes;
+  }
+
+  /** Writes a tensor's elements at a buffer's position, in its order, and moves the position on. */
+  public static void copyTo(Tensor tensor, ByteBuffer target) {
+    long bytes = copyTo(tensor, MemorySegment.ofBuffer(target), target.order());
+    target.position(target.position() + (int) bytes);
+  }
+
+  /** Returns the bits of a tensor's elements in row-major order, each read when it is asked for. */
+  public static LongStream bits(String op, Tensor tensor) {
+    Dense values = Dispatch.values(op, tensor);
+    return LongStream.range(0, values.shape().numElements()).map(i -> values.claim(op).bitsAt(i));
+  }
+
+  private static void copy(MemorySegment from, ByteOrder fromOrder, MemorySegment to, ByteOrder toOrder, DType type, long count) {
+    ValueLayout element =
+        switch (type.byteSize()) {
+          case 1 -> ValueLayout.JAVA_BYTE;
+          case 2 -> ValueLayout.JAVA_SHORT_UNALIGNED;
+          case 4 -> ValueLayout.JAVA_INT_UNALIGNED;
+          default -> ValueLayout.JAVA_LONG_UNALIGNED;
+        };
+    MemorySegment.copy(from, element.withOrder(fromOrder), 0, to, element.withOrder(toOrder), 0, count);
+  }
+}
