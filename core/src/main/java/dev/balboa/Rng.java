@@ -1,6 +1,11 @@
 package dev.balboa;
 
+import dev.balboa.internal.random.Chances;
+import dev.balboa.internal.random.Distributions;
 import dev.balboa.internal.random.Draw;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.trace.Recorder;
@@ -20,6 +25,17 @@ import dev.balboa.internal.trace.Recorder;
  */
 public final class Rng {
   private static final Draw BITS = new Draw(Draw.Kind.BITS, DType.INT64);
+
+  /** Further out, float64 has too few values of the distribution function to draw from. */
+  private static final double FARTHEST_TRUNCATION = 6;
+
+  /** Whether {@code choice} may pick an item again. */
+  public enum Replacement {
+    /** Each pick is from all items. */
+    WITH,
+    /** Each pick is from the items not picked yet. */
+    WITHOUT
+  }
 
   /** The key, and the number of the next draw. */
   private final Variable state;
@@ -135,14 +151,204 @@ public final class Rng {
     return standardNormal(sizes).mul(deviation).add(mean);
   }
 
+  /** Draws normal float32 numbers that lie within two standard deviations of the mean. */
+  public Tensor truncatedNormal(double mean, double deviation, Shape shape) {
+    return truncatedNormal(mean, deviation, Sizes.vector(shape.toArray()));
+  }
+
+  /** Draws normal float32 numbers within two deviations, in the sizes that a vector holds. */
+  public Tensor truncatedNormal(double mean, double deviation, Tensor sizes) {
+    return truncatedNormal(mean, deviation, mean - 2 * deviation, mean + 2 * deviation, sizes);
+  }
+
+  /**
+   * Draws normal float32 numbers that lie between two bounds, which may be infinite. The mean and
+   * the deviation are those before truncation.
+   *
+   * @throws IllegalArgumentException if all between the bounds is over 6 deviations from the mean
+   */
+  public Tensor truncatedNormal(
+      double mean, double deviation, double low, double high, Shape shape) {
+    return truncatedNormal(mean, deviation, low, high, Sizes.vector(shape.toArray()));
+  }
+
+  /** Draws normal float32 numbers between two bounds, in the sizes that a vector holds. */
+  public Tensor truncatedNormal(
+      double mean, double deviation, double low, double high, Tensor sizes) {
+    String op = "truncatedNormal";
+    if (!(Double.isFinite(mean) && Double.isFinite(deviation) && deviation > 0)) {
+      throw new IllegalArgumentException(
+          "%s: the mean %s and the deviation %s must be finite, and the deviation above 0."
+              .formatted(op, mean, deviation));
+    }
+    if (!(low <= high && Math.max(low - mean, mean - high) <= FARTHEST_TRUNCATION * deviation)) {
+      throw new IllegalArgumentException(
+          "%s: the bounds %s and %s must be in order, and come within 6 deviations of the mean."
+              .formatted(op, low, high));
+    }
+    Tensor checked = checked(op, sizes);
+    return distributions(op).truncatedNormal(mean, deviation, low, high, checked);
+  }
+
+  /**
+   * Draws int64 numbers from {@code low} up to, but without, {@code high}. Whatever the range, the
+   * chances of any two differ by less than one part in 2^64.
+   */
+  public Tensor integers(long low, long high, Shape shape) {
+    return integers(low, high, Sizes.vector(shape.toArray()));
+  }
+
+  /** Draws int64 numbers from low up to, but without, high, in the sizes that a vector holds. */
+  public Tensor integers(long low, long high, Tensor sizes) {
+    if (low >= high) {
+      throw new IllegalArgumentException(
+          "integers: low must be below high, but they are %s and %s.".formatted(low, high));
+    }
+    Tensor checked = checked("integers", sizes);
+    return distributions("integers").below(high - low, checked).add(low);
+  }
+
+  /** Draws bools that are true with some probability. */
+  public Tensor bernoulli(double probability, Shape shape) {
+    return bernoulli(probability, Sizes.vector(shape.toArray()));
+  }
+
+  /** Draws bools that are true with some probability, in the sizes that a vector holds. */
+  public Tensor bernoulli(double probability, Tensor sizes) {
+    if (!(probability >= 0 && probability <= 1)) {
+      throw new IllegalArgumentException(
+          "bernoulli: the probability must be from 0 to 1, not %s.".formatted(probability));
+    }
+    Tensor checked = checked("bernoulli", sizes);
+    return distributions("bernoulli").bernoulli(Balboa.tensor(probability), checked);
+  }
+
+  /** Draws a bool for each element of a tensor, which is its probability of being true. */
+  public Tensor bernoulli(Tensor probabilities) {
+    Recorder.refuseEffect("bernoulli");
+    Chances.requireProbabilities("bernoulli", probabilities);
+    return distributions("bernoulli").bernoulli(probabilities, probabilities.shapeTensor());
+  }
+
+  /**
+   * Draws an int64 class for each row of logits, with the chances of their softmax along the last
+   * axis. A logit of -inf is never drawn.
+   *
+   * {@snippet :
+   * Tensor tokens = random.categorical(logits.div(temperature));   // [batch, classes] to [batch]
+   * }
+   *
+   * @throws IllegalArgumentException if a row holds NaN or +inf, or nothing but -inf
+   */
+  public Tensor categorical(Tensor logits) {
+    Recorder.refuseEffect("categorical");
+    Chances.requireLogits("categorical", logits);
+    return distributions("categorical").categorical(logits);
+  }
+
+  /** Draws the int64 numbers from 0 up to, but without, a count, in random order. */
+  public Tensor permutation(long count) {
+    if (count < 0) {
+      throw new IllegalArgumentException(
+          "permutation: the count must be 0 or more, not %s.".formatted(count));
+    }
+    return distributions("permutation").permutation(Size.of(count));
+  }
+
+  /** Returns a tensor with its first axis in random order. */
+  public Tensor permutation(Tensor items) {
+    Size count = population("permutation", items);
+    return items.take(distributions("permutation").permutation(count), 0);
+  }
+
+  /** Picks int64 numbers from 0 up to, but without, a count, with replacement. */
+  public Tensor choice(long count, Shape shape) {
+    return choice(count, shape, Replacement.WITH);
+  }
+
+  /**
+   * Picks int64 numbers from 0 up to, but without, a count. Time and memory go with the number of
+   * picks, however large the count.
+   *
+   * {@snippet :
+   * Tensor batch = random.choice(60_000, Shape.of(128), Rng.Replacement.WITHOUT);
+   * }
+   */
+  public Tensor choice(long count, Shape shape, Replacement replacement) {
+    Tensor sizes = checkedPicks(count, shape, replacement);
+    return switch (replacement) {
+      case WITH -> distributions("choice").below(count, sizes);
+      case WITHOUT -> distributions("choice").distinct(count, shape.numElements()).reshape(sizes);
+    };
+  }
+
+  /**
+   * Picks int64 numbers from 0 up to, but without, a count, each with its own probability.
+   *
+   * @param probabilities a vector of that length. It is divided by its sum, so weights will do.
+   */
+  public Tensor choice(long count, Shape shape, Replacement replacement, Tensor probabilities) {
+    Tensor sizes = checkedPicks(count, shape, replacement);
+    long picks = shape.numElements();
+    long needed = replacement == Replacement.WITH ? 1 : picks;
+    Tensor weights = Chances.checkedWeights("choice", probabilities, count, needed);
+    return switch (replacement) {
+      case WITH -> distributions("choice").weighted(weights, sizes);
+      case WITHOUT -> distributions("choice").weightedDistinct(weights, picks).reshape(sizes);
+    };
+  }
+
+  /** Picks along a tensor's first axis, with replacement. The shape takes that axis's place. */
+  public Tensor choice(Tensor items, Shape shape) {
+    return choice(items, shape, Replacement.WITH);
+  }
+
+  /** Picks along a tensor's first axis. The shape takes that axis's place. */
+  public Tensor choice(Tensor items, Shape shape, Replacement replacement) {
+    long count = population("choice", items).value();
+    return items.take(choice(count, shape, replacement), 0);
+  }
+
+  /** Picks along a tensor's first axis, with a probability or weight for each position. */
+  public Tensor choice(Tensor items, Shape shape, Replacement replacement, Tensor probabilities) {
+    long count = population("choice", items).value();
+    return items.take(choice(count, shape, replacement, probabilities), 0);
+  }
+
+  private static Size population(String op, Tensor items) {
+    Recorder.refuseEffect(op);
+    return Size.of(items, Axes.resolve(op, Dispatch.usable(op, items), 0));
+  }
+
+  private static Tensor checkedPicks(long count, Shape shape, Replacement replacement) {
+    Tensor sizes = checked("choice", Sizes.vector(shape.toArray()));
+    long picks = shape.numElements();
+    if (count < (replacement == Replacement.WITH ? Math.min(picks, 1) : picks)) {
+      throw new IllegalArgumentException(
+          "choice: cannot pick %s from %s items %s replacement."
+              .formatted(picks, count, replacement == Replacement.WITH ? "with" : "without"));
+    }
+    return sizes;
+  }
+
   private Tensor draw(String op, Draw.Kind kind, DType dtype, Tensor sizes) {
     if (!dtype.isFloating()) {
-      throw new IllegalArgumentException(op + ": " + dtype + " is not a float type.");
+      throw new IllegalArgumentException("%s: %s is not a float type.".formatted(op, dtype));
     }
+    Tensor checked = checked(op, sizes);
+    return new Draw(kind, Types.working(dtype)).call(next(op), checked);
+  }
+
+  /** Checks come before {@link #next}, so that a refused call uses up no draw. */
+  private static Tensor checked(String op, Tensor sizes) {
     Recorder.refuseEffect(op);
     Tensor checked = Sizes.checked(op, sizes);
     Sizes.shape(op, checked);
-    return new Draw(kind, Types.working(dtype)).call(next(op), checked);
+    return checked;
+  }
+
+  private Distributions distributions(String op) {
+    return new Distributions(next(op));
   }
 
   private Tensor next(String op) {

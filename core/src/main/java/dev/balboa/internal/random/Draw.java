@@ -9,6 +9,7 @@ import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Workers;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +20,14 @@ import org.jspecify.annotations.Nullable;
  * alone, so threads change nothing.
  *
  * @param kind the distribution
- * @param type float32 or float64, or int64 for plain bits
+ * @param type float32 or float64, or int32 or int64 for plain bits
  */
 public record Draw(Kind kind, DType type) implements SimpleOp {
-  /** The least uniform number that goes into a logarithm. */
-  private static final double LEAST_UNIFORM = 1e-7;
+  /** Blocks are made so many at a time, which stay in the level 1 cache. */
+  private static final int CHUNK_BLOCKS = 256;
+
+  private static final int CHUNK_BYTES = CHUNK_BLOCKS * Philox.BLOCK_BYTES;
+  private static final double NANOS_PER_CHUNK = 20.0 * CHUNK_BLOCKS;
 
   /** A distribution. */
   public enum Kind {
@@ -57,42 +61,61 @@ public record Draw(Kind kind, DType type) implements SimpleOp {
     long key = inputs[0].bitsAt(0);
     long draw = inputs[0].bitsAt(1);
     long bytes = Dense.byteSize(type, spec.shape());
-    long whole = bytes / Philox.BLOCK_BYTES;
     try (Workspace work = new Workspace()) {
       long output = work.output(result);
       Workers.split(
-          whole,
-          kind == Kind.NORMAL ? 80 : 15,
+          Math.ceilDiv(bytes, CHUNK_BYTES),
+          NANOS_PER_CHUNK,
           (start, end) -> {
-            for (long block = start; block < end; block++) {
-              fill(key, draw, block, output + block * Philox.BLOCK_BYTES);
+            for (long at = start * CHUNK_BYTES; at < end * CHUNK_BYTES; at += CHUNK_BYTES) {
+              int length = (int) Math.min(CHUNK_BYTES, bytes - at);
+              fill(key, draw, at / Philox.BLOCK_BYTES, output + at, length);
             }
           });
-      long last = work.temporary(Philox.BLOCK_BYTES);
-      fill(key, draw, whole, last);
-      Memory.copy(last, output + whole * Philox.BLOCK_BYTES, bytes % Philox.BLOCK_BYTES);
     }
     return result;
   }
 
-  private void fill(long key, long draw, long block, long address) {
-    Philox.generate(key, draw, block, address);
-    int size = type.byteSize();
-    for (long at = address;
-        kind != Kind.BITS && at < address + Philox.BLOCK_BYTES;
-        at += 2L * size) {
-      double first = uniform(at);
-      double second = uniform(at + size);
-      if (kind == Kind.NORMAL) {
-        // The Box-Muller transform.
-        double radius = Math.sqrt(-2 * Math.log(Math.max(first, LEAST_UNIFORM)));
-        double angle = 2 * Math.PI * second;
-        first = radius * Math.sin(angle);
-        second = radius * Math.cos(angle);
+  /** Writes a chunk by way of scratch memory, since its last block may not fit the result. */
+  private void fill(long key, long draw, long firstBlock, long output, int bytes) {
+    try (Workspace work = new Workspace()) {
+      long words = work.temporary(CHUNK_BYTES);
+      for (int at = 0; at < bytes; at += Philox.BLOCK_BYTES) {
+        Philox.generate(key, draw, firstBlock + at / Philox.BLOCK_BYTES, words + at);
       }
-      store(at, first);
-      store(at + size, second);
+      switch (kind) {
+        case BITS -> Memory.copy(words, output, bytes);
+        case UNIFORM -> toUniform(words, output, bytes);
+        case NORMAL -> toNormal(words, work.temporary(CHUNK_BYTES), output, bytes);
+      }
     }
+  }
+
+  private void toUniform(long words, long output, int bytes) {
+    for (int at = 0; at < bytes; at += type.byteSize()) {
+      store(output + at, uniform(words + at));
+    }
+  }
+
+  /** Each pair of uniform numbers gives a sine and a cosine, which is a sine a quarter turn on. */
+  private void toNormal(long words, long turns, long output, int bytes) {
+    int size = type.byteSize();
+    for (int at = 0; at < bytes; at += 2 * size) {
+      double first = uniform(words + at);
+      double turn = uniform(words + at + size);
+      store(words + at, first);
+      store(words + at + size, first);
+      store(turns + at, turn);
+      store(turns + at + size, turn + 0.25);
+    }
+    long[] count = {bytes / size};
+    BoxMuller.KERNELS
+        .get(type)
+        .run(
+            count,
+            Operand.dense(output, count, size),
+            Operand.dense(words, count, size),
+            Operand.dense(turns, count, size));
   }
 
   /** Reads one word, or two with the high one first, as the fraction of a float. */
