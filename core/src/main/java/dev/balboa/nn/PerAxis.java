@@ -8,16 +8,16 @@ import java.util.List;
 final class PerAxis {
   private PerAxis() {}
 
-  static List<Integer> positive(String option, int... values) {
-    if (values.length == 0 || Arrays.stream(values).anyMatch(value -> value < 1)) {
+  static List<Integer> atLeast(int least, String option, int... values) {
+    if (values.length == 0 || Arrays.stream(values).anyMatch(value -> value < least)) {
       throw new IllegalArgumentException(
-          "%s: give one or more positive numbers, not %s."
-              .formatted(option, Arrays.toString(values)));
+          "%s: give one or more numbers of at least %s, not %s."
+              .formatted(option, least, Arrays.toString(values)));
     }
     return Arrays.stream(values).boxed().toList();
   }
 
-  static List<Integer> expand(String op, String option, List<Integer> values, int axes) {
+  static <T> List<T> expand(String op, String option, List<T> values, int axes) {
     if (values.size() != 1 && values.size() != axes) {
       throw new IllegalArgumentException(
           "%s: the %s %s must be one number, or %s.".formatted(op, option, values, axes));

@@ -21,7 +21,7 @@ public final class PoolOptions {
     this.sizes = sizes;
     this.strides = strides.clone();
     this.padding = Objects.requireNonNull(padding, "padding");
-    PerAxis.positive("strides", strides);
+    PerAxis.atLeast(1, "strides", strides);
   }
 
   /**
@@ -30,7 +30,7 @@ public final class PoolOptions {
    * @param sizes one size for all spatial axes, or one for each
    */
   public static PoolOptions of(int... sizes) {
-    return new PoolOptions(PerAxis.positive("window", sizes), sizes, Padding.VALID);
+    return new PoolOptions(PerAxis.atLeast(1, "window", sizes), sizes, Padding.VALID);
   }
 
   /** Sets the distance between windows: one for all spatial axes, or one for each. */

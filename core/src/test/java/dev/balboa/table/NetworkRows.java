@@ -15,6 +15,7 @@ import java.util.List;
 /** Convolution and pooling. */
 final class NetworkRows {
   private static final String[] IMAGES = {"[2,4,6,3]", "[1,5,3,9]", "[0,4,4,2]"};
+  private static final String[] VOLUMES = {"[2,3,3,5,2]", "[0,3,3,3,1]"};
 
   private NetworkRows() {}
 
@@ -31,7 +32,32 @@ final class NetworkRows {
         pool("MaxPool", SAME, 3, 2, 2).oracleIsFiniteOnly(),
         pool("MaxPool", VALID, 2, 3, 1).oracleIsFiniteOnly(),
         pool("AvgPool", SAME, 3, 2, 2),
-        pool("AvgPool", VALID, 2, 3, 1));
+        pool("AvgPool", VALID, 2, 3, 1),
+        unary("maxPool1d", x -> Nn.maxPool1d(x, PoolOptions.of(3).strides(2).padding(SAME)))
+            .shapes("[2,7,3]", "[0,3,1]")
+            .floats()
+            .numpy(channelsLast("F.max_pool1d(%s, 3, 2, 1)")),
+        unary("avgPool1d", x -> Nn.avgPool1d(x, 2))
+            .shapes("[2,7,3]", "[0,3,1]")
+            .floats()
+            .numpy(channelsLast("F.avg_pool1d(%s, 2)")),
+        unary("maxPool3d", x -> Nn.maxPool3d(x, PoolOptions.of(2, 3, 2).strides(1, 1, 2)))
+            .shapes(VOLUMES)
+            .floats()
+            .numpy(channelsLast("F.max_pool3d(%s, (2, 3, 2), (1, 1, 2))")),
+        unary("avgPool3d", x -> Nn.avgPool3d(x, PoolOptions.of(3).strides(2).padding(SAME)))
+            .shapes(VOLUMES)
+            .floats()
+            .numpy(channelsLast("F.avg_pool3d(%s, 3, 2, 1, count_include_pad=False)")),
+        unary("globalMaxPool", Nn::globalMaxPool).shapes(IMAGES).floats().numpy("a.max((1, 2))"),
+        unary("globalAvgPool", Nn::globalAvgPool)
+            .shapes("[2,5,3]")
+            .gives(Row.FLOAT)
+            .numpy("a.mean(1)"));
+  }
+
+  private static String channelsLast(String call) {
+    return call.formatted("t(a).movedim(-1, 1)") + ".movedim(1, -1)";
   }
 
   private static Row convolution(Padding padding, int down, int across) {

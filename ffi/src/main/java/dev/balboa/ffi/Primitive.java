@@ -29,7 +29,7 @@ final class Primitive {
    * Creates a primitive with one holder.
    *
    * @param operation a primitive descriptor, which is copied
-   * @param arguments the DNNL_ARG codes of up to three tensors, in the order of {@link #run}
+   * @param arguments the DNNL_ARG codes of up to four tensors, in the order of {@link #run}
    */
   Primitive(MemorySegment operation, int... arguments) {
     this.arguments = arguments.clone();
@@ -73,11 +73,17 @@ final class Primitive {
 
   /** Runs on the calling thread. An address that the primitive has no use for is ignored. */
   void run(long first, long second, long third, long scratch) {
+    run(first, second, third, 0, scratch);
+  }
+
+  /** Runs a primitive of four tensors. */
+  void run(long first, long second, long third, long fourth, long scratch) {
     Call call = takeCall();
     try {
       call.bind(0, first);
       call.bind(1, second);
       call.bind(2, third);
+      call.bind(3, fourth);
       call.bind(Call.SCRATCH, scratch);
       OneThread.run(call);
     } finally {
@@ -118,7 +124,7 @@ final class Primitive {
 
   /** The stream and memory objects of one run at a time, kept since making them is slow. */
   private final class Call implements Runnable {
-    static final int SCRATCH = 3;
+    static final int SCRATCH = 4;
 
     private final @Nullable MemorySegment[] memories = new MemorySegment[SCRATCH + 1];
     private final MemorySegment table = dnnl_exec_arg_t.allocateArray(SCRATCH + 1, Arena.ofAuto());

@@ -17,6 +17,7 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -35,11 +36,13 @@ public record Convolve(String name, Pass pass, List<Slide> slides, int groups) i
   /** Promotes the operands and calls the forward pass. */
   public static Tensor apply(
       String op, Tensor image, Tensor filter, List<Slide> slides, int groups) {
-    Convolve forward = new Convolve(op, Pass.FORWARD, slides, groups);
-    DType met =
-        Types.promote(Dispatch.usable(op, image).dtype(), Dispatch.usable(op, filter).dtype());
-    DType type = Types.floating(met);
-    return forward.call(image.cast(type), filter.cast(type));
+    DType type = typeOf(op, image, filter);
+    return new Convolve(op, Pass.FORWARD, slides, groups).call(image.cast(type), filter.cast(type));
+  }
+
+  static DType typeOf(String op, Tensor image, Tensor filter) {
+    return Types.floating(
+        Types.promote(Dispatch.usable(op, image).dtype(), Dispatch.usable(op, filter).dtype()));
   }
 
   @Override
@@ -170,20 +173,8 @@ public record Convolve(String name, Pass pass, List<Slide> slides, int groups) i
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    Port[] ports = new Port[inputs.length];
-    for (int i = 0; i < ports.length; i++) {
-      ports[i] =
-          inputs[i].dtype().isFloating()
-              ? graph.widen(inputs[i])
-              : graph.cast(inputs[i], DType.INT32);
-    }
-    String op =
-        switch (pass) {
-          case FORWARD -> "Conv2D";
-          case INPUT_GRADIENT -> "Conv2DBackpropInput";
-          case FILTER_GRADIENT -> "Conv2DBackpropFilter";
-        };
-    DType type = Types.working(result.dtype());
-    return WindowNodes.sliding(graph.node(op, ports), slides).attr("T", type).output(type);
+    Shape filter = pass == Pass.FILTER_GRADIENT ? result.shape() : inputs[1].shape();
+    return new ConvolutionExport(graph, this, filter)
+        .write(Arrays.stream(inputs).map(graph::widen).toArray(Port[]::new));
   }
 }

@@ -173,6 +173,11 @@ final class NativeConvolution implements AutoCloseable {
   }
 
   private boolean sumFilterGradients(Workspace work) {
+    // oneDNN skips the padding, where a gradient that is not finite must meet zeros and give NaN.
+    long outputCount = whole.batch() * windows.count() * whole.outChannels();
+    if (!Double.isFinite(data.output().reduce(Reducer.SUM, outputCount))) {
+      return false;
+    }
     long[] sizes = {parts.size(), filterCount};
     Floats shares = new Floats(DType.FLOAT32, work.temporary(sizes[0] * filterCount * Float.BYTES));
     forEachPart(i -> {

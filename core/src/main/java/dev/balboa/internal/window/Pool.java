@@ -136,49 +136,6 @@ public record Pool(String name, Step step, List<Integer> sizes, List<Slide> slid
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     Port image = graph.widen(inputs[0]);
     Port values = inputs.length > 1 ? graph.widen(inputs[1]) : image;
-    return switch (step) {
-      case MAX -> writeMax(graph, image);
-      case MAX_GRADIENT -> writeAtWinners(graph, "MaxPoolGrad", image, values);
-      case AT_MAX -> writeAtWinners(graph, "MaxPoolGradGrad", image, values);
-      case AVERAGE -> write(graph, "AvgPool", image);
-      case AVERAGE_GRADIENT ->
-          write(graph, "AvgPoolGrad", graph.cast(graph.shapeOf(image), DType.INT32), values);
-    };
-  }
-
-  /** TensorFlow's maximum may skip NaN and starts from a finite value, so both are put back. */
-  private Port writeMax(GraphWriter graph, Port image) {
-    Port lowest = graph.like(image, Double.NEGATIVE_INFINITY);
-    Port isNumber = graph.cast(graph.test("Greater", image, lowest), image.dtype());
-    Port kinds =
-        write(
-            graph,
-            "MaxPool",
-            graph.select(graph.test("IsNan", image), graph.like(image, 2), isNumber));
-    Port one = graph.like(image, 1);
-    Port special =
-        graph.select(graph.test("Less", kinds, one), lowest, graph.like(image, Double.NaN));
-    return graph.select(graph.test("Equal", kinds, one), write(graph, "MaxPool", image), special);
-  }
-
-  private Port writeAtWinners(GraphWriter graph, String op, Port image, Port values) {
-    double largest = image.dtype() == DType.FLOAT32 ? Float.MAX_VALUE : Double.MAX_VALUE;
-    Port bounded =
-        graph.op(
-            "Minimum",
-            graph.op("Maximum", image, graph.like(image, -0.999 * largest)),
-            graph.like(image, largest));
-    Port ranked =
-        graph.select(
-            graph.test("IsNan", image), graph.like(image, Double.POSITIVE_INFINITY), bounded);
-    return write(graph, op, ranked, write(graph, "MaxPool", ranked), values);
-  }
-
-  private Port write(GraphWriter graph, String op, Port... inputs) {
-    DType type = inputs[inputs.length - 1].dtype();
-    return WindowNodes.sliding(graph.node(op, inputs), slides)
-        .attr("ksize", WindowNodes.perAxis(sizes.stream().mapToInt(size -> size)))
-        .attr("T", type)
-        .output(type);
+    return new PoolExport(graph, sizes, slides).write(step, image, values);
   }
 }

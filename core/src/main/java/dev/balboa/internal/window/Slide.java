@@ -1,6 +1,7 @@
 package dev.balboa.internal.window;
 
 import dev.balboa.ffi.WindowAxis;
+import dev.balboa.internal.tensor.Size;
 
 /**
  * How a window moves along one spatial axis, whatever the sizes.
@@ -25,6 +26,24 @@ public record Slide(int stride, int dilation, boolean same, int before, int afte
     return same ? Math.ceilDiv(input, stride) : (input + before + after - span(size)) / stride + 1;
   }
 
+  /**
+   * Returns the usual input size that gives so many windows: the largest under {@code same}, and
+   * otherwise the smallest.
+   */
+  Size inputFor(Size windows, Size size) {
+    Size starts = windows.times(Size.of(stride));
+    return same
+        ? starts
+        : starts
+            .plus(size.times(Size.of(dilation)))
+            .plus(Size.of(1L - dilation - stride - before - after));
+  }
+
+  /** Returns whether TensorFlow's strides and padding names say all of this. */
+  boolean isPlain() {
+    return dilation == 1 && before == 0 && after == 0;
+  }
+
   /** As in TensorFlow, an odd cell of padding goes at the end. */
   WindowAxis over(long input, long size) {
     long output = output(input, size);
@@ -32,7 +51,7 @@ public record Slide(int stride, int dilation, boolean same, int before, int afte
     return new WindowAxis(input, output, size, stride, dilation, same ? padding / 2 : before);
   }
 
-  private long span(long size) {
+  long span(long size) {
     return (size - 1) * dilation + 1;
   }
 }

@@ -1,0 +1,145 @@
+package dev.balboa.internal.layers;
+
+import static dev.balboa.Balboa.div;
+import static dev.balboa.Balboa.keepDims;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.ffi.LayerNormalization;
+import dev.balboa.ffi.OneDnn;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.machine.Workers;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Layer or RMS normalisation along the last axis. The inputs are the rows, and the vectors of their
+ * scale and offset, all float32 or all float64.
+ *
+ * @param centred whether each row's mean is taken off first, which makes it layer normalisation
+ * @param epsilon what is added to the mean square
+ */
+public record RowNorm(boolean centred, double epsilon) implements Op {
+  /** Each call to oneDNN takes rows of about this many elements, so few shapes are ever planned. */
+  private static final long PART_ELEMENTS = 1 << 15;
+
+  private static final double NANOS_PER_ELEMENT = 0.3;
+
+  /** Rows before their scale and offset, and the factor that gave each a mean square of 1. */
+  private record Standard(Tensor rows, Tensor factor) {}
+
+  /** Calls the op. */
+  public Tensor call(Tensor x, Tensor scale, Tensor offset) {
+    return Dispatch.callAll(this, x, scale, offset)[0];
+  }
+
+  @Override
+  public String name() {
+    return centred ? "layerNorm" : "rmsNorm";
+  }
+
+  @Override
+  public Spec[] inferAll(Tensor[] inputs) {
+    Channels.require(name(), inputs[0], "scale", inputs[1]);
+    Channels.require(name(), inputs[0], "offset", inputs[2]);
+    return new Spec[] {Spec.of(inputs[0])};
+  }
+
+  @Override
+  public Dense[] runAll(Dense[] inputs, Spec[] results) {
+    Dense result = tryOneDnn(inputs, results[0]);
+    if (result == null) {
+      result = (Dense) standardise(inputs[0]).rows().mul(inputs[1]).add(inputs[2]);
+    }
+    return new Dense[] {result};
+  }
+
+  private @Nullable Dense tryOneDnn(Dense[] inputs, Spec spec) {
+    if (spec.dtype() != DType.FLOAT32 || spec.shape().numElements() == 0 || !OneDnn.isAvailable()) {
+      return null;
+    }
+    long length = spec.shape().size(-1);
+    long rows = spec.shape().numElements() / length;
+    long step = Math.clamp(PART_ELEMENTS / length, 1, rows);
+    long parts = Math.ceilDiv(rows, step);
+    try (LayerNormalization whole = lease(step, length);
+        LayerNormalization last = lease(rows - (parts - 1) * step, length);
+        Workspace work = new Workspace()) {
+      if (whole == null || last == null) {
+        return null;
+      }
+      Dense result = Dense.allocate(spec);
+      long x = work.contiguous(inputs[0], DType.FLOAT32);
+      long scale = work.contiguous(inputs[1], DType.FLOAT32);
+      long offset = work.contiguous(inputs[2], DType.FLOAT32);
+      long y = work.output(result);
+      Workers.split(
+          parts,
+          NANOS_PER_ELEMENT * step * length,
+          (start, end) -> {
+            try (Workspace own = new Workspace()) {
+              long scratch = own.temporary(Math.max(whole.scratchBytes(), last.scratchBytes()));
+              for (long part = start; part < end; part++) {
+                long skipped = part * step * length * Float.BYTES;
+                (part == parts - 1 ? last : whole)
+                    .run(x + skipped, scale, offset, y + skipped, scratch);
+              }
+            }
+          });
+      return result;
+    }
+  }
+
+  private @Nullable LayerNormalization lease(long rows, long length) {
+    LayerNormalization.Kind kind =
+        centred ? LayerNormalization.Kind.STANDARD : LayerNormalization.Kind.ROOT_MEAN_SQUARE;
+    return LayerNormalization.of(kind, rows, length, (float) epsilon);
+  }
+
+  private Standard standardise(Tensor x) {
+    Tensor rows = centre(x);
+    Tensor factor = div(1, rows.mul(rows).mean(keepDims(-1)).add(epsilon).sqrt());
+    return new Standard(rows.mul(factor), factor);
+  }
+
+  private Tensor centre(Tensor x) {
+    return centred ? x.sub(x.mean(keepDims(-1))) : x;
+  }
+
+  @Override
+  public @Nullable Tensor[] gradients(
+      @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+    Tensor g = Objects.requireNonNull(upstream[0]);
+    Standard standard = standardise(inputs[0]);
+    @Nullable Tensor[] gradients = new Tensor[inputs.length];
+    if (wanted[0]) {
+      Tensor scaled = g.mul(inputs[1]);
+      Tensor along = scaled.mul(standard.rows()).mean(keepDims(-1));
+      gradients[0] = centre(scaled).sub(standard.rows().mul(along)).mul(standard.factor());
+    }
+    if (wanted[1]) {
+      gradients[1] = Channels.sum(g.mul(standard.rows()));
+    }
+    if (wanted[2]) {
+      gradients[2] = Channels.sum(g);
+    }
+    return gradients;
+  }
+
+  @Override
+  public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
+    Port last = graph.integers(-1);
+    Port x = inputs[0];
+    Port rows = centred ? graph.op("Sub", x, graph.reduce("Mean", x, last, true)) : x;
+    Port meanSquare = graph.reduce("Mean", graph.op("Square", rows), last, true);
+    Port deviation = graph.op("Sqrt", graph.op("AddV2", meanSquare, graph.like(x, epsilon)));
+    Port scaled = graph.op("Mul", graph.op("RealDiv", rows, deviation), inputs[1]);
+    return new Port[] {graph.op("AddV2", scaled, inputs[2])};
+  }
+}

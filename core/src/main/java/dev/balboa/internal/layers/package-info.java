@@ -1,0 +1,2 @@
+/** The ops of network layers that are not compositions of tensor calls. */
+package dev.balboa.internal.layers;

@@ -1,0 +1,154 @@
+package dev.balboa.internal.window;
+
+import static dev.balboa.DType.INT64;
+import static dev.balboa.internal.window.WindowNodes.entry;
+import static dev.balboa.internal.window.WindowNodes.perAxis;
+
+import dev.balboa.Shape;
+import dev.balboa.ffi.Convolution.Pass;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * Writes a convolution for TensorFlow's plain CPU kernels, most of which have no dilation or
+ * explicit padding. The image is padded first, and along a dilated axis the cells of each window
+ * are gathered side by side. A filter with zeros in its gaps would do too, but its work grows with
+ * the dilation, and its zeros would turn an infinite cell into NaN.
+ */
+final class ConvolutionExport {
+  private final GraphWriter graph;
+  private final Convolve op;
+  private final List<Slide> slides;
+  private final Shape filterShape;
+
+  ConvolutionExport(GraphWriter graph, Convolve op, Shape filterShape) {
+    this.graph = graph;
+    this.op = op;
+    this.slides = op.slides();
+    this.filterShape = filterShape;
+  }
+
+  /** Takes the op's inputs, widened. */
+  Port write(Port[] inputs) {
+    if (slides.stream().allMatch(Slide::isPlain)) {
+      return convolve(slides, inputs[0], inputs);
+    }
+    boolean backward = op.pass() == Pass.INPUT_GRADIENT;
+    Port sizes = backward ? inputs[0] : graph.shapeOf(inputs[0]);
+    Port padding = totalPadding(sizes);
+    Port before =
+        slides.getFirst().same()
+            ? graph.op("FloorDiv", padding, graph.integer(2))
+            : vector(0, Slide::before);
+    Port padded = graph.op("AddV2", sizes, padding);
+    if (backward) {
+      return graph
+          .typed("Slice", writeInputGradient(padded, inputs), before, sizes)
+          .attr("Index", INT64)
+          .output(inputs[1].dtype());
+    }
+    Port widths = WindowNodes.pack(graph, 1, before, graph.op("Sub", padding, before));
+    Port image =
+        graph.typed("Pad", inputs[0], widths).attr("Tpaddings", INT64).output(inputs[0].dtype());
+    for (int axis : dilatedAxes()) {
+      image = graph.gather(image, cells(padded, axis), axis + 1);
+    }
+    return convolve(overGatheredCells(), image, inputs);
+  }
+
+  /** Writes the gradient for the gathered cells, and adds it up where they came from. */
+  private Port writeInputGradient(Port padded, Port[] inputs) {
+    Port[] sizes = new Port[slides.size() + 2];
+    Port[] cells = new Port[slides.size()];
+    Arrays.setAll(sizes, axis -> entry(graph, padded, axis));
+    for (int axis : dilatedAxes()) {
+      cells[axis] = cells(padded, axis);
+      sizes[axis + 1] = entry(graph, graph.shapeOf(cells[axis]), 0);
+    }
+    Port gradient = convolve(overGatheredCells(), WindowNodes.pack(graph, 0, sizes), inputs);
+    for (int axis : dilatedAxes()) {
+      gradient = sumAt(gradient, cells[axis], entry(graph, padded, axis + 1), axis + 1);
+    }
+    return gradient;
+  }
+
+  private Port sumAt(Port values, Port positions, Port size, int axis) {
+    long[] swap = LongStream.range(0, slides.size() + 2).toArray();
+    swap[0] = axis;
+    swap[axis] = 0;
+    Port sums =
+        graph
+            .typed("UnsortedSegmentSum", graph.transpose(values, swap), positions, size)
+            .attr("Tindices", INT64)
+            .attr("Tnumsegments", INT64)
+            .output(values.dtype());
+    return graph.transpose(sums, swap);
+  }
+
+  private Port convolve(List<Slide> plain, Port image, Port[] inputs) {
+    Port[] operands = inputs.clone();
+    operands[0] = image;
+    return new PlainConvolutionExport(graph, op.pass(), op.groups(), filterShape)
+        .write(plain, operands);
+  }
+
+  private Port totalPadding(Port sizes) {
+    if (!slides.getFirst().same()) {
+      return vector(0, slide -> (long) slide.before() + slide.after());
+    }
+    Port last = graph.op("Sub", sizes, graph.integer(1));
+    // How many cells the last window has to the end of the input, less one.
+    Port left = graph.op("FloorMod", last, vector(1, Slide::stride));
+    LongStream reaches = IntStream.range(0, slides.size()).mapToLong(axis -> span(axis) - 1);
+    Port missing = graph.op("Sub", graph.integers(perAxis(0, reaches)), left);
+    return graph.op("Maximum", missing, graph.integer(0));
+  }
+
+  /** Writes the positions that the windows read along a padded axis, window after window. */
+  private Port cells(Port padded, int axis) {
+    Slide slide = slides.get(axis);
+    Port limit = graph.op("Sub", entry(graph, padded, axis + 1), graph.integer(span(axis) - 1));
+    Port starts =
+        graph
+            .node("Range", graph.integer(0), limit, graph.integer(slide.stride()))
+            .attr("Tidx", INT64)
+            .output(INT64);
+    long[] taps = LongStream.range(0, window(axis)).map(tap -> tap * slide.dilation()).toArray();
+    Port table = graph.op("AddV2", WindowNodes.expand(graph, starts, 1), graph.integers(taps));
+    return graph.reshape(table, graph.integers(-1));
+  }
+
+  private List<Slide> overGatheredCells() {
+    List<Slide> plain = new ArrayList<>();
+    for (Slide slide : slides) {
+      int stride = slide.dilation() == 1 ? slide.stride() : (int) window(plain.size());
+      plain.add(new Slide(stride, 1, false, 0, 0));
+    }
+    return plain;
+  }
+
+  private int[] dilatedAxes() {
+    return IntStream.range(0, slides.size()).filter(i -> slides.get(i).dilation() > 1).toArray();
+  }
+
+  private long span(int axis) {
+    return slides.get(axis).span(window(axis));
+  }
+
+  private long window(int axis) {
+    if (filterShape.size(axis) < 0) {
+      throw graph.refuse("a dilated filter needs known spatial sizes, not " + filterShape);
+    }
+    return filterShape.size(axis);
+  }
+
+  private Port vector(long outer, ToLongFunction<Slide> value) {
+    return graph.integers(perAxis(outer, slides.stream().mapToLong(value)));
+  }
+}

@@ -1,0 +1,218 @@
+package dev.balboa.nn;
+
+import static dev.balboa.Balboa.sub;
+import static dev.balboa.Balboa.where;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.layers.InRange;
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import java.util.function.BinaryOperator;
+
+/**
+ * Loss functions. Each takes the predictions and then the targets, and gives the mean loss unless a
+ * {@link Reduction} says otherwise. Classes lie along the last axis, and 16-bit floats are computed
+ * in float32.
+ *
+ * {@snippet :
+ * Tensor loss = Losses.crossEntropy(logits, labels);
+ * Tensor weighted = Losses.crossEntropy(logits, labels, Reduction.NONE).mul(weights).sum();
+ * }
+ *
+ * <p>Operands never broadcast: {@code [n]} against {@code [n, 1]} would compare every prediction
+ * with every target, so it is refused.
+ */
+public final class Losses {
+  private static final String CROSS_ENTROPY = "crossEntropy";
+
+  private Losses() {}
+
+  /** Returns the mean {@linkplain #crossEntropy(Tensor, Tensor, double, Reduction) entropy}. */
+  public static Tensor crossEntropy(Tensor logits, Tensor targets) {
+    return crossEntropy(logits, targets, 0, Reduction.MEAN);
+  }
+
+  /** Applies {@link #crossEntropy(Tensor, Tensor, double, Reduction)} without smoothing. */
+  public static Tensor crossEntropy(Tensor logits, Tensor targets, Reduction reduction) {
+    return crossEntropy(logits, targets, 0, reduction);
+  }
+
+  /**
+   * Returns the cross-entropy of the softmax of some logits. A logit of -inf rules its class out,
+   * and costs nothing while the targets give that class no weight.
+   *
+   * @param targets integer labels, in the logits' shape without its last axis; or float
+   *     probabilities, in the logits' shape
+   * @param smoothing the share of each target that is spread evenly over all classes
+   * @throws IndexOutOfBoundsException if a label is negative, or not below the number of classes
+   */
+  public static Tensor crossEntropy(
+      Tensor logits, Tensor targets, double smoothing, Reduction reduction) {
+    Arguments.fraction(CROSS_ENTROPY, "smoothing", smoothing);
+    Axes.resolve(CROSS_ENTROPY, Dispatch.usable(CROSS_ENTROPY, logits), -1);
+    if (Dispatch.usable(CROSS_ENTROPY, targets).dtype().isFloating()) {
+      return pairwise(
+          CROSS_ENTROPY,
+          logits,
+          targets,
+          reduction,
+          (x, probabilities) -> {
+            Tensor logs = x.logSoftmax(-1);
+            return smoothed(weighted(probabilities, logs).sum(-1), logs, smoothing);
+          });
+    }
+    Tensor labels = checkedLabels(logits, targets).expandDims(-1);
+    return Arguments.widened(
+        CROSS_ENTROPY,
+        logits,
+        x -> {
+          Tensor logs = x.logSoftmax(-1);
+          Tensor picked = logs.takeAlongAxis(labels, -1).squeeze(-1);
+          return reduction.apply(smoothed(picked, logs, smoothing));
+        });
+  }
+
+  private static Tensor checkedLabels(Tensor logits, Tensor labels) {
+    int last = logits.rank() - 1;
+    Shape expected = logits.shape().slice(0, last);
+    if (!expected.isCompatibleWith(labels.shape())) {
+      throw new InvalidShapeException(
+          "%s: the logits %s take integer labels of %s or float probabilities of %s, not %s."
+              .formatted(CROSS_ENTROPY, logits.shape(), expected, logits.shape(), Spec.of(labels)));
+    }
+    Tensor inRange = new InRange(CROSS_ENTROPY, "label").apply(labels, Size.of(logits, last));
+    return Reshape.to(inRange, Sizes.of(logits).subList(0, last));
+  }
+
+  /** Mixes the targets' log-likelihood with that of even targets, and negates it. */
+  private static Tensor smoothed(Tensor likelihood, Tensor logs, double smoothing) {
+    if (smoothing == 0) {
+      return sub(0, likelihood);
+    }
+    Tensor even = logs.mean(-1).mul(smoothing);
+    return sub(0, smoothing == 1 ? even : likelihood.mul(1 - smoothing).add(even));
+  }
+
+  /**
+   * Returns the mean {@linkplain #binaryCrossEntropyWithLogits(Tensor, Tensor, Reduction) loss}.
+   */
+  public static Tensor binaryCrossEntropyWithLogits(Tensor logits, Tensor targets) {
+    return binaryCrossEntropyWithLogits(logits, targets, Reduction.MEAN);
+  }
+
+  /** Returns the cross-entropy of each logit's sigmoid with a target from 0 to 1. */
+  public static Tensor binaryCrossEntropyWithLogits(
+      Tensor logits, Tensor targets, Reduction reduction) {
+    return pairwise(
+        "binaryCrossEntropyWithLogits",
+        logits,
+        targets,
+        reduction,
+        (x, t) -> {
+          // Two terms that are never negative, so the small loss of a sure answer keeps its digits.
+          Tensor positive = x.gt(0);
+          Tensor magnitude = where(positive, x, x.neg());
+          return weighted(where(positive, sub(1, t), t), magnitude)
+              .add(magnitude.neg().exp().log1p());
+        });
+  }
+
+  /** Returns the mean of the squared differences. */
+  public static Tensor meanSquaredError(Tensor predictions, Tensor targets) {
+    return meanSquaredError(predictions, targets, Reduction.MEAN);
+  }
+
+  /** Returns the squared differences, reduced as asked. */
+  public static Tensor meanSquaredError(Tensor predictions, Tensor targets, Reduction reduction) {
+    return pairwise(
+        "meanSquaredError", predictions, targets, reduction, (x, t) -> x.sub(t).square());
+  }
+
+  /** Returns the mean of the absolute differences. */
+  public static Tensor meanAbsoluteError(Tensor predictions, Tensor targets) {
+    return meanAbsoluteError(predictions, targets, Reduction.MEAN);
+  }
+
+  /** Returns the absolute differences, reduced as asked. */
+  public static Tensor meanAbsoluteError(Tensor predictions, Tensor targets, Reduction reduction) {
+    return pairwise("meanAbsoluteError", predictions, targets, reduction, (x, t) -> x.sub(t).abs());
+  }
+
+  /** Returns the mean {@linkplain #huber(Tensor, Tensor, double, Reduction) Huber loss}. */
+  public static Tensor huber(Tensor predictions, Tensor targets, double delta) {
+    return huber(predictions, targets, delta, Reduction.MEAN);
+  }
+
+  /** Returns half of each squared difference up to {@code delta}, and a straight line beyond. */
+  public static Tensor huber(
+      Tensor predictions, Tensor targets, double delta, Reduction reduction) {
+    Arguments.positive("huber", "delta", delta);
+    return pairwise(
+        "huber",
+        predictions,
+        targets,
+        reduction,
+        (x, t) -> {
+          Tensor difference = x.sub(t);
+          Tensor slope = difference.clip(-delta, delta);
+          return slope.mul(difference.sub(slope.mul(0.5)));
+        });
+  }
+
+  /** Returns the mean {@linkplain #klDivergence(Tensor, Tensor, Reduction) divergence}. */
+  public static Tensor klDivergence(Tensor logPredictions, Tensor targets) {
+    return klDivergence(logPredictions, targets, Reduction.MEAN);
+  }
+
+  /**
+   * Returns the Kullback-Leibler divergence {@code sum(t * (log(t) - logPredictions))} along the
+   * last axis. A target of 0 adds nothing.
+   *
+   * @param logPredictions logarithms of probabilities, as {@code logSoftmax} gives them
+   * @param targets probabilities
+   */
+  public static Tensor klDivergence(Tensor logPredictions, Tensor targets, Reduction reduction) {
+    String op = "klDivergence";
+    Axes.resolve(op, Dispatch.usable(op, logPredictions), -1);
+    return pairwise(
+        op,
+        logPredictions,
+        targets,
+        reduction,
+        (logs, t) -> weighted(t, where(t.eq(0), 1, t).log().sub(logs)).sum(-1));
+  }
+
+  /** Multiplies, but a weight of 0 cancels even an infinite value. */
+  private static Tensor weighted(Tensor weights, Tensor values) {
+    return weights.mul(where(weights.eq(0).logicalAnd(values.isInf()), 0, values));
+  }
+
+  private static Tensor pairwise(
+      String op,
+      Tensor predictions,
+      Tensor targets,
+      Reduction reduction,
+      BinaryOperator<Tensor> losses) {
+    DType type = Arguments.floatType(op, predictions, targets);
+    if (!predictions.shape().isCompatibleWith(targets.shape())) {
+      throw new InvalidShapeException(
+          "%s: the predictions %s and the targets %s must have one shape. Reshape or squeeze one."
+              .formatted(op, predictions.shape(), targets.shape()));
+    }
+    // Where sizes are unknown, the reshape stops a run in which they would broadcast.
+    boolean known = predictions.shape().isFullyDefined() && targets.shape().isFullyDefined();
+    Tensor matched = known ? targets : targets.reshape(predictions.shapeTensor());
+    DType working = Types.working(type);
+    return reduction
+        .apply(losses.apply(predictions.cast(working), matched.cast(working)))
+        .cast(type);
+  }
+}
