@@ -1,0 +1,138 @@
+package dev.balboa.nn;
+
+import static dev.balboa.Balboa.scope;
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.zeros;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.Trees;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tree.Structure;
+import dev.balboa.internal.tree.Tree;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The walk over trees that optimisers share.
+ *
+ * @param op the optimiser's name
+ * @param momentNames the names of its moments
+ */
+record Updates(String op, List<String> momentNames) {
+  /** A parameter and its moments, in the order of their names. */
+  record Leaf(Tensor parameter, List<Tensor> moments) {}
+
+  /** Updates one parameter. All tensors have one type, of 32 bits or more. */
+  @FunctionalInterface
+  interface Rule {
+    Leaf apply(Leaf leaf, Tensor gradient);
+  }
+
+  <P> OptimizerState<P> init(P params) {
+    Tree tree = floatTree(op, params);
+    Map<String, P> moments = new TreeMap<>();
+    for (String name : momentNames) {
+      moments.put(name, tree.with(tree.leaves().stream().map(Updates::newMoment).toList()));
+    }
+    return new OptimizerState<>(params, tensor(0L), Collections.unmodifiableMap(moments));
+  }
+
+  private static Tensor newMoment(Tensor parameter) {
+    return zeros(Types.working(parameter.dtype()), parameter.shapeTensor());
+  }
+
+  /** Returns the learning rate of the next update, as a float64 scalar. */
+  Tensor rate(Schedule schedule, OptimizerState<?> state) {
+    Tensor rate = Dispatch.usable(op, schedule.at(Dispatch.usable(op, state.step())));
+    if (rate.rank() != 0) {
+      throw new InvalidShapeException(
+          "%s: the schedule must give a scalar, not %s.".formatted(op, Spec.of(rate)));
+    }
+    return rate.cast(DType.FLOAT64);
+  }
+
+  <P> OptimizerState<P> apply(OptimizerState<P> state, P gradients, Rule rule) {
+    Tree params = floatTree(op, state.params());
+    List<Tensor> slopes = leavesLike(params, "gradients", gradients);
+    List<List<Tensor>> moments = momentsOf(state, params);
+    List<Leaf> updated = new ArrayList<>();
+    for (Tensor parameter : params.leaves()) {
+      int i = updated.size();
+      Leaf leaf = new Leaf(parameter, moments.stream().map(moment -> moment.get(i)).toList());
+      // The temporaries of all parameters together would take several times the model's memory.
+      updated.add(scope(() -> applyWidened(rule, leaf, slopes.get(i))));
+    }
+    Map<String, P> next = new TreeMap<>();
+    for (String name : momentNames) {
+      int m = next.size();
+      next.put(name, params.with(updated.stream().map(leaf -> leaf.moments().get(m)).toList()));
+    }
+    return new OptimizerState<>(
+        params.with(updated.stream().map(Leaf::parameter).toList()),
+        state.step().add(1),
+        Collections.unmodifiableMap(next));
+  }
+
+  private static Leaf applyWidened(Rule rule, Leaf leaf, Tensor gradient) {
+    DType type = leaf.parameter().dtype();
+    DType working = Types.working(type);
+    Leaf next = rule.apply(Trees.map(x -> x.cast(working), leaf), gradient.cast(working));
+    return new Leaf(next.parameter().cast(type), next.moments());
+  }
+
+  private List<List<Tensor>> momentsOf(OptimizerState<?> state, Tree params) {
+    if (!state.moments().keySet().equals(Set.copyOf(momentNames))) {
+      throw new IllegalArgumentException(
+          "%s: the state has the moments %s, not %s. Start from this optimiser's init."
+              .formatted(op, state.moments().keySet(), momentNames));
+    }
+    return momentNames.stream()
+        .map(name -> leavesLike(params, "moments", state.moments().get(name)))
+        .toList();
+  }
+
+  private List<Tensor> leavesLike(Tree params, String role, @Nullable Object value) {
+    Tree tree = Tree.of(op, value);
+    params
+        .structure()
+        .requireSame(op + ": the parameters and " + role + " differ", tree.structure());
+    for (int i = 0; i < tree.leaves().size(); i++) {
+      Shape wanted = params.leaves().get(i).shape();
+      Shape given = Dispatch.usable(op, tree.leaves().get(i)).shape();
+      if (!wanted.isCompatibleWith(given)) {
+        throw new InvalidShapeException(
+            "%s: at %s, the parameter is %s but the %s have %s."
+                .formatted(op, pathOf(params, i), wanted, role, given));
+      }
+    }
+    return tree.leaves();
+  }
+
+  /** Takes a tree apart, or throws if one of its tensors is not of floats. */
+  static Tree floatTree(String op, @Nullable Object value) {
+    Tree tree = Tree.of(op, value);
+    for (int i = 0; i < tree.leaves().size(); i++) {
+      Tensor leaf = Dispatch.usable(op, tree.leaves().get(i));
+      if (!leaf.dtype().isFloating()) {
+        throw new IllegalArgumentException(
+            "%s: at %s, %s is not of floats. Cast it, or keep it out of the tree."
+                .formatted(op, pathOf(tree, i), Spec.of(leaf)));
+      }
+    }
+    return tree;
+  }
+
+  private static String pathOf(Tree tree, int leaf) {
+    return Structure.quote(tree.structure().paths().get(leaf));
+  }
+}
