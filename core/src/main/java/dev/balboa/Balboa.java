@@ -1,38 +1,37 @@
 package dev.balboa;
 
-import java.nio.ByteBuffer;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteOrder;
-import java.util.function.LongFunction;
-import dev.balboa.internal.functions.Arrangements;
-import dev.balboa.internal.functions.Contractions;
-import dev.balboa.internal.ops.MathOps;
-import dev.balboa.internal.functions.Interpolation;
-import dev.balboa.internal.functions.Grids;
-import dev.balboa.internal.functions.Relations;
-import java.util.stream.DoubleStream;
-import dev.balboa.internal.tensor.RawBytes;
-import java.util.stream.IntStream;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.LongStream;
-
 import dev.balboa.internal.autodiff.Differentiation;
 import dev.balboa.internal.autodiff.StopGradient;
+import dev.balboa.internal.functions.Arrangements;
+import dev.balboa.internal.functions.Contractions;
+import dev.balboa.internal.functions.Grids;
+import dev.balboa.internal.functions.Interpolation;
+import dev.balboa.internal.functions.Relations;
 import dev.balboa.internal.ops.BinaryOps;
 import dev.balboa.internal.ops.Comparisons;
 import dev.balboa.internal.ops.Concat;
 import dev.balboa.internal.ops.Creation;
+import dev.balboa.internal.ops.MathOps;
 import dev.balboa.internal.ops.Where;
 import dev.balboa.internal.tensor.JavaArrays;
+import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.trace.Placeholder;
 import dev.balboa.internal.trace.Recorder;
 import dev.balboa.internal.trace.TracedFunction;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,7 +120,10 @@ public final class Balboa {
     return JavaArrays.toTensor(nested);
   }
 
-  /** Copies a buffer's remaining bytes, in its byte order, and leaves its position. One size may be -1. */
+  /**
+   * Copies a buffer's remaining bytes, in its byte order, and leaves its position. One size may be
+   * -1.
+   */
   public static Tensor tensor(ByteBuffer bytes, DType dtype, long... sizes) {
     return RawBytes.toTensor(MemorySegment.ofBuffer(bytes), bytes.order(), dtype, sizes);
   }
@@ -152,8 +154,8 @@ public final class Balboa {
   }
 
   /**
-   * Returns the tensor whose elements are a function of their indices, cast to some type. The function
-   * runs in row-major order, and gets the same array each time.
+   * Returns the tensor whose elements are a function of their indices, cast to some type. The
+   * function runs in row-major order, and gets the same array each time.
    *
    * {@snippet :
    * Tensor hilbert = fromFunction(FLOAT64, Shape.of(4, 4), i -> 1.0 / (i[0] + i[1] + 1));
@@ -247,7 +249,8 @@ public final class Balboa {
 
   /** Returns one number everywhere, in another tensor's type and shape. */
   public static Tensor fullLike(Tensor other, long value) {
-    return Creation.full("fullLike", Scalars.of("fullLike", other.dtype(), value), other.shapeTensor());
+    return Creation.full(
+        "fullLike", Scalars.of("fullLike", other.dtype(), value), other.shapeTensor());
   }
 
   /** Returns a tensor of float32 that holds one number everywhere. */
@@ -262,7 +265,8 @@ public final class Balboa {
 
   /** Returns one number everywhere, in another tensor's type and shape. */
   public static Tensor fullLike(Tensor other, double value) {
-    return Creation.full("fullLike", Scalars.of("fullLike", other.dtype(), value), other.shapeTensor());
+    return Creation.full(
+        "fullLike", Scalars.of("fullLike", other.dtype(), value), other.shapeTensor());
   }
 
   /** Returns a copy of a value, broadcast to the sizes that an integer vector holds. */
@@ -280,7 +284,9 @@ public final class Balboa {
     return eye(dtype, size, size, 0);
   }
 
-  /** Returns a matrix with ones on one diagonal; a positive one lies to the right of the main one. */
+  /**
+   * Returns a matrix with ones on one diagonal; a positive one lies to the right of the main one.
+   */
   public static Tensor eye(DType dtype, long rows, long columns, long diagonal) {
     return Grids.eye(dtype, rows, columns, diagonal);
   }
@@ -295,7 +301,10 @@ public final class Balboa {
     return linspace(DType.FLOAT32, start, stop, count);
   }
 
-  /** Returns so many evenly spaced values of some type, both ends included. Integers are rounded down. */
+  /**
+   * Returns so many evenly spaced values of some type, both ends included. Integers are rounded
+   * down.
+   */
   public static Tensor linspace(DType dtype, double start, double stop, long count) {
     return Grids.linspace(dtype, start, stop, count);
   }
@@ -432,8 +441,8 @@ public final class Balboa {
   }
 
   /**
-   * Joins the tensors that a function gives for 0, 1, ... along a new first axis. This is the way to
-   * fill a matrix row by row, since every update of a tensor copies it whole.
+   * Joins the tensors that a function gives for 0, 1, ... along a new first axis. This is the way
+   * to fill a matrix row by row, since every update of a tensor copies it whole.
    *
    * {@snippet :
    * Tensor powers = stack(5, i -> x.pow(i));
@@ -475,7 +484,10 @@ public final class Balboa {
     return Relations.corrcoef(rows);
   }
 
-  /** Returns the values at {@code x} of the broken line through some ascending points. Beyond them it is level. */
+  /**
+   * Returns the values at {@code x} of the broken line through some ascending points. Beyond them
+   * it is level.
+   */
   public static Tensor interp(Tensor x, Tensor points, Tensor values) {
     return Interpolation.interp(x, points, values);
   }

@@ -1,8 +1,7 @@
 package dev.balboa;
 
-import java.math.BigInteger;
 import dev.balboa.internal.tensor.Types;
-
+import java.math.BigInteger;
 import java.util.Locale;
 
 /**
@@ -113,7 +112,8 @@ public enum DType {
       throw new IllegalArgumentException("iinfo: " + this + " is not an integer type.");
     }
     BigInteger past = BigInteger.ONE.shiftLeft(byteSize * Byte.SIZE - (isUnsigned() ? 0 : 1));
-    return new IntegerInfo(isUnsigned() ? BigInteger.ZERO : past.negate(), past.subtract(BigInteger.ONE));
+    return new IntegerInfo(
+        isUnsigned() ? BigInteger.ZERO : past.negate(), past.subtract(BigInteger.ONE));
   }
 
   /** Returns NumPy's name for this type, such as {@code float32}. */

@@ -1,32 +1,24 @@
 package dev.balboa;
 
-import java.nio.ByteBuffer;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteOrder;
-import dev.balboa.internal.functions.Counting;
 import dev.balboa.internal.functions.Arrangements;
-import dev.balboa.internal.tensor.Elements;
-import dev.balboa.internal.functions.Sorting;
 import dev.balboa.internal.functions.Contractions;
-import dev.balboa.internal.ops.MathOps;
+import dev.balboa.internal.functions.Counting;
 import dev.balboa.internal.functions.Grids;
-import dev.balboa.internal.functions.Selection;
-import dev.balboa.internal.ops.NextAfter;
-import dev.balboa.internal.functions.Relations;
 import dev.balboa.internal.functions.Over;
-import java.util.stream.DoubleStream;
-import dev.balboa.internal.tensor.RawBytes;
-import dev.balboa.internal.ops.BitOps;
-import java.util.stream.LongStream;
-import dev.balboa.internal.ops.Cumulative;
-
+import dev.balboa.internal.functions.Relations;
+import dev.balboa.internal.functions.Selection;
+import dev.balboa.internal.functions.Sorting;
 import dev.balboa.internal.index.IndexParser;
 import dev.balboa.internal.ops.ArgExtreme;
 import dev.balboa.internal.ops.BinaryOps;
+import dev.balboa.internal.ops.BitOps;
 import dev.balboa.internal.ops.Broadcast;
 import dev.balboa.internal.ops.Cast;
 import dev.balboa.internal.ops.Comparisons;
+import dev.balboa.internal.ops.Cumulative;
+import dev.balboa.internal.ops.MathOps;
 import dev.balboa.internal.ops.Matmul;
+import dev.balboa.internal.ops.NextAfter;
 import dev.balboa.internal.ops.Normalise;
 import dev.balboa.internal.ops.Pad;
 import dev.balboa.internal.ops.Permute;
@@ -34,16 +26,22 @@ import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.ops.Reshape;
 import dev.balboa.internal.ops.ShapeOf;
-import dev.balboa.internal.ops.Subscript;
 import dev.balboa.internal.ops.Take;
 import dev.balboa.internal.ops.UnaryOps;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Elements;
 import dev.balboa.internal.tensor.JavaArrays;
+import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Tracer;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
+import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 
 /**
  * An immutable array of any rank, with NumPy's values. There is nothing to close, and threads may
@@ -179,17 +177,25 @@ public sealed interface Tensor permits Dense, Tracer {
     return JavaArrays.toArray("toShortArray", this, DType.INT16, short[]::new);
   }
 
-  /** Copies the elements into a nested primitive array of this rank: {@code a.toArray(float[][].class)}. */
+  /**
+   * Copies the elements into a nested primitive array of this rank: {@code
+   * a.toArray(float[][].class)}.
+   */
   default <A> A toArray(Class<A> arrayType) {
     return JavaArrays.toNested(this, arrayType);
   }
 
-  /** Writes the elements in row-major order and in the buffer's byte order, and moves its position past them. */
+  /**
+   * Writes the elements in row-major order and in the buffer's byte order, and moves its position
+   * past them.
+   */
   default void copyTo(ByteBuffer target) {
     RawBytes.copyTo(this, target);
   }
 
-  /** Writes the elements to the start of a segment, in row-major order and the machine's byte order. */
+  /**
+   * Writes the elements to the start of a segment, in row-major order and the machine's byte order.
+   */
   default void copyTo(MemorySegment target) {
     RawBytes.copyTo(this, target, ByteOrder.nativeOrder());
   }
@@ -829,7 +835,9 @@ public sealed interface Tensor permits Dense, Tracer {
     return isClose(other, 1e-5, 1e-8);
   }
 
-  /** Returns where {@code |this - other| <= absolute + relative * |other|}. NaN is close to nothing. */
+  /**
+   * Returns where {@code |this - other| <= absolute + relative * |other|}. NaN is close to nothing.
+   */
   default Tensor isClose(Tensor other, double relative, double absolute) {
     return Relations.isClose("isClose", this, other, relative, absolute);
   }
@@ -841,7 +849,9 @@ public sealed interface Tensor permits Dense, Tracer {
 
   /** Returns whether {@link #isClose(Tensor, double, double)} holds everywhere. */
   default boolean allClose(Tensor other, double relative, double absolute) {
-    return JavaArrays.onlyElement("allClose", Relations.isClose("allClose", this, other, relative, absolute).all()) != 0;
+    return JavaArrays.onlyElement(
+            "allClose", Relations.isClose("allClose", this, other, relative, absolute).all())
+        != 0;
   }
 
   // Reductions.
@@ -1062,7 +1072,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return Over.axes("median", this, axes).quantile(Balboa.tensor(0.5), false);
   }
 
-  /** Returns a quantile over the given axes, or over all. It lies from 0 to 1, and is interpolated linearly. */
+  /**
+   * Returns a quantile over the given axes, or over all. It lies from 0 to 1, and is interpolated
+   * linearly.
+   */
   default Tensor quantile(double q, int... axes) {
     return Over.axes("quantile", this, axes).quantile(Balboa.tensor(q), false);
   }
@@ -1092,7 +1105,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return Over.axes("nanMedian", this, axes).quantile(Balboa.tensor(0.5), true);
   }
 
-  /** Returns a quantile without NaN over the given axes, or over all. It lies from 0 to 1, and is interpolated linearly. */
+  /**
+   * Returns a quantile without NaN over the given axes, or over all. It lies from 0 to 1, and is
+   * interpolated linearly.
+   */
   default Tensor nanQuantile(double q, int... axes) {
     return Over.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
   }
@@ -1102,7 +1118,9 @@ public sealed interface Tensor permits Dense, Tracer {
     return Over.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
   }
 
-  /** Returns several quantiles without NaN over the given axes, or over all. Their axes come first. */
+  /**
+   * Returns several quantiles without NaN over the given axes, or over all. Their axes come first.
+   */
   default Tensor nanQuantile(Tensor q, int... axes) {
     return Over.axes("nanQuantile", this, axes).quantile(q, true);
   }
@@ -1142,7 +1160,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return Over.axes("nanMean", this, axes).nanMean();
   }
 
-  /** Returns the largest element but NaN over the given axes, or over all. With nothing else, it is NaN. */
+  /**
+   * Returns the largest element but NaN over the given axes, or over all. With nothing else, it is
+   * NaN.
+   */
   default Tensor nanMax(int... axes) {
     return Over.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
   }
@@ -1152,7 +1173,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return Over.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
   }
 
-  /** Returns the row-major position of the first largest element but NaN, of which there must be one. */
+  /**
+   * Returns the row-major position of the first largest element but NaN, of which there must be
+   * one.
+   */
   default Tensor nanArgmax() {
     return Over.nanArgExtreme("nanArgmax", Reducer.MAX, this);
   }
@@ -1162,7 +1186,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return Over.nanArgExtreme("nanArgmax", Reducer.MAX, this, axis);
   }
 
-  /** Returns the smallest element but NaN over the given axes, or over all. With nothing else, it is NaN. */
+  /**
+   * Returns the smallest element but NaN over the given axes, or over all. With nothing else, it is
+   * NaN.
+   */
   default Tensor nanMin(int... axes) {
     return Over.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
   }
@@ -1172,7 +1199,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return Over.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
   }
 
-  /** Returns the row-major position of the first smallest element but NaN, of which there must be one. */
+  /**
+   * Returns the row-major position of the first smallest element but NaN, of which there must be
+   * one.
+   */
   default Tensor nanArgmin() {
     return Over.nanArgExtreme("nanArgmin", Reducer.MIN, this);
   }
@@ -1249,7 +1279,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return argsort(axis, Order.ASCENDING);
   }
 
-  /** Returns the positions that sort along an axis, in either direction. Equal elements keep their order. */
+  /**
+   * Returns the positions that sort along an axis, in either direction. Equal elements keep their
+   * order.
+   */
   default Tensor argsort(int axis, Order order) {
     return Sorting.argsort("argsort", this, axis, order);
   }
@@ -1519,7 +1552,9 @@ public sealed interface Tensor permits Dense, Tracer {
     return get(indices, new Tensor[0]);
   }
 
-  /** Returns what a subscript selects in which each {@code ?} is a tensor: {@code a.get(":, ?", i)}. */
+  /**
+   * Returns what a subscript selects in which each {@code ?} is a tensor: {@code a.get(":, ?", i)}.
+   */
   default Tensor get(String indices, Tensor... tensors) {
     return new Selection("get", this, IndexParser.parse(indices, tensors)).get();
   }
@@ -1554,7 +1589,10 @@ public sealed interface Tensor permits Dense, Tracer {
     return at(Index.at(index));
   }
 
-  /** Picks from each line along an axis at that line's own indices, such as those of {@code argsort}. */
+  /**
+   * Picks from each line along an axis at that line's own indices, such as those of {@code
+   * argsort}.
+   */
   default Tensor takeAlongAxis(Tensor indices, int axis) {
     return Arrangements.takeAlongAxis(this, indices, axis);
   }

@@ -1,10 +1,10 @@
 package dev.balboa;
 
-import dev.balboa.internal.tensor.Scalars;
-import java.util.List;
-import dev.balboa.internal.ops.Scatter;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.functions.Selection;
+import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Spec;
+import java.util.List;
 
 /**
  * Some elements of a tensor, about to be changed in a copy. {@link Tensor#at(String)} makes one.

@@ -1,19 +1,5 @@
 package dev.balboa.table;
 
-import java.util.ArrayList;
-import dev.balboa.Balboa;
-import java.util.TreeMap;
-import dev.balboa.PadMode;
-import java.util.Locale;
-import dev.balboa.Update;
-import java.util.Map;
-import java.util.List;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import dev.balboa.Tensor;
-import java.util.function.BiFunction;
-import dev.balboa.Index;
-
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.broadcastArrays;
 import static dev.balboa.Balboa.meshgrid;
@@ -23,6 +9,20 @@ import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
 import static dev.balboa.table.Row.binary;
 import static dev.balboa.table.Row.unary;
+
+import dev.balboa.Balboa;
+import dev.balboa.Index;
+import dev.balboa.PadMode;
+import dev.balboa.Tensor;
+import dev.balboa.Update;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Indexing, updates and rearrangements. */
 final class IndexingRows {
@@ -65,26 +65,28 @@ final class IndexingRows {
   private static List<Row> updates() {
     List<Row> rows = new ArrayList<>();
     Map<String, BiFunction<Update, Tensor, Tensor>> modes =
-        new TreeMap<>(Map.of("set", Update::set, "add", Update::add, "min", Update::min, "max", Update::max));
-    modes.forEach(
-        (name, mode) -> {
-          rows.add(
-              binary(name + " at slices", (x, v) -> mode.apply(x.at("::-2, None, 1"), v))
-                  .shapes("[5,3] []", "[3,2,4] [2,1,4]", "[0,2] [1]")
-                  .numpy("updated(a, np.s_[::-2, None, 1], '" + name + "', b)"));
-          rows.add(
-              Row.of(name + " at tensors", x -> mode.apply(x.get(0).at(":, ?", x.get(2)), x.get(1)))
-                  .shapes("[2,3] [] [5]", "[2,3,2] [2,2,2] [2,2]", "[0,3] [1] [2]")
-                  .input(2, INT64, -3, 2)
-                  .numpy("updated(a, np.s_[:, c], '" + name + "', b)"));
-        });
+        new TreeMap<>(
+            Map.of("set", Update::set, "add", Update::add, "min", Update::min, "max", Update::max));
+    modes.forEach((name, mode) -> {
+      rows.add(
+          binary(name + " at slices", (x, v) -> mode.apply(x.at("::-2, None, 1"), v))
+              .shapes("[5,3] []", "[3,2,4] [2,1,4]", "[0,2] [1]")
+              .numpy("updated(a, np.s_[::-2, None, 1], '" + name + "', b)"));
+      rows.add(
+          Row.of(name + " at tensors", x -> mode.apply(x.get(0).at(":, ?", x.get(2)), x.get(1)))
+              .shapes("[2,3] [] [5]", "[2,3,2] [2,2,2] [2,2]", "[0,3] [1] [2]")
+              .input(2, INT64, -3, 2)
+              .numpy("updated(a, np.s_[:, c], '" + name + "', b)"));
+    });
     rows.add(
         binary("set at separated lists", (x, v) -> x.at("[0, 2], 1:, [3, 1]").set(v))
             .shapes("[3,3,4] [2,2]")
             .numpy("updated(a, np.s_[[0, 2], 1:, [3, 1]], 'set', b)"));
     rows.add(unary("set at a mask", x -> x.at(x.gt(0)).set(0)).numpy("np.where(a > 0, 0, a)"));
     rows.add(
-        Row.of("set at a window", x -> x.get(0).at(Index.window(x.get(2), 2), Index.at(1)).set(x.get(1)))
+        Row.of(
+                "set at a window",
+                x -> x.get(0).at(Index.window(x.get(2), 2), Index.at(1)).set(x.get(1)))
             .shapes("[5,3] [2] []", "[5,2,3] [3] []")
             .input(2, INT64, 0, 3)
             .numpy("updated(a, np.s_[c:c + 2, 1], 'set', b)"));
@@ -97,7 +99,8 @@ final class IndexingRows {
       rows.add(
           unary("pad " + mode, x -> x.pad(new long[][] {{1, 2}, {7, 0}}, mode))
               .shapes("[1,1]", "[2,3]")
-              .numpy("np.pad(a, [(1, 2), (7, 0)], '" + mode.name().toLowerCase(Locale.ROOT) + "')"));
+              .numpy(
+                  "np.pad(a, [(1, 2), (7, 0)], '" + mode.name().toLowerCase(Locale.ROOT) + "')"));
     }
     rows.addAll(
         List.of(
@@ -112,10 +115,15 @@ final class IndexingRows {
             matrix("diagonal", x -> x.diagonal(1), "np.diagonal(a, 1)"),
             matrix("unstack", x -> x.unstack(1).getLast(), "np.unstack(a, axis=1)[-1]"),
             matrix("matrixTranspose", Tensor::matrixTranspose, "a.mT"),
-            unary("moveAxis", x -> x.moveAxis(0, -1)).shapes("[2,3,4]").numpy("np.moveaxis(a, 0, -1)"),
+            unary("moveAxis", x -> x.moveAxis(0, -1))
+                .shapes("[2,3,4]")
+                .numpy("np.moveaxis(a, 0, -1)"),
             unary("diag", Balboa::diag).shapes("[0]", "[3]", "[2,3]").numpy("np.diag(a)"),
-            unary("split", x -> x.split(3, 0).get(1)).shapes("[0]", "[6,2]").numpy("np.split(a, 3)[1]"),
-            matrix("arange", x -> arange(x.shapeTensor().get("0")), "np.arange(len(a))").gives(INT64),
+            unary("split", x -> x.split(3, 0).get(1))
+                .shapes("[0]", "[6,2]")
+                .numpy("np.split(a, 3)[1]"),
+            matrix("arange", x -> arange(x.shapeTensor().get("0")), "np.arange(len(a))")
+                .gives(INT64),
             binary("repeat by counts", (x, counts) -> x.repeat(counts, 0))
                 .shapes("[4,2] [4]", "[3] []", "[0] [0]")
                 .input(1, INT32, 0, 3)
@@ -123,7 +131,9 @@ final class IndexingRows {
             binary("broadcastArrays", (a, b) -> stack(broadcastArrays(a, b), 0))
                 .shapes("[] []", "[1,3] [2,1]", "[0,1] [3]", "[2,3] [1,3]")
                 .numpy("np.stack(np.broadcast_arrays(a, b))"),
-            binary("meshgrid", (a, b) -> stack(meshgrid(a, b), 0)).shapes("[2] [3]", "[0] [1]").numpy("np.stack(np.meshgrid(a, b))"),
+            binary("meshgrid", (a, b) -> stack(meshgrid(a, b), 0))
+                .shapes("[2] [3]", "[0] [1]")
+                .numpy("np.stack(np.meshgrid(a, b))"),
             binary("full", (value, like) -> Balboa.full(like.shapeTensor(), value))
                 .shapes("[] [2,3]", "[3] [0,3]")
                 .numpy("np.full(b.shape, a)")));
@@ -131,7 +141,9 @@ final class IndexingRows {
   }
 
   private static Row read(String name, String subscript) {
-    return unary("get " + name, x -> x.get(subscript)).shapes("[3,3,4]").numpy("a[" + subscript + "]");
+    return unary("get " + name, x -> x.get(subscript))
+        .shapes("[3,3,4]")
+        .numpy("a[" + subscript + "]");
   }
 
   private static Row matrix(String name, UnaryOperator<Tensor> call, String numpy) {

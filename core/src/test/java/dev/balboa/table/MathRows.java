@@ -1,18 +1,18 @@
 package dev.balboa.table;
 
-import dev.balboa.DType;
-import java.util.function.UnaryOperator;
-import dev.balboa.Balboa;
-import java.util.Locale;
-import dev.balboa.Tensor;
-import java.util.List;
-
 import static dev.balboa.DType.BOOL;
 import static dev.balboa.table.ElementwiseRows.on;
 import static dev.balboa.table.Row.FLOAT;
 import static dev.balboa.table.Row.binary;
 import static dev.balboa.table.Row.unary;
 import static org.tensorflow.proto.DataType.DT_DOUBLE;
+
+import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
 
 /** Powers, trigonometry, rounding, special functions and bits. */
 final class MathRows {
@@ -42,7 +42,10 @@ final class MathRows {
         floating("Erfinv", Tensor::erfinv).between(-0.97, 0.97),
         floating("Lgamma", Tensor::lgamma).between(0.1, 14),
         floating("Lgamma", "lgamma below zero", Tensor::lgamma).between(-2.9, -2.1).floats(),
-        unary("digamma", Tensor::digamma).between(0.1, 14).gives(FLOAT).numpy("scipy.special.digamma(a)"),
+        unary("digamma", Tensor::digamma)
+            .between(0.1, 14)
+            .gives(FLOAT)
+            .numpy("scipy.special.digamma(a)"),
         unary("floor", Tensor::floor).tensorFlow(on(DT_DOUBLE, "Floor")),
         unary("ceil", Tensor::ceil).tensorFlow(on(DT_DOUBLE, "Ceil")),
         unary("round", Tensor::round).tensorFlow(on(DT_DOUBLE, "Rint")),
@@ -58,14 +61,29 @@ final class MathRows {
         binary("copySign", Tensor::copySign).gives(FLOAT).numpy("np.copysign(a, b)"),
         binary("nextAfter", Tensor::nextAfter)
             .types(type -> type == DType.FLOAT32 || type == DType.FLOAT64)
-            .oracleIsFiniteOnly().tensorFlow("NextAfter"),
-        binary("isClose", (a, b) -> a.isClose(b, 0.25, 0.5)).gives(BOOL).numpy("np.isclose(a, b, 0.25, 0.5)"),
-        binary("bitwiseAnd", Tensor::bitwiseAnd).types(type -> !type.isFloating()).tensorFlow("BitwiseAnd"),
-        binary("bitwiseOr", Tensor::bitwiseOr).types(type -> !type.isFloating()).tensorFlow("BitwiseOr"),
-        binary("bitwiseXor", Tensor::bitwiseXor).types(type -> !type.isFloating()).tensorFlow("BitwiseXor"),
+            .oracleIsFiniteOnly()
+            .tensorFlow("NextAfter"),
+        binary("isClose", (a, b) -> a.isClose(b, 0.25, 0.5))
+            .gives(BOOL)
+            .numpy("np.isclose(a, b, 0.25, 0.5)"),
+        binary("bitwiseAnd", Tensor::bitwiseAnd)
+            .types(type -> !type.isFloating())
+            .tensorFlow("BitwiseAnd"),
+        binary("bitwiseOr", Tensor::bitwiseOr)
+            .types(type -> !type.isFloating())
+            .tensorFlow("BitwiseOr"),
+        binary("bitwiseXor", Tensor::bitwiseXor)
+            .types(type -> !type.isFloating())
+            .tensorFlow("BitwiseXor"),
         unary("bitwiseInvert", Tensor::bitwiseInvert).types(DType::isInteger).tensorFlow("Invert"),
-        binary("bitwiseLeftShift", Tensor::bitwiseLeftShift).types(DType::isInteger).between(-9, 12).numpy("a << b"),
-        binary("bitwiseRightShift", Tensor::bitwiseRightShift).types(DType::isInteger).between(-5, 70).numpy("a >> b"));
+        binary("bitwiseLeftShift", Tensor::bitwiseLeftShift)
+            .types(DType::isInteger)
+            .between(-9, 12)
+            .numpy("a << b"),
+        binary("bitwiseRightShift", Tensor::bitwiseRightShift)
+            .types(DType::isInteger)
+            .between(-5, 70)
+            .numpy("a >> b"));
   }
 
   private static Row floating(String op, UnaryOperator<Tensor> call) {

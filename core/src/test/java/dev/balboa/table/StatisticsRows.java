@@ -1,18 +1,5 @@
 package dev.balboa.table;
 
-import dev.balboa.Balboa;
-import java.util.Locale;
-import dev.balboa.ConvolveMode;
-import java.util.function.Function;
-import dev.balboa.Side;
-import dev.balboa.Order;
-import java.util.List;
-import dev.balboa.DType;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import dev.balboa.Tensor;
-import dev.balboa.Unique;
-
 import static dev.balboa.Balboa.convolve;
 import static dev.balboa.Balboa.corrcoef;
 import static dev.balboa.Balboa.correction;
@@ -29,6 +16,19 @@ import static dev.balboa.table.Row.TOTAL;
 import static dev.balboa.table.Row.binary;
 import static dev.balboa.table.Row.unary;
 
+import dev.balboa.Balboa;
+import dev.balboa.ConvolveMode;
+import dev.balboa.DType;
+import dev.balboa.Order;
+import dev.balboa.Side;
+import dev.balboa.Tensor;
+import dev.balboa.Unique;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 /** Statistics, sorting, counting and contractions. */
 final class StatisticsRows {
   private static final String[] FILLED = {"[1,2]", "[4,3]", "[3,9]"};
@@ -37,22 +37,39 @@ final class StatisticsRows {
   private StatisticsRows() {}
 
   static List<Row> rows() {
-    return Stream.of(statistics(), sorting(), counting(), contractions()).flatMap(List::stream).toList();
+    return Stream.of(statistics(), sorting(), counting(), contractions())
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static List<Row> statistics() {
     return List.of(
         matrix("prod", x -> x.prod(0)).between(-1.5, 1.5).gives(TOTAL).tensorFlow("Prod", 0),
-        unary("prod of all", Tensor::prod).shapes("[]", "[0]", "[2,3]").gives(TOTAL).numpy("np.prod(a)"),
+        unary("prod of all", Tensor::prod)
+            .shapes("[]", "[0]", "[2,3]")
+            .gives(TOTAL)
+            .numpy("np.prod(a)"),
         matrix("cumulativeSum", x -> x.cumulativeSum(0)).gives(TOTAL).tensorFlow("Cumsum", 0),
-        matrix("cumulativeProd", x -> x.cumulativeProd(-1)).between(-1.5, 1.5).gives(TOTAL).tensorFlow("Cumprod", 1),
+        matrix("cumulativeProd", x -> x.cumulativeProd(-1))
+            .between(-1.5, 1.5)
+            .gives(TOTAL)
+            .tensorFlow("Cumprod", 1),
         matrix("countNonzero", x -> x.countNonzero(0)).gives(INT64).numpy("np.count_nonzero(a, 0)"),
-        matrix("diff", x -> x.diff(2, 0)).types(type -> type.isFloating() || type == INT32).numpy("np.diff(a, 2, 0)"),
+        matrix("diff", x -> x.diff(2, 0))
+            .types(type -> type.isFloating() || type == INT32)
+            .numpy("np.diff(a, 2, 0)"),
         matrix("var", x -> x.var(0)).gives(FLOAT).numpy("np.var(a, 0)"),
-        matrix("std", x -> x.std(correction(1), keepDims(1))).gives(FLOAT).numpy("np.std(a, 1, ddof=1, keepdims=True)"),
-        matrix("logSumExp", x -> x.logSumExp(0)).gives(FLOAT).numpy("torch.logsumexp(t(a).double(), 0)"),
+        matrix("std", x -> x.std(correction(1), keepDims(1)))
+            .gives(FLOAT)
+            .numpy("np.std(a, 1, ddof=1, keepdims=True)"),
+        matrix("logSumExp", x -> x.logSumExp(0))
+            .gives(FLOAT)
+            .numpy("torch.logsumexp(t(a).double(), 0)"),
         matrix("median", x -> x.median(0)).gives(FLOAT).numpy("np.median(a, 0)"),
-        unary("median of all", Tensor::median).shapes("[]", "[4]", "[3,3]").gives(FLOAT).numpy("np.median(a)"),
+        unary("median of all", Tensor::median)
+            .shapes("[]", "[4]", "[3,3]")
+            .gives(FLOAT)
+            .numpy("np.median(a)"),
         filled("quantile", x -> x.quantile(tensor(0, 0.3, 1), keepDims(1)))
             .gives(FLOAT)
             .oracleIsFiniteOnly()
@@ -61,12 +78,20 @@ final class StatisticsRows {
         matrix("nanProd", x -> x.nanProd(0)).gives(TOTAL).numpy("np.nanprod(a, 0)"),
         matrix("nanMean", x -> x.nanMean(0)).gives(FLOAT).numpy("np.nanmean(a, 0)"),
         matrix("nanVar", x -> x.nanVar(0)).gives(FLOAT).numpy("np.nanvar(a, 0)"),
-        filled("nanStd", x -> x.nanStd(correction(1), 1)).gives(FLOAT).numpy("np.nanstd(a, 1, ddof=1)"),
+        filled("nanStd", x -> x.nanStd(correction(1), 1))
+            .gives(FLOAT)
+            .numpy("np.nanstd(a, 1, ddof=1)"),
         filled("nanMax", x -> x.nanMax(0)).numpy("np.nanmax(a, 0)"),
         filled("nanMin", x -> x.nanMin(keepDims(1))).numpy("np.nanmin(a, 1, keepdims=True)"),
         filled("nanMedian", x -> x.nanMedian(0)).gives(FLOAT).numpy("np.nanmedian(a, 0)"),
-        filled("nanQuantile", x -> x.nanQuantile(0.4)).gives(FLOAT).oracleIsFiniteOnly().numpy("np.nanquantile(a, 0.4)"),
-        unary("nanArgmax", x -> x.nanArgmax(1)).shapes("[3,9]").gives(INT64).numpy("np.nanargmax(a, 1)"),
+        filled("nanQuantile", x -> x.nanQuantile(0.4))
+            .gives(FLOAT)
+            .oracleIsFiniteOnly()
+            .numpy("np.nanquantile(a, 0.4)"),
+        unary("nanArgmax", x -> x.nanArgmax(1))
+            .shapes("[3,9]")
+            .gives(INT64)
+            .numpy("np.nanargmax(a, 1)"),
         unary("nanArgmin", Tensor::nanArgmin).shapes("[3,9]").gives(INT64).numpy("np.nanargmin(a)"),
         unary("cov", x -> cov(x)).shapes("[5]", "[3,9]").gives(FLOAT).numpy("np.cov(a)"),
         unary("corrcoef", x -> corrcoef(x)).shapes("[3,9]").gives(FLOAT).numpy("np.corrcoef(a)"),
@@ -88,7 +113,9 @@ final class StatisticsRows {
         matrix("topK", x -> x.topK(2).values()).numpy("torch.topk(t(a), 2).values"),
         search(Side.LEFT),
         search(Side.RIGHT),
-        matrix("nonzero", x -> Balboa.stack(x.nonzero(), 0)).gives(INT64).numpy("np.stack(np.nonzero(a))"),
+        matrix("nonzero", x -> Balboa.stack(x.nonzero(), 0))
+            .gives(INT64)
+            .numpy("np.stack(np.nonzero(a))"),
         matrix("uniqueValues", Tensor::uniqueValues).numpy("np.sort(np.unique_values(a))"),
         unique("values", Unique::values).gives(type -> type),
         unique("indices", Unique::indices),
@@ -98,13 +125,18 @@ final class StatisticsRows {
 
   private static List<Row> counting() {
     return List.of(
-        unary("histogram", x -> x.histogram(4).counts()).finiteOnly().gives(INT64).numpy("np.histogram(a, 4)[0]"),
+        unary("histogram", x -> x.histogram(4).counts())
+            .finiteOnly()
+            .gives(INT64)
+            .numpy("np.histogram(a, 4)[0]"),
         unary("histogram edges", x -> x.histogram(4).edges())
             .finiteOnly()
             .noGradient()
             .gives(type -> type.isFloating() && type.byteSize() < 8 ? FLOAT32 : DType.FLOAT64)
             .numpy("np.histogram(a, 4)[1]"),
-        unary("histogram of a range", x -> x.histogram(3, -1, 2).counts()).gives(INT64).numpy("np.histogram(a, 3, (-1, 2))[0]"),
+        unary("histogram of a range", x -> x.histogram(3, -1, 2).counts())
+            .gives(INT64)
+            .numpy("np.histogram(a, 3, (-1, 2))[0]"),
         unary("bincount", Tensor::bincount)
             .shapes("[0]", "[17]")
             .between(0, 6)
@@ -121,7 +153,11 @@ final class StatisticsRows {
             .input(1, INT64, 0, 3)
             .gives(TOTAL)
             .tensorFlow("UnsortedSegmentSum", 4),
-        unary("oneHot", x -> x.oneHot(4)).types(DType::isInteger).between(0, 3).gives(FLOAT32).tensorFlow("OneHot", 4, 1.0, 0.0));
+        unary("oneHot", x -> x.oneHot(4))
+            .types(DType::isInteger)
+            .between(0, 3)
+            .gives(FLOAT32)
+            .tensorFlow("OneHot", 4, 1.0, 0.0));
   }
 
   private static List<Row> contractions() {
@@ -129,8 +165,12 @@ final class StatisticsRows {
         convolution(ConvolveMode.FULL),
         convolution(ConvolveMode.SAME),
         convolution(ConvolveMode.VALID),
-        binary("vecdot", Tensor::vecdot).shapes("[3] [3]", "[0] [0]", "[2,1,9] [3,9]").numpy("np.vecdot(a, b)"),
-        binary("tensordot", (a, b) -> a.tensordot(b, 2)).shapes("[2,3] [2,3]", "[2,3,4] [3,4,2]").numpy("np.tensordot(a, b)"),
+        binary("vecdot", Tensor::vecdot)
+            .shapes("[3] [3]", "[0] [0]", "[2,1,9] [3,9]")
+            .numpy("np.vecdot(a, b)"),
+        binary("tensordot", (a, b) -> a.tensordot(b, 2))
+            .shapes("[2,3] [2,3]", "[2,3,4] [3,4,2]")
+            .numpy("np.tensordot(a, b)"),
         binary("tensordot of pairs", (a, b) -> a.tensordot(b, new int[] {0, -1}, new int[] {2, 0}))
             .shapes("[2,3,4] [4,5,2]")
             .numpy("np.tensordot(a, b, ([0, -1], [2, 0]))"),
@@ -160,7 +200,9 @@ final class StatisticsRows {
   }
 
   private static Row unique(String part, Function<Unique, Tensor> pick) {
-    return matrix("uniqueAll " + part, x -> pick.apply(x.uniqueAll())).gives(INT64).numpy("np.unique_all(a)." + part);
+    return matrix("uniqueAll " + part, x -> pick.apply(x.uniqueAll()))
+        .gives(INT64)
+        .numpy("np.unique_all(a)." + part);
   }
 
   private static Row convolution(ConvolveMode mode) {

@@ -1,6 +1,5 @@
 package dev.balboa.examples;
 
-import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.placeholder;
 import static dev.balboa.Balboa.rng;
@@ -75,7 +74,12 @@ final class Digits implements Callable<Integer> {
     }
 
     Tensor loss(DigitsData batch) {
-      return logits(batch.images()).logSoftmax(1).mul(batch.labels().oneHot(10)).sum(1).mean().neg();
+      return logits(batch.images())
+          .logSoftmax(1)
+          .mul(batch.labels().oneHot(10))
+          .sum(1)
+          .mean()
+          .neg();
     }
   }
 
@@ -125,6 +129,7 @@ final class Digits implements Callable<Integer> {
     return state.network();
   }
 
+  @SuppressWarnings("SystemConsoleNull") // In Java 25 it is null again without a terminal.
   private static ProgressBar progressBar() {
     ProgressBarBuilder bar =
         new ProgressBarBuilder()

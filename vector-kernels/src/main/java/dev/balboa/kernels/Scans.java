@@ -21,35 +21,33 @@ public record Scans(long outer, long length, long inner) {
 
   /** Replaces each double by the sum, or the product, of those up to it. */
   public void ofDoubles(long data, boolean multiply) {
-    forEachSlice(
-        (start, end, step) -> {
-          for (long at = data + start; at < data + end; at += SIZE) {
-            double before = Memory.getDouble(at - step);
-            Memory.setDouble(at, multiply ? before * Memory.getDouble(at) : before + Memory.getDouble(at));
-          }
-        });
+    forEachSlice((start, end, step) -> {
+      for (long at = data + start; at < data + end; at += SIZE) {
+        double before = Memory.getDouble(at - step);
+        Memory.setDouble(
+            at, multiply ? before * Memory.getDouble(at) : before + Memory.getDouble(at));
+      }
+    });
   }
 
   /** Replaces each long by the sum, or the product, of those up to it. */
   public void ofLongs(long data, boolean multiply) {
-    forEachSlice(
-        (start, end, step) -> {
-          for (long at = data + start; at < data + end; at += SIZE) {
-            long before = Memory.getLong(at - step);
-            Memory.setLong(at, multiply ? before * Memory.getLong(at) : before + Memory.getLong(at));
-          }
-        });
+    forEachSlice((start, end, step) -> {
+      for (long at = data + start; at < data + end; at += SIZE) {
+        long before = Memory.getLong(at - step);
+        Memory.setLong(at, multiply ? before * Memory.getLong(at) : before + Memory.getLong(at));
+      }
+    });
   }
 
   /** Adds to each double its factor times the new value of the one before it. */
   public void recur(long data, long factors) {
-    forEachSlice(
-        (start, end, step) -> {
-          for (long at = start; at < end; at += SIZE) {
-            double carried = Memory.getDouble(factors + at) * Memory.getDouble(data + at - step);
-            Memory.setDouble(data + at, Memory.getDouble(data + at) + carried);
-          }
-        });
+    forEachSlice((start, end, step) -> {
+      for (long at = start; at < end; at += SIZE) {
+        double carried = Memory.getDouble(factors + at) * Memory.getDouble(data + at - step);
+        Memory.setDouble(data + at, Memory.getDouble(data + at) + carried);
+      }
+    });
   }
 
   private void forEachSlice(Run run) {

@@ -6,7 +6,9 @@ import dev.balboa.kernels.machine.Workers;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
-/** Sorting and searching of dense lines, on the JDK's sort, which is vectorised on most x86 CPUs. */
+/**
+ * Sorting and searching of dense lines, on the JDK's sort, which is vectorised on most x86 CPUs.
+ */
 public final class Sorts {
   /** The longest line, which is the longest Java array. */
   public static final int LONGEST = Integer.MAX_VALUE - 8;
@@ -31,7 +33,9 @@ public final class Sorts {
         });
   }
 
-  /** Writes, for each line of long keys, the positions that sort it. Equal keys keep their order. */
+  /**
+   * Writes, for each line of long keys, the positions that sort it. Equal keys keep their order.
+   */
   public static void argsort(long lines, int length, long result, long keys) {
     Workers.split(
         lines,
@@ -52,7 +56,8 @@ public final class Sorts {
    *
    * @param orEqual whether equal ones count too
    */
-  public static void search(long count, long result, long keys, long length, long sorted, boolean orEqual) {
+  public static void search(
+      long count, long result, long keys, long length, long sorted, boolean orEqual) {
     Workers.split(
         count,
         20,
@@ -88,7 +93,9 @@ public final class Sorts {
       if (end - start > 1) {
         for (int i = start; i < end; i++) {
           long position = order[i] & LOW_HALF;
-          order[i] = ((Memory.getLong(keys + position * Long.BYTES) << Integer.SIZE) ^ Long.MIN_VALUE) | position;
+          order[i] =
+              ((Memory.getLong(keys + position * Long.BYTES) << Integer.SIZE) ^ Long.MIN_VALUE)
+                  | position;
         }
         Arrays.sort(order, start, end);
       }

@@ -209,7 +209,10 @@ public final class GraphWriter {
    */
   public Port require(Port condition, String complaint, Port value) {
     Port flag = cast(condition, FLOAT32);
-    Port check = typed("CheckNumerics", op("Log", flag)).attr("message", current + ": " + complaint).output(FLOAT32);
+    Port check =
+        typed("CheckNumerics", op("Log", flag))
+            .attr("message", current + ": " + complaint)
+            .output(FLOAT32);
     return op("Identity", value, check.asControl());
   }
 

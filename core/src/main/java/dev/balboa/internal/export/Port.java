@@ -11,7 +11,9 @@ import dev.balboa.Shape;
  * @param shape its shape: that of an op's input or its cast, and otherwise unknown
  */
 public record Port(String name, DType dtype, Shape shape) {
-  /** Returns a node's first output as an input that only makes another wait for it. It goes last. */
+  /**
+   * Returns a node's first output as an input that only makes another wait for it. It goes last.
+   */
   public Port asControl() {
     return new Port("^" + name, dtype, shape);
   }

@@ -1,34 +1,34 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.Pad;
-import dev.balboa.internal.tensor.Axes;
-import dev.balboa.internal.ops.Search;
-import dev.balboa.internal.tensor.Sizes;
-import java.util.List;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.ops.Subscript;
-import dev.balboa.Index;
-import dev.balboa.internal.ops.Take;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.DType;
-import dev.balboa.internal.ops.Broadcast;
-import java.util.ArrayList;
 import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Index;
 import dev.balboa.InvalidShapeException;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.Shape;
-import dev.balboa.internal.ops.Concat;
-import dev.balboa.Tensor;
-import java.util.stream.IntStream;
-import dev.balboa.internal.tensor.Spec;
-import java.util.Collections;
-import dev.balboa.internal.ops.Resolve;
-import java.util.stream.LongStream;
 import dev.balboa.PadMode;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Broadcast;
+import dev.balboa.internal.ops.Concat;
+import dev.balboa.internal.ops.Iota;
+import dev.balboa.internal.ops.Narrow;
+import dev.balboa.internal.ops.Pad;
+import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.Resolve;
+import dev.balboa.internal.ops.Search;
+import dev.balboa.internal.ops.Subscript;
+import dev.balboa.internal.ops.Take;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Functions that repeat, reorder and divide up elements. */
 public final class Arrangements {
@@ -75,7 +75,11 @@ public final class Arrangements {
     Size moved = Size.of(Balboa.tensor(shift).remainder(length.tensor()));
     Size stays = length.minus(moved);
     Tensor joined =
-        Concat.apply(List.of(Narrow.along(x, resolved, stays, moved), Narrow.along(x, resolved, Size.of(0), stays)), resolved);
+        Concat.apply(
+            List.of(
+                Narrow.along(x, resolved, stays, moved),
+                Narrow.along(x, resolved, Size.of(0), stays)),
+            resolved);
     return Reshape.to(joined, x.shapeTensor());
   }
 
@@ -89,11 +93,15 @@ public final class Arrangements {
   public static Tensor repeat(Tensor x, Tensor times, int axis) {
     int resolved = Axes.resolve("repeat", Dispatch.usable("repeat", x), axis);
     if (!Dispatch.usable("repeat", times).dtype().isInteger()) {
-      throw new IllegalArgumentException("repeat: the counts must be integers, not " + Spec.of(times) + ".");
+      throw new IllegalArgumentException(
+          "repeat: the counts must be integers, not " + Spec.of(times) + ".");
     }
-    Tensor counts = Selection.fit("repeat", times.cast(DType.INT64), Sizes.vector(List.of(Size.of(x, resolved))));
+    Tensor counts =
+        Selection.fit(
+            "repeat", times.cast(DType.INT64), Sizes.vector(List.of(Size.of(x, resolved))));
     Tensor checked = Require.that("repeat", counts.ge(0), "a count must not be negative", counts);
-    return x.take(new Search(true).call(checked.cumulativeSum(0), Iota.of(Size.of(checked.sum()))), resolved);
+    return x.take(
+        new Search(true).call(checked.cumulativeSum(0), Iota.of(Size.of(checked.sum()))), resolved);
   }
 
   /** Repeats the whole tensor along each axis. */
@@ -103,7 +111,9 @@ public final class Arrangements {
       tiled = tiled.expandDims(0);
     }
     for (int back = 1; back <= times.length; back++) {
-      tiled = stretch("tile", tiled, tiled.rank() - back, tiled.rank() - back, times[times.length - back]);
+      tiled =
+          stretch(
+              "tile", tiled, tiled.rank() - back, tiled.rank() - back, times[times.length - back]);
     }
     return tiled;
   }
@@ -111,7 +121,8 @@ public final class Arrangements {
   /** Broadcasts a new axis beside another, and joins the two. */
   private static Tensor stretch(String op, Tensor x, int axis, int newAxis, long times) {
     if (times < 0) {
-      throw new IllegalArgumentException(op + ": a count must not be negative, but is " + times + ".");
+      throw new IllegalArgumentException(
+          op + ": a count must not be negative, but is " + times + ".");
     }
     List<Size> stretched = Sizes.of(x);
     stretched.add(newAxis, Size.of(times));
@@ -124,17 +135,22 @@ public final class Arrangements {
   /** Returns the slices along an axis. */
   public static List<Tensor> unstack(Tensor x, int axis) {
     int resolved = Axes.resolve("unstack", Dispatch.usable("unstack", x), axis);
-    return LongStream.range(0, x.size(resolved)).mapToObj(i -> Subscript.along(x, resolved, Index.at(i))).toList();
+    return LongStream.range(0, x.size(resolved))
+        .mapToObj(i -> Subscript.along(x, resolved, Index.at(i)))
+        .toList();
   }
 
   /** Divides an axis into equal parts. */
   public static List<Tensor> split(Tensor x, int parts, int axis) {
     int resolved = Axes.resolve("split", Dispatch.usable("split", x), axis);
-    String complaint = "cannot divide axis %s of %s into %s equal parts".formatted(axis, Spec.of(x), parts);
+    String complaint =
+        "cannot divide axis %s of %s into %s equal parts".formatted(axis, Spec.of(x), parts);
     Tensor length = Size.of(x, resolved).tensor();
     Tensor even = length.remainder(parts).eq(0).logicalAnd(Balboa.tensor(parts > 0));
     Size each = Size.of(Require.that("split", even, complaint, length.floorDivide(parts)));
-    return IntStream.range(0, parts).mapToObj(i -> Narrow.along(x, resolved, each.times(Size.of(i)), each)).toList();
+    return IntStream.range(0, parts)
+        .mapToObj(i -> Narrow.along(x, resolved, each.times(Size.of(i)), each))
+        .toList();
   }
 
   /** Pads with elements of the tensor itself. */
@@ -145,7 +161,9 @@ public final class Arrangements {
       long added = widths[axis][0] + widths[axis][1];
       if (added > 0) {
         Size size = Size.of(x, axis);
-        Tensor length = Require.that("pad", size.tensor().gt(0), "an empty axis has nothing to pad with", size.tensor());
+        Tensor length =
+            Require.that(
+                "pad", size.tensor().gt(0), "an empty axis has nothing to pad with", size.tensor());
         Tensor positions = Iota.of(size.plus(Size.of(added))).sub(widths[axis][0]);
         padded = padded.take(source(positions, length, mode), axis);
       }
@@ -169,7 +187,8 @@ public final class Arrangements {
   public static Tensor diff(Tensor x, int times, int axis) {
     int resolved = Axes.resolve("diff", Dispatch.usable("diff", x), axis);
     if (times < 0) {
-      throw new IllegalArgumentException("diff: the order must not be negative, but is " + times + ".");
+      throw new IllegalArgumentException(
+          "diff: the order must not be negative, but is " + times + ".");
     }
     Tensor result = x;
     for (int i = 0; i < times && result.shape().size(resolved) != 0; i++) {
@@ -185,9 +204,11 @@ public final class Arrangements {
     String op = "takeAlongAxis";
     int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
     if (Dispatch.usable(op, indices).rank() != x.rank()) {
-      throw new InvalidShapeException("%s: %s must have the same rank.".formatted(op, Axes.describe(x, indices)));
+      throw new InvalidShapeException(
+          "%s: %s must have the same rank.".formatted(op, Axes.describe(x, indices)));
     }
-    Axes.broadcast(op, withUnitAxis(x.shape(), resolved), withUnitAxis(indices.shape(), resolved), x, indices);
+    Axes.broadcast(
+        op, withUnitAxis(x.shape(), resolved), withUnitAxis(indices.shape(), resolved), x, indices);
     Tensor lineStarts = Balboa.tensor(0L);
     Size stride = Size.of(1);
     Tensor offsets = Resolve.along(op, indices, x, resolved);

@@ -1,24 +1,24 @@
 package dev.balboa.internal.functions;
 
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.Comparator;
-import java.util.HashSet;
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Permute;
 import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.tensor.Axes;
-import java.util.List;
-import dev.balboa.DType;
-import java.util.HashMap;
-import java.util.stream.Stream;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Types;
 import java.util.ArrayList;
-import dev.balboa.internal.ops.Permute;
-import dev.balboa.InvalidShapeException;
-import java.util.Map;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.Tensor;
-import java.util.stream.IntStream;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Einstein sums and their special cases, as matrix products. */
 public final class Contractions {
@@ -45,22 +45,28 @@ public final class Contractions {
     Reduce.mark(op, a, axesOfA);
     Reduce.mark(op, b, axesOfB);
     if (axesOfA.length != axesOfB.length) {
-      throw new IllegalArgumentException(op + ": give as many axes of one operand as of the other.");
+      throw new IllegalArgumentException(
+          op + ": give as many axes of one operand as of the other.");
     }
     List<Integer> left = IntStream.range(0, a.rank()).boxed().toList();
-    List<Integer> right = new ArrayList<>(IntStream.range(a.rank(), a.rank() + b.rank()).boxed().toList());
+    List<Integer> right =
+        new ArrayList<>(IntStream.range(a.rank(), a.rank() + b.rank()).boxed().toList());
     for (int i = 0; i < axesOfA.length; i++) {
       requireSameSize(op, a, axesOfA[i], b, axesOfB[i]);
       right.set(Axes.resolve(op, b, axesOfB[i]), Axes.resolve(op, a, axesOfA[i]));
     }
-    List<Integer> output = Stream.concat(left.stream(), right.stream()).filter(l -> left.contains(l) != right.contains(l)).toList();
+    List<Integer> output =
+        Stream.concat(left.stream(), right.stream())
+            .filter(l -> left.contains(l) != right.contains(l))
+            .toList();
     return evaluate(op, new Subscripts(List.of(left, right), output), List.of(a, b));
   }
 
   /** Sums products over the last few axes of one operand and the first few of the other. */
   public static Tensor tensordot(Tensor a, Tensor b, int axes) {
     if (axes < 0 || axes > Math.min(a.rank(), b.rank())) {
-      throw new IllegalArgumentException("tensordot: cannot sum over %s axes of %s.".formatted(axes, Axes.describe(a, b)));
+      throw new IllegalArgumentException(
+          "tensordot: cannot sum over %s axes of %s.".formatted(axes, Axes.describe(a, b)));
     }
     return tensordot(a, b, IntStream.range(-axes, 0).toArray(), IntStream.range(0, axes).toArray());
   }
@@ -85,7 +91,9 @@ public final class Contractions {
     long left = a.shape().size(axisOfA);
     long right = b.shape().size(axisOfB);
     if (left != right && left >= 0 && right >= 0) {
-      throw new InvalidShapeException("%s: cannot pair the sizes %s and %s of %s.".formatted(op, left, right, Axes.describe(a, b)));
+      throw new InvalidShapeException(
+          "%s: cannot pair the sizes %s and %s of %s."
+              .formatted(op, left, right, Axes.describe(a, b)));
     }
   }
 
@@ -93,13 +101,19 @@ public final class Contractions {
     DType type = Types.promote(operands);
     List<Labelled> terms = new ArrayList<>();
     for (int i = 0; i < operands.size(); i++) {
-      terms.add(new Labelled(operands.get(i).cast(Types.working(type)), subscripts.inputs().get(i)).withDistinctLabels());
+      terms.add(
+          new Labelled(operands.get(i).cast(Types.working(type)), subscripts.inputs().get(i))
+              .withDistinctLabels());
     }
     Map<Integer, Long> sizes = sizes(op, terms, operands);
     while (terms.size() > 1) {
       contractCheapestPair(terms, subscripts.output(), sizes);
     }
-    return terms.getFirst().keeping(subscripts.output()::contains).in(subscripts.output()).cast(type);
+    return terms
+        .getFirst()
+        .keeping(subscripts.output()::contains)
+        .in(subscripts.output())
+        .cast(type);
   }
 
   private static Map<Integer, Long> sizes(String op, List<Labelled> terms, List<Tensor> operands) {
@@ -111,7 +125,12 @@ public final class Contractions {
         if (size != known && Math.abs(size) != 1 && Math.abs(known) != 1) {
           throw new InvalidShapeException(
               "%s: the label %s has the sizes %s and %s in %s."
-                  .formatted(op, Subscripts.describe(label), known, size, Axes.describe(operands.toArray(Tensor[]::new))));
+                  .formatted(
+                      op,
+                      Subscripts.describe(label),
+                      known,
+                      size,
+                      Axes.describe(operands.toArray(Tensor[]::new))));
         }
         sizes.put(label, Math.abs(size) == 1 && known != 1 ? known : size);
       }
@@ -120,7 +139,8 @@ public final class Contractions {
   }
 
   /** Greedily: the pair whose product shrinks the data most, and outer products last. */
-  private static void contractCheapestPair(List<Labelled> terms, List<Integer> output, Map<Integer, Long> sizes) {
+  private static void contractCheapestPair(
+      List<Labelled> terms, List<Integer> output, Map<Integer, Long> sizes) {
     record Pair(int first, int second, boolean isOuter, double growth, double work) {}
     List<Pair> pairs = new ArrayList<>();
     for (int second = 1; second < terms.size(); second++) {
@@ -128,18 +148,25 @@ public final class Contractions {
         List<Integer> a = terms.get(first).labels();
         List<Integer> b = terms.get(second).labels();
         List<Integer> both = Stream.concat(a.stream(), b.stream()).distinct().toList();
-        List<Integer> kept = both.stream().filter(neededBesides(terms, first, second, output)).toList();
+        List<Integer> kept =
+            both.stream().filter(neededBesides(terms, first, second, output)).toList();
         double growth = count(kept, sizes) - count(a, sizes) - count(b, sizes);
         pairs.add(new Pair(first, second, Collections.disjoint(a, b), growth, count(both, sizes)));
       }
     }
-    Pair best = Collections.min(pairs, Comparator.comparing(Pair::isOuter).thenComparingDouble(Pair::growth).thenComparingDouble(Pair::work));
+    Pair best =
+        Collections.min(
+            pairs,
+            Comparator.comparing(Pair::isOuter)
+                .thenComparingDouble(Pair::growth)
+                .thenComparingDouble(Pair::work));
     Predicate<Integer> needed = neededBesides(terms, best.first(), best.second(), output);
     terms.set(best.first(), terms.get(best.first()).contract(terms.get(best.second()), needed));
     terms.remove(best.second());
   }
 
-  private static Predicate<Integer> neededBesides(List<Labelled> terms, int first, int second, List<Integer> output) {
+  private static Predicate<Integer> neededBesides(
+      List<Labelled> terms, int first, int second, List<Integer> output) {
     Set<Integer> needed = new HashSet<>(output);
     for (int i = 0; i < terms.size(); i++) {
       if (i != first && i != second) {
@@ -150,6 +177,9 @@ public final class Contractions {
   }
 
   private static double count(List<Integer> labels, Map<Integer, Long> sizes) {
-    return labels.stream().mapToDouble(label -> sizes.getOrDefault(label, -1L)).map(size -> size < 0 ? USUAL_SIZE : size).reduce(1, (a, b) -> a * b);
+    return labels.stream()
+        .mapToDouble(label -> sizes.getOrDefault(label, -1L))
+        .map(size -> size < 0 ? USUAL_SIZE : size)
+        .reduce(1, (a, b) -> a * b);
   }
 }

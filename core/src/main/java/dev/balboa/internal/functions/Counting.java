@@ -1,27 +1,27 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.tensor.Sizes;
-import java.util.List;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.DType;
-import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.tensor.Types;
+import static dev.balboa.Balboa.where;
+
 import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Histogram;
 import dev.balboa.InvalidShapeException;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.ops.Scatter;
+import dev.balboa.Side;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Broadcast;
+import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.Side;
-import dev.balboa.internal.tensor.Scalars;
-import dev.balboa.Tensor;
-import dev.balboa.Histogram;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.ops.Resolve;
-
-import static dev.balboa.Balboa.where;
+import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Sums by bin or by segment. */
 public final class Counting {
@@ -29,8 +29,14 @@ public final class Counting {
 
   /** Counts in equal bins from the smallest element to the largest. */
   public static Histogram histogram(Tensor x, long bins) {
-    Tensor values = Balboa.stopGradient(Dispatch.usable("histogram", x)).cast(DType.FLOAT64).flatten();
-    values = Require.that("histogram", values.isFinite(), "give a range, since some elements are not finite", values);
+    Tensor values =
+        Balboa.stopGradient(Dispatch.usable("histogram", x)).cast(DType.FLOAT64).flatten();
+    values =
+        Require.that(
+            "histogram",
+            values.isFinite(),
+            "give a range, since some elements are not finite",
+            values);
     Tensor isEmpty = Size.of(values, 0).tensor().eq(0);
     // Both ends are 0.5 for no elements, which is widened as a single value is.
     Tensor low = where(isEmpty, 0.5, largest(values.neg()).neg());
@@ -40,9 +46,11 @@ public final class Counting {
   /** Counts in equal bins over a range. */
   public static Histogram histogram(Tensor x, long bins, double low, double high) {
     if (!(low <= high && Double.isFinite(high - low))) {
-      throw new IllegalArgumentException("histogram: the range from %s to %s must be finite and in order.".formatted(low, high));
+      throw new IllegalArgumentException(
+          "histogram: the range from %s to %s must be finite and in order.".formatted(low, high));
     }
-    return histogram(Dispatch.usable("histogram", x), bins, Balboa.tensor(low), Balboa.tensor(high));
+    return histogram(
+        Dispatch.usable("histogram", x), bins, Balboa.tensor(low), Balboa.tensor(high));
   }
 
   private static Histogram histogram(Tensor x, long bins, Tensor low, Tensor high) {
@@ -58,9 +66,15 @@ public final class Counting {
   public static Histogram histogram(Tensor x, Tensor edges) {
     String op = "histogram";
     if (Dispatch.usable(op, edges).rank() != 1 || edges.shape().size(0) == 0) {
-      throw new InvalidShapeException(op + ": the edges must be a vector, not " + Spec.of(edges) + ".");
+      throw new InvalidShapeException(
+          op + ": the edges must be a vector, not " + Spec.of(edges) + ".");
     }
-    Tensor checked = Require.that(op, edges.get("1:").ge(edges.get(":-1")), "the edges must be in ascending order", edges);
+    Tensor checked =
+        Require.that(
+            op,
+            edges.get("1:").ge(edges.get(":-1")),
+            "the edges must be in ascending order",
+            edges);
     Tensor values = Dispatch.usable(op, x).flatten();
     // The first and last slots take what lies outside, and the last edge belongs to the last bin.
     Tensor isPast = checked.get("-1:").searchSorted(values, Side.LEFT);
@@ -74,12 +88,14 @@ public final class Counting {
     String op = "bincount";
     if (Dispatch.usable(op, x).rank() != 1 || x.dtype().isFloating() || leastLength < 0) {
       throw new IllegalArgumentException(
-          "%s: takes a vector of integers and a length of 0 or more, not %s and %s.".formatted(op, Spec.of(x), leastLength));
+          "%s: takes a vector of integers and a length of 0 or more, not %s and %s."
+              .formatted(op, Spec.of(x), leastLength));
     }
     Tensor bins = x.cast(DType.INT64);
     bins = Require.that(op, bins.ge(0), "the values must not be negative", bins);
     Size length = Size.of(largest(bins).add(1).maximum(leastLength));
-    Tensor terms = weights == null ? Balboa.tensor(1L).broadcastTo(x.shapeTensor()) : matching(op, weights, x);
+    Tensor terms =
+        weights == null ? Balboa.tensor(1L).broadcastTo(x.shapeTensor()) : matching(op, weights, x);
     return sums(terms, bins, length);
   }
 
@@ -87,16 +103,20 @@ public final class Counting {
   public static Tensor segmentSum(Tensor data, Tensor ids, long segments) {
     String op = "segmentSum";
     if (segments < 0) {
-      throw new InvalidShapeException(op + ": the number of segments must not be negative, but is " + segments + ".");
+      throw new InvalidShapeException(
+          op + ": the number of segments must not be negative, but is " + segments + ".");
     }
     Tensor positions = new Resolve(op, segments + " segments", false).apply(ids, Size.of(segments));
     return sums(matching(op, data, ids), positions, Size.of(segments));
   }
 
   private static Tensor matching(String op, Tensor data, Tensor ids) {
-    if (ids.rank() != 1 || Dispatch.usable(op, data).rank() == 0 || !data.shape().slice(0, 1).isCompatibleWith(ids.shape())) {
+    if (ids.rank() != 1
+        || Dispatch.usable(op, data).rank() == 0
+        || !data.shape().slice(0, 1).isCompatibleWith(ids.shape())) {
       throw new InvalidShapeException(
-          "%s: %s needs a vector with an entry for each row, not %s.".formatted(op, Spec.of(data), Spec.of(ids)));
+          "%s: %s needs a vector with an entry for each row, not %s."
+              .formatted(op, Spec.of(data), Spec.of(ids)));
     }
     return data;
   }
@@ -112,6 +132,7 @@ public final class Counting {
   }
 
   private static Tensor largest(Tensor vector) {
-    return new Reduce("max", Reducer.MAX_OR_LOWEST, new boolean[] {true}, false, vector.dtype()).call(vector);
+    return new Reduce("max", Reducer.MAX_OR_LOWEST, new boolean[] {true}, false, vector.dtype())
+        .call(vector);
   }
 }

@@ -1,17 +1,17 @@
 package dev.balboa.internal.functions;
 
-import java.util.ArrayList;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.tensor.Sizes;
-import java.util.List;
-import dev.balboa.internal.ops.Permute;
-import dev.balboa.internal.ops.Scatter;
-import java.util.Collections;
 import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.Size;
-import java.util.stream.IntStream;
+import dev.balboa.internal.ops.Permute;
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.Scatter;
 import dev.balboa.internal.ops.Take;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What index tensors pick from a view. The indexed axes are moved to the front and joined into one,
@@ -34,7 +34,9 @@ final class Gathering {
   private final int indexedAxes;
   private final Tensor rows;
 
-  /** Where the indices' own axes go: in place of the indexed ones if those are adjacent, else first. */
+  /**
+   * Where the indices' own axes go: in place of the indexed ones if those are adjacent, else first.
+   */
   private final int landing;
 
   Gathering(String op, Tensor view, List<Part> parts) {
@@ -51,7 +53,8 @@ final class Gathering {
     }
     this.rows = number;
     this.indexedAxes = order.size();
-    order.addAll(IntStream.range(0, view.rank()).boxed().filter(axis -> !order.contains(axis)).toList());
+    order.addAll(
+        IntStream.range(0, view.rank()).boxed().filter(axis -> !order.contains(axis)).toList());
     boolean adjacent = parts.getLast().place() - parts.getFirst().place() == parts.size() - 1;
     this.landing = adjacent ? parts.getFirst().axis() : 0;
   }
@@ -60,7 +63,8 @@ final class Gathering {
     if (indexedAxes == 1 && landing == order.getFirst()) {
       return new Take(op, landing).call(view, rows);
     }
-    Tensor gathered = new Take(op, 0).call(asRows(new Permute(order).call(view), indexedAxes), rows);
+    Tensor gathered =
+        new Take(op, 0).call(asRows(new Permute(order).call(view), indexedAxes), rows);
     return rotate(gathered, rows.rank(), landing);
   }
 
@@ -69,7 +73,9 @@ final class Gathering {
     List<Size> selected = Sizes.of(moved).subList(indexedAxes, view.rank());
     selected.addAll(landing, Sizes.of(rows));
     Tensor fitted = rotate(Selection.fit(op, values, Sizes.vector(selected)), landing, rows.rank());
-    Tensor changed = new Scatter(op, mode).call(asRows(moved, indexedAxes), rows.flatten(), asRows(fitted, rows.rank()));
+    Tensor changed =
+        new Scatter(op, mode)
+            .call(asRows(moved, indexedAxes), rows.flatten(), asRows(fitted, rows.rank()));
     return new Permute(order).inverse().call(Reshape.to(changed, moved.shapeTensor()));
   }
 

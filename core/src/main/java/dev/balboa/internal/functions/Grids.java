@@ -1,24 +1,24 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.internal.tensor.Sizes;
-import java.util.List;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.Index;
-import java.util.Arrays;
-import dev.balboa.internal.ops.Iota;
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.GridOrder;
-import java.util.ArrayList;
-import dev.balboa.Balboa;
+import dev.balboa.Index;
 import dev.balboa.InvalidShapeException;
-import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.Shape;
-import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.Tensor;
-import java.util.function.ToDoubleFunction;
-import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.ops.Iota;
 import dev.balboa.internal.ops.Resolve;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
 
 /** Tensors whose elements follow from their positions. */
 public final class Grids {
@@ -28,7 +28,8 @@ public final class Grids {
   public static Tensor arange(DType type, double start, double stop, double step) {
     double count = Math.ceil((stop - start) / step);
     if (!(count < 0x1p62) || step == 0) {
-      throw new IllegalArgumentException("arange: cannot count from %s to %s in steps of %s.".formatted(start, stop, step));
+      throw new IllegalArgumentException(
+          "arange: cannot count from %s to %s in steps of %s.".formatted(start, stop, step));
     }
     return Iota.of(Size.of((long) count)).mul(step).add(start).cast(type);
   }
@@ -36,7 +37,8 @@ public final class Grids {
   /** Returns 0, 1, ... up to an integer scalar. */
   public static Tensor arange(Tensor stop) {
     if (!Dispatch.usable("arange", stop).dtype().isInteger() || stop.rank() != 0) {
-      throw new IllegalArgumentException("arange: the stop must be an integer scalar, not " + Spec.of(stop) + ".");
+      throw new IllegalArgumentException(
+          "arange: the stop must be an integer scalar, not " + Spec.of(stop) + ".");
     }
     return Iota.of(Size.of(stop.cast(DType.INT64)));
   }
@@ -50,7 +52,8 @@ public final class Grids {
   /** Returns evenly spaced float64 values between two scalars, both included. */
   public static Tensor linspace(String op, Tensor start, Tensor stop, long count) {
     if (count < 0) {
-      throw new InvalidShapeException(op + ": the count must not be negative, but is " + count + ".");
+      throw new InvalidShapeException(
+          op + ": the count must not be negative, but is " + count + ".");
     }
     Tensor positions = Iota.of(Size.of(count));
     Tensor values = positions.mul(stop.sub(start).div(Math.max(count - 1, 1))).add(start);
@@ -59,20 +62,28 @@ public final class Grids {
 
   /** Returns a matrix with ones on one diagonal. */
   public static Tensor eye(DType type, long rows, long columns, long diagonal) {
-    return offsets(Balboa.tensor(false).broadcastTo(Sizes.shape("eye", Sizes.vector(rows, columns)))).eq(diagonal).cast(type);
+    return offsets(
+            Balboa.tensor(false).broadcastTo(Sizes.shape("eye", Sizes.vector(rows, columns))))
+        .eq(diagonal)
+        .cast(type);
   }
 
   /** Keeps the elements on a diagonal and to one side of it, in the last two axes. */
   public static Tensor triangle(String op, Tensor x, long diagonal, boolean lower) {
     Tensor offsets = offsets(requireMatrices(op, x));
-    return Balboa.where(lower ? offsets.le(diagonal) : offsets.ge(diagonal), x, Scalars.ofBits(x.dtype(), 0));
+    return Balboa.where(
+        lower ? offsets.le(diagonal) : offsets.ge(diagonal), x, Scalars.ofBits(x.dtype(), 0));
   }
 
   /** Returns a diagonal of the last two axes. */
   public static Tensor diagonal(Tensor x, long offset) {
     long shift = Math.clamp(offset, -Long.MAX_VALUE, Long.MAX_VALUE);
     Tensor block =
-        requireMatrices("diagonal", x).get(Index.ellipsis(), Index.sliceFrom(Math.max(-shift, 0)), Index.sliceFrom(Math.max(shift, 0)));
+        requireMatrices("diagonal", x)
+            .get(
+                Index.ellipsis(),
+                Index.sliceFrom(Math.max(-shift, 0)),
+                Index.sliceFrom(Math.max(shift, 0)));
     Tensor length = Size.of(block, -2).tensor().minimum(Size.of(block, -1).tensor());
     Index positions = Index.at(Iota.of(Size.of(length)));
     return block.get(Index.ellipsis(), positions, positions);
@@ -100,7 +111,8 @@ public final class Grids {
       int position = placed.size();
       long[] sizes = new long[vectors.size()];
       Arrays.fill(sizes, 1);
-      sizes[order == GridOrder.XY && position < 2 && sizes.length > 1 ? 1 - position : position] = -1;
+      sizes[order == GridOrder.XY && position < 2 && sizes.length > 1 ? 1 - position : position] =
+          -1;
       placed.add(vector.reshape(sizes));
     }
     return Arrangements.broadcastArrays(placed);
@@ -109,9 +121,11 @@ public final class Grids {
   /** Returns float32 rows that are 1 at each label. */
   public static Tensor oneHot(Tensor labels, long depth) {
     if (depth < 0) {
-      throw new InvalidShapeException("oneHot: the depth must not be negative, but is " + depth + ".");
+      throw new InvalidShapeException(
+          "oneHot: the depth must not be negative, but is " + depth + ".");
     }
-    Tensor checked = new Resolve("oneHot", "a depth of " + depth, false).apply(labels, Size.of(depth));
+    Tensor checked =
+        new Resolve("oneHot", "a depth of " + depth, false).apply(labels, Size.of(depth));
     return checked.expandDims(-1).eq(Iota.of(Size.of(depth))).cast(DType.FLOAT32);
   }
 
@@ -134,7 +148,8 @@ public final class Grids {
 
   static Tensor requireMatrices(String op, Tensor x) {
     if (Dispatch.usable(op, x).rank() < 2) {
-      throw new InvalidShapeException(op + ": takes a matrix or a stack of them, not " + Spec.of(x) + ".");
+      throw new InvalidShapeException(
+          op + ": takes a matrix or a stack of them, not " + Spec.of(x) + ".");
     }
     return x;
   }

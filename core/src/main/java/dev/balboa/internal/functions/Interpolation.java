@@ -1,48 +1,63 @@
 package dev.balboa.internal.functions;
 
+import static dev.balboa.Balboa.where;
+
 import dev.balboa.Balboa;
-import dev.balboa.InvalidShapeException;
 import dev.balboa.ConvolveMode;
-import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Size;
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Side;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.FullConvolution;
 import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.DType;
-import dev.balboa.internal.ops.FullConvolution;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
-import dev.balboa.Side;
-
-import static dev.balboa.Balboa.where;
 
 /** Linear interpolation and convolution of vectors. */
 public final class Interpolation {
   private Interpolation() {}
 
-  /** Returns the values at some points of the broken line through others. It is level outside them. */
+  /**
+   * Returns the values at some points of the broken line through others. It is level outside them.
+   */
   public static Tensor interp(Tensor x, Tensor knots, Tensor values) {
     String op = "interp";
     requireVectors(op, knots, values);
-    DType met = Types.promote(Types.promote(Dispatch.usable(op, x).dtype(), knots.dtype()), values.dtype());
+    DType met =
+        Types.promote(Types.promote(Dispatch.usable(op, x).dtype(), knots.dtype()), values.dtype());
     DType type = Types.exactFloating(met);
     Tensor at = x.cast(type);
-    Tensor xs = Require.that(op, knots.shapeTensor().eq(values.shapeTensor()), "there must be a value for each point", knots.cast(type));
-    xs = Require.that(op, xs.get("1:").ge(xs.get(":-1")), "the known points must be in ascending order", xs);
+    Tensor xs =
+        Require.that(
+            op,
+            knots.shapeTensor().eq(values.shapeTensor()),
+            "there must be a value for each point",
+            knots.cast(type));
+    xs =
+        Require.that(
+            op, xs.get("1:").ge(xs.get(":-1")), "the known points must be in ascending order", xs);
     Tensor after = xs.searchSorted(at, Side.RIGHT);
     Tensor left = after.sub(1).maximum(0);
     Tensor right = after.minimum(Size.of(xs, 0).tensor().sub(1));
     Tensor outside = left.eq(right);
     Tensor start = xs.take(left, 0);
-    Tensor fraction = where(outside, 0, at.sub(start)).div(where(outside, 1, xs.take(right, 0).sub(start)));
+    Tensor fraction =
+        where(outside, 0, at.sub(start)).div(where(outside, 1, xs.take(right, 0).sub(start)));
     Tensor ys = values.cast(type);
-    return where(at.isNan(), at, between(ys.take(left, 0), ys.take(right, 0), fraction)).cast(Types.floating(met));
+    return where(at.isNan(), at, between(ys.take(left, 0), ys.take(right, 0), fraction))
+        .cast(Types.floating(met));
   }
 
-  /** Returns the point some fraction of the way from one value to another, which may be infinite. */
+  /**
+   * Returns the point some fraction of the way from one value to another, which may be infinite.
+   */
   static Tensor between(Tensor low, Tensor high, Tensor fraction) {
     Tensor gap = high.sub(low);
     Tensor usual = gap.isFinite();
-    Tensor weighted = low.mul(Balboa.sub(1, fraction)).add(where(fraction.eq(0), 0, high).mul(fraction));
+    Tensor weighted =
+        low.mul(Balboa.sub(1, fraction)).add(where(fraction.eq(0), 0, high).mul(fraction));
     return where(usual, low.add(where(usual, gap, 0).mul(fraction)), weighted);
   }
 
@@ -54,8 +69,14 @@ public final class Interpolation {
     Tensor m = Size.of(v, 0).tensor();
     Tensor margin = n.minimum(m).sub(1);
     Tensor longer = n.maximum(m);
-    Tensor start = mode == ConvolveMode.FULL ? Balboa.tensor(0L) : mode == ConvolveMode.SAME ? margin.floorDivide(2) : margin;
-    Tensor length = mode == ConvolveMode.FULL ? longer.add(margin) : mode == ConvolveMode.SAME ? longer : longer.sub(margin);
+    Tensor start =
+        mode == ConvolveMode.FULL
+            ? Balboa.tensor(0L)
+            : mode == ConvolveMode.SAME ? margin.floorDivide(2) : margin;
+    Tensor length =
+        mode == ConvolveMode.FULL
+            ? longer.add(margin)
+            : mode == ConvolveMode.SAME ? longer : longer.sub(margin);
     Tensor checked = Require.that("convolve", margin.ge(0), "neither vector may be empty", length);
     return FullConvolution.of(a.cast(type), v.cast(type), Size.of(start), Size.of(checked));
   }
@@ -63,7 +84,8 @@ public final class Interpolation {
   private static void requireVectors(String op, Tensor first, Tensor second) {
     for (Tensor vector : new Tensor[] {first, second}) {
       if (Dispatch.usable(op, vector).rank() != 1 || vector.shape().size(0) == 0) {
-        throw new InvalidShapeException("%s: takes vectors that are not empty, not %s.".formatted(op, Spec.of(vector)));
+        throw new InvalidShapeException(
+            "%s: takes vectors that are not empty, not %s.".formatted(op, Spec.of(vector)));
       }
     }
   }

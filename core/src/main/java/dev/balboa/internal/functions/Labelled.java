@@ -1,15 +1,15 @@
 package dev.balboa.internal.functions;
 
-import java.util.ArrayList;
-import dev.balboa.internal.ops.Reshape;
-import java.util.function.Predicate;
-import java.util.List;
-import dev.balboa.internal.ops.Permute;
-import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.ops.Permute;
 import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +30,9 @@ record Labelled(Tensor tensor, List<Integer> labels) {
         rest.add(label);
         Tensor square = tensor.moveAxis(second, -1).moveAxis(first, -2);
         Tensor equal = Size.of(square, -2).tensor().eq(Size.of(square, -1).tensor());
-        square = Require.that("einsum", equal, "the axes of a repeated label must have the same size", square);
+        square =
+            Require.that(
+                "einsum", equal, "the axes of a repeated label must have the same size", square);
         return new Labelled(square.diagonal(), rest).withDistinctLabels();
       }
     }
@@ -44,18 +46,28 @@ record Labelled(Tensor tensor, List<Integer> labels) {
     for (int axis = 0; axis < summed.length; axis++) {
       summed[axis] = !kept.contains(labels.get(axis));
     }
-    return kept.size() == labels.size() ? this : new Labelled(Reduce.sum(tensor, summed, false).cast(tensor.dtype()), kept);
+    return kept.size() == labels.size()
+        ? this
+        : new Labelled(Reduce.sum(tensor, summed, false).cast(tensor.dtype()), kept);
   }
 
   /** Returns the tensor with its axes in the order of some labels. */
   Tensor in(List<Integer> order) {
-    return order.equals(labels) ? tensor : new Permute(order.stream().map(labels::indexOf).toList()).call(tensor);
+    return order.equals(labels)
+        ? tensor
+        : new Permute(order.stream().map(labels::indexOf).toList()).call(tensor);
   }
 
-  /** Multiplies by another term, and sums over the labels that both have and that are not wanted. */
+  /**
+   * Multiplies by another term, and sums over the labels that both have and that are not wanted.
+   */
   Labelled contract(Labelled other, Predicate<Integer> wanted) {
     // An axis of size 1 that would be broadcast and summed is as good as absent.
-    Predicate<Integer> paired = label -> labels.contains(label) && other.labels.contains(label) && (size(label) == 1) == (other.size(label) == 1);
+    Predicate<Integer> paired =
+        label ->
+            labels.contains(label)
+                && other.labels.contains(label)
+                && (size(label) == 1) == (other.size(label) == 1);
     Labelled left = keeping(wanted.or(paired));
     Labelled right = other.keeping(wanted.or(paired));
     List<Integer> shared = left.where(right.labels::contains);
@@ -92,7 +104,8 @@ record Labelled(Tensor tensor, List<Integer> labels) {
     return labels.stream().filter(test).toList();
   }
 
-  private static List<Integer> joined(List<Integer> first, List<Integer> second, List<Integer> third) {
+  private static List<Integer> joined(
+      List<Integer> first, List<Integer> second, List<Integer> third) {
     return Stream.of(first, second, third).flatMap(List::stream).toList();
   }
 }

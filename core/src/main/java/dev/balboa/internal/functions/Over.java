@@ -1,23 +1,23 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.ArgExtreme;
-import dev.balboa.internal.tensor.Sizes;
-import java.util.List;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.KeepDims;
-import dev.balboa.DType;
-import dev.balboa.internal.tensor.Types;
-import java.util.ArrayList;
+import static dev.balboa.Balboa.where;
+
 import dev.balboa.Balboa;
+import dev.balboa.Correction;
+import dev.balboa.DType;
+import dev.balboa.KeepDims;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.ArgExtreme;
+import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.Reshape;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.Correction;
-import dev.balboa.Tensor;
-
-import static dev.balboa.Balboa.where;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Types;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A tensor with some axes marked for reduction, and the statistics that can be taken over them.
@@ -69,7 +69,8 @@ public final class Over {
   /** Returns the logarithm of the sum of the exponentials. */
   public Tensor logSumExp() {
     Tensor values = working();
-    Tensor largest = kept().reduce(Reducer.MAX_OR_LOWEST, Balboa.stopGradient(values), values.dtype());
+    Tensor largest =
+        kept().reduce(Reducer.MAX_OR_LOWEST, Balboa.stopGradient(values), values.dtype());
     // Subtracting an infinite maximum would give NaN, where the result is that infinity.
     Tensor shift = where(largest.isFinite(), largest, 0);
     return rounded(dropKept(kept().sum(values.sub(shift).exp()).log().add(shift)));
@@ -103,7 +104,9 @@ public final class Over {
   /** Returns the largest or smallest element that is not NaN, or NaN if there is none. */
   public Tensor nanExtreme(Reducer reducer) {
     Tensor extreme = reduce(reducer, withNanAs(x, loser(reducer)), x.dtype());
-    return x.dtype().isFloating() ? where(reduce(Reducer.ALL, x.isNan(), DType.BOOL), Double.NaN, extreme) : extreme;
+    return x.dtype().isFloating()
+        ? where(reduce(Reducer.ALL, x.isNan(), DType.BOOL), Double.NaN, extreme)
+        : extreme;
   }
 
   /** Returns the position of the first largest or smallest element that is not NaN. */
@@ -128,7 +131,8 @@ public final class Over {
     Tensor low = sorted.takeAlongAxis(below.cast(DType.INT64), -1);
     Tensor high = sorted.takeAlongAxis(position.ceil().cast(DType.INT64), -1);
     Tensor between = Interpolation.between(low, high, position.sub(below).cast(sorted.dtype()));
-    Tensor result = skipsNan ? between : where(numbers.lt(Reduce.count(x, axes).tensor()), Double.NaN, between);
+    Tensor result =
+        skipsNan ? between : where(numbers.lt(Reduce.count(x, axes).tensor()), Double.NaN, between);
     List<Size> sizes = Sizes.of(fractions);
     sizes.addAll(resultSizes());
     return rounded(Reshape.to(result.moveAxis(-1, 0), sizes));

@@ -1,32 +1,32 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.internal.ops.Overwrite;
-import dev.balboa.internal.index.Pick;
-import dev.balboa.internal.index.Ellipsis;
-import dev.balboa.internal.index.At;
-import dev.balboa.internal.tensor.Sizes;
-import java.util.List;
-import java.util.TreeMap;
-import dev.balboa.internal.ops.Subscript;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.Index;
-import dev.balboa.internal.index.Window;
-import dev.balboa.DType;
-import dev.balboa.internal.ops.Broadcast;
-import java.util.ArrayList;
 import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Index;
 import dev.balboa.InvalidShapeException;
-import dev.balboa.internal.ops.Scatter;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.index.NewAxis;
-import dev.balboa.internal.ops.Require;
-import java.util.Map;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.ops.TruePositions;
 import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.Spec;
-import java.util.Collections;
+import dev.balboa.internal.index.At;
+import dev.balboa.internal.index.Ellipsis;
+import dev.balboa.internal.index.NewAxis;
+import dev.balboa.internal.index.Pick;
+import dev.balboa.internal.index.Window;
+import dev.balboa.internal.ops.Broadcast;
+import dev.balboa.internal.ops.Narrow;
+import dev.balboa.internal.ops.Overwrite;
+import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.ops.Resolve;
+import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.Subscript;
+import dev.balboa.internal.ops.TruePositions;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The elements that any mix of indices selects, under NumPy's rules, to be read or replaced.
@@ -85,10 +85,15 @@ public final class Selection {
     if (!slices.stream().allMatch(Index.all()::equals)) {
       changed = new Overwrite(subscript).call(block, changed);
     }
-    return windows.isEmpty() ? changed : new Overwrite(new Narrow()).call(whole, changed, starts(), sizes());
+    return windows.isEmpty()
+        ? changed
+        : new Overwrite(new Narrow()).call(whole, changed, starts(), sizes());
   }
 
-  /** Broadcasts values to the sizes of a selection. As in NumPy, leading axes of size 1 may be spare. */
+  /**
+   * Broadcasts values to the sizes of a selection. As in NumPy, leading axes of size 1 may be
+   * spare.
+   */
   static Tensor fit(String op, Tensor values, Tensor sizes) {
     Tensor fitted = values;
     while (fitted.rank() > sizes.size(0) && fitted.shape().size(0) == 1) {
@@ -109,7 +114,8 @@ public final class Selection {
     DType given = Dispatch.usable(op, values).dtype();
     if ((given.isFloating() && !own.isFloating()) || (own == DType.BOOL && given != DType.BOOL)) {
       throw new IllegalArgumentException(
-          "%s: cannot put %s into %s. Cast one of them first.".formatted(op, Spec.of(values), Spec.of(whole)));
+          "%s: cannot put %s into %s. Cast one of them first."
+              .formatted(op, Spec.of(values), Spec.of(whole)));
     }
     return values.cast(own);
   }
@@ -130,7 +136,8 @@ public final class Selection {
     }
     if (consumed > whole.rank()) {
       throw new IndexOutOfBoundsException(
-          "%s: %s indexes %s axes, but %s has %s.".formatted(op, indices, consumed, Spec.of(whole), whole.rank()));
+          "%s: %s indexes %s axes, but %s has %s."
+              .formatted(op, indices, consumed, Spec.of(whole), whole.rank()));
     }
     return whole.rank() - consumed;
   }
@@ -156,10 +163,13 @@ public final class Selection {
     int rank = Dispatch.usable(op, mask).rank();
     if (!mask.shape().isCompatibleWith(whole.shape().slice(axis, axis + rank))) {
       throw new InvalidShapeException(
-          "%s: the mask %s does not match %s from axis %s on.".formatted(op, Spec.of(mask), Spec.of(whole), axis));
+          "%s: the mask %s does not match %s from axis %s on."
+              .formatted(op, Spec.of(mask), Spec.of(whole), axis));
     }
     Tensor covered = Subscript.along(whole.shapeTensor(), 0, Index.slice(axis, axis + rank));
-    Tensor checked = Require.that(op, mask.shapeTensor().eq(covered), "a mask must match the axes that it indexes", mask);
+    Tensor checked =
+        Require.that(
+            op, mask.shapeTensor().eq(covered), "a mask must match the axes that it indexes", mask);
     picks.add(new Gathering.Part(place, viewAxis, Math.max(rank, 1), TruePositions.of(checked)));
     if (rank == 0) {
       add(Index.newAxis());
@@ -173,12 +183,12 @@ public final class Selection {
 
   private Tensor starts() {
     List<Size> starts = new ArrayList<>(Collections.nCopies(whole.rank(), Size.of(0)));
-    windows.forEach(
-        (at, window) -> {
-          Tensor start = window.start().cast(DType.INT64);
-          Tensor wrapped = Balboa.where(window.start().lt(0), start.add(Size.of(whole, at).tensor()), start);
-          starts.set(at, Size.of(wrapped));
-        });
+    windows.forEach((at, window) -> {
+      Tensor start = window.start().cast(DType.INT64);
+      Tensor wrapped =
+          Balboa.where(window.start().lt(0), start.add(Size.of(whole, at).tensor()), start);
+      starts.set(at, Size.of(wrapped));
+    });
     return Sizes.vector(starts);
   }
 

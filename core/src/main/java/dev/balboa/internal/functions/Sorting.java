@@ -1,30 +1,30 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Sort;
-import dev.balboa.internal.tensor.Axes;
-import dev.balboa.internal.ops.Search;
-import dev.balboa.Order;
-import java.util.List;
-import dev.balboa.internal.ops.ArgSort;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.ops.Iota;
 import dev.balboa.DType;
-import dev.balboa.internal.ops.OrderKey;
-import dev.balboa.internal.tensor.Types;
-import dev.balboa.Unique;
-import java.util.ArrayList;
-import dev.balboa.TopK;
-import dev.balboa.internal.ops.Permute;
 import dev.balboa.InvalidShapeException;
-import dev.balboa.internal.ops.Scatter;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.ops.Concat;
-import dev.balboa.internal.ops.TruePositions;
+import dev.balboa.Order;
 import dev.balboa.Side;
 import dev.balboa.Tensor;
+import dev.balboa.TopK;
+import dev.balboa.Unique;
+import dev.balboa.internal.ops.ArgSort;
+import dev.balboa.internal.ops.Concat;
+import dev.balboa.internal.ops.Iota;
+import dev.balboa.internal.ops.Narrow;
+import dev.balboa.internal.ops.OrderKey;
+import dev.balboa.internal.ops.Permute;
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.Search;
+import dev.balboa.internal.ops.Sort;
+import dev.balboa.internal.ops.TruePositions;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Sorting, searching and sets. */
 public final class Sorting {
@@ -33,14 +33,18 @@ public final class Sorting {
   /** Sorts along an axis. */
   public static Tensor sort(Tensor x, int axis, Order order) {
     Tensor lines = Permute.move("sort", x, axis, -1);
-    Tensor sorted = x.dtype() == DType.UINT64 ? lines.takeAlongAxis(lines.argsort(), -1) : new Sort().call(lines);
+    Tensor sorted =
+        x.dtype() == DType.UINT64
+            ? lines.takeAlongAxis(lines.argsort(), -1)
+            : new Sort().call(lines);
     return Permute.move("sort", order == Order.DESCENDING ? sorted.flip(-1) : sorted, -1, axis);
   }
 
   /** Returns the positions that sort along an axis. Equal elements keep their order either way. */
   public static Tensor argsort(String op, Tensor x, int axis, Order order) {
     Tensor keys = OrderKey.of(Permute.move(op, x, axis, -1));
-    return Permute.move(op, new ArgSort().call(order == Order.DESCENDING ? keys.bitwiseInvert() : keys), -1, axis);
+    return Permute.move(
+        op, new ArgSort().call(order == Order.DESCENDING ? keys.bitwiseInvert() : keys), -1, axis);
   }
 
   /** Returns the largest few along an axis. */
@@ -48,9 +52,13 @@ public final class Sorting {
     int resolved = Axes.resolve("topK", Dispatch.usable("topK", x), axis);
     long length = x.shape().size(resolved);
     if (k < 0 || (length >= 0 && k > length)) {
-      throw new IllegalArgumentException("topK: cannot take %s along axis %s of %s.".formatted(k, axis, Spec.of(x)));
+      throw new IllegalArgumentException(
+          "topK: cannot take %s along axis %s of %s.".formatted(k, axis, Spec.of(x)));
     }
-    Tensor indices = Narrow.along(argsort("topK", x, resolved, Order.DESCENDING), resolved, Size.of(0), Size.of(k)).copy();
+    Tensor indices =
+        Narrow.along(
+                argsort("topK", x, resolved, Order.DESCENDING), resolved, Size.of(0), Size.of(k))
+            .copy();
     return new TopK(x.takeAlongAxis(indices, resolved), indices);
   }
 
@@ -63,13 +71,15 @@ public final class Sorting {
     DType type = Types.promote(sorted.dtype(), Dispatch.usable(op, values).dtype());
     // Rounding integers to a narrow float would change their order among the floats.
     DType exact = type.isFloating() && sorted.dtype() != values.dtype() ? DType.FLOAT64 : type;
-    return new Search(side == Side.RIGHT).call(OrderKey.of(sorted.cast(exact)), OrderKey.of(values.cast(exact)));
+    return new Search(side == Side.RIGHT)
+        .call(OrderKey.of(sorted.cast(exact)), OrderKey.of(values.cast(exact)));
   }
 
   /** Returns, for each axis, the indices of the elements that are not zero. */
   public static List<Tensor> nonzero(Tensor x) {
     if (Dispatch.usable("nonzero", x).rank() == 0) {
-      throw new InvalidShapeException("nonzero: a scalar has no axes to index. Use flatten() first.");
+      throw new InvalidShapeException(
+          "nonzero: a scalar has no axes to index. Use flatten() first.");
     }
     List<Tensor> indices = new ArrayList<>();
     Tensor rest = TruePositions.of(x);
@@ -95,7 +105,9 @@ public final class Sorting {
     Tensor isFirst = startsOfRuns(flat.take(order, 0));
     Tensor starts = TruePositions.of(isFirst);
     Tensor indices = order.take(starts, 0);
-    Tensor inverse = new Scatter("uniqueAll", Scatter.Mode.SET).call(order, order, isFirst.cumulativeSum(0).sub(1));
+    Tensor inverse =
+        new Scatter("uniqueAll", Scatter.Mode.SET)
+            .call(order, order, isFirst.cumulativeSum(0).sub(1));
     Tensor counts = Concat.apply(List.of(starts, flat.shapeTensor()), 0).diff();
     return new Unique(flat.take(indices, 0), indices, Reshape.to(inverse, x.shapeTensor()), counts);
   }

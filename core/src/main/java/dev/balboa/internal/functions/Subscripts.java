@@ -1,13 +1,13 @@
 package dev.balboa.internal.functions;
 
-import java.util.regex.Pattern;
-import java.util.ArrayList;
-import java.util.List;
 import dev.balboa.Tensor;
-import java.util.Set;
-import java.util.stream.IntStream;
 import dev.balboa.internal.tensor.Spec;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The labels that an Einstein sum's text gives its operands and its result. A letter is its
@@ -24,7 +24,11 @@ record Subscripts(List<List<Integer>> inputs, List<Integer> output) {
     String[] sides = text.replaceAll("\\s", "").split("->", -1);
     String[] terms = sides[0].split(",", -1);
     if (sides.length > 2 || terms.length != operands.size()) {
-      throw refusal(text, "it must have a term for each of the " + operands.size() + " operands, and at most one ->");
+      throw refusal(
+          text,
+          "it must have a term for each of the "
+              + operands.size()
+              + " operands, and at most one ->");
     }
     List<List<Integer>> inputs = new ArrayList<>();
     int widest = 0;
@@ -32,17 +36,27 @@ record Subscripts(List<List<Integer>> inputs, List<Integer> output) {
       int spare = operands.get(i).rank() - terms[i].replace(ELLIPSIS, "").length();
       inputs.add(labels(text, terms[i], spare));
       if (inputs.getLast().size() != operands.get(i).rank()) {
-        throw refusal(text, "the term \"%s\" does not suit %s".formatted(terms[i], Spec.of(operands.get(i))));
+        throw refusal(
+            text, "the term \"%s\" does not suit %s".formatted(terms[i], Spec.of(operands.get(i))));
       }
       widest = Math.max(widest, spare);
     }
     List<Integer> all = inputs.stream().flatMap(List::stream).toList();
     if (sides.length == 1) {
-      return new Subscripts(inputs, all.stream().filter(l -> l < 0 || Collections.frequency(all, l) == 1).distinct().sorted().toList());
+      return new Subscripts(
+          inputs,
+          all.stream()
+              .filter(l -> l < 0 || Collections.frequency(all, l) == 1)
+              .distinct()
+              .sorted()
+              .toList());
     }
     List<Integer> output = labels(text, sides[1], widest);
-    if (!all.containsAll(output) || Set.copyOf(output).size() < output.size() || (widest > 0 && !output.contains(-1))) {
-      throw refusal(text, "the result must name labels of the operands once each, and keep their ellipsis");
+    if (!all.containsAll(output)
+        || Set.copyOf(output).size() < output.size()
+        || (widest > 0 && !output.contains(-1))) {
+      throw refusal(
+          text, "the result must name labels of the operands once each, and keep their ellipsis");
     }
     return new Subscripts(inputs, output);
   }

@@ -1,11 +1,10 @@
 package dev.balboa.internal.index;
 
-import java.util.Iterator;
 import dev.balboa.Balboa;
-import dev.balboa.Tensor;
-
 import dev.balboa.Index;
+import dev.balboa.Tensor;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +37,8 @@ public final class IndexParser {
   }
 
   /**
-   * Returns the indices in text such as {@code "1:, ::-1"}; blank text has none. Each {@code ?} stands for the next of the tensors.
+   * Returns the indices in text such as {@code "1:, ::-1"}; blank text has none. Each {@code ?}
+   * stands for the next of the tensors.
    *
    * @throws IllegalArgumentException if the text is malformed, a step is 0, or a number does not
    *     fit a {@code long}

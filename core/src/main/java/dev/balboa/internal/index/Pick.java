@@ -1,8 +1,8 @@
 package dev.balboa.internal.index;
 
-import dev.balboa.Tensor;
-import dev.balboa.Index;
 import dev.balboa.DType;
+import dev.balboa.Index;
+import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
 
 /**
@@ -15,7 +15,8 @@ public record Pick(Tensor tensor) implements Index {
   public Pick {
     if (tensor.dtype().isFloating()) {
       throw new IllegalArgumentException(
-          "an index must hold integers or be a mask, not %s. Cast it to INT64.".formatted(Spec.of(tensor)));
+          "an index must hold integers or be a mask, not %s. Cast it to INT64."
+              .formatted(Spec.of(tensor)));
     }
   }
 

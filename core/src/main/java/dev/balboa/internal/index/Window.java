@@ -1,7 +1,7 @@
 package dev.balboa.internal.index;
 
-import dev.balboa.Tensor;
 import dev.balboa.Index;
+import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
 
 /**
@@ -15,7 +15,8 @@ public record Window(Tensor start, long length) implements Index {
   public Window {
     if (!start.dtype().isInteger() || start.rank() != 0 || length < 0) {
       throw new IllegalArgumentException(
-          "window: takes an integer scalar and a length of 0 or more, not %s and %s.".formatted(Spec.of(start), length));
+          "window: takes an integer scalar and a length of 0 or more, not %s and %s."
+              .formatted(Spec.of(start), length));
     }
   }
 

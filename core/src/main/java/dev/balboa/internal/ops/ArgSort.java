@@ -1,29 +1,32 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.kernels.Sorts;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.tensor.Workspace;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.Tensor;
-import dev.balboa.DType;
+import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Sorts;
+import org.jspecify.annotations.Nullable;
 
 /** The positions that sort int64 keys along the last axis. Equal keys keep their order. */
 public record ArgSort() implements SimpleOp {
   static void checkLength(String op, Tensor x) {
     if (x.shape().size(-1) > Sorts.LONGEST) {
-      throw new InvalidShapeException("%s: cannot sort %s: an axis must be shorter than 2^31 - 8.".formatted(op, Spec.of(x)));
+      throw new InvalidShapeException(
+          "%s: cannot sort %s: an axis must be shorter than 2^31 - 8.".formatted(op, Spec.of(x)));
     }
   }
 
   /** TensorFlow sorts only by taking the largest few, so it gets all of the keys' complements. */
   static Port write(GraphWriter graph, Port keys, int rank) {
-    Port length = graph.cast(graph.gather(graph.shapeOf(keys), graph.integer(rank - 1), 0), DType.INT32);
-    return graph.typed("TopKV2", graph.op("Invert", keys), length).outputs(DType.INT64, DType.INT32)[1];
+    Port length =
+        graph.cast(graph.gather(graph.shapeOf(keys), graph.integer(rank - 1), 0), DType.INT32);
+    return graph.typed("TopKV2", graph.op("Invert", keys), length)
+        .outputs(DType.INT64, DType.INT32)[1];
   }
 
   @Override
@@ -42,7 +45,11 @@ public record ArgSort() implements SimpleOp {
     Dense result = Dense.allocate(spec);
     int length = (int) spec.shape().size(-1);
     try (Workspace work = new Workspace()) {
-      Sorts.argsort(spec.shape().numElements() / Math.max(length, 1), length, work.output(result), work.contiguous(inputs[0], DType.INT64));
+      Sorts.argsort(
+          spec.shape().numElements() / Math.max(length, 1),
+          length,
+          work.output(result),
+          work.contiguous(inputs[0], DType.INT64));
     }
     return result;
   }

@@ -1,21 +1,20 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.export.Port;
-import dev.balboa.kernels.formula.Functions;
-import dev.balboa.DType;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Tensor;
-import dev.balboa.kernels.formula.Expr;
-import java.util.function.BinaryOperator;
-
 import static dev.balboa.Balboa.where;
 import static dev.balboa.internal.ops.Typing.BITS;
 import static dev.balboa.internal.ops.Typing.FLOATING;
 import static dev.balboa.internal.ops.Typing.INTEGER;
 import static dev.balboa.internal.ops.Typing.TEST;
 
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
 import dev.balboa.internal.ops.Binary.Export;
 import dev.balboa.internal.ops.Binary.Gradient;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Functions;
+import java.util.function.BinaryOperator;
 
 /** The ops on the bits of integers, and on the sign bit of floats. */
 public final class BitOps {
@@ -29,7 +28,9 @@ public final class BitOps {
   public static final Binary XOR = bitwise("bitwiseXor", BITS, Expr::xor, Export.as("BitwiseXor"));
 
   /** The complement. */
-  static final Unary INVERT = new Unary("bitwiseInvert", INTEGER, Expr::not, Unary.Gradient.NONE, Unary.Export.as("Invert"));
+  static final Unary INVERT =
+      new Unary(
+          "bitwiseInvert", INTEGER, Expr::not, Unary.Gradient.NONE, Unary.Export.as("Invert"));
 
   /** A shift to the left. A count that is negative or past the width shifts every bit out. */
   public static final Binary LEFT_SHIFT =
@@ -37,7 +38,8 @@ public final class BitOps {
           "bitwiseLeftShift",
           INTEGER,
           (a, b) -> isCount(b).select(a.shiftLeft(b), a.like(0)),
-          (graph, a, b) -> graph.select(writeIsCount(graph, b), graph.op("LeftShift", a, b), graph.like(a, 0)));
+          (graph, a, b) ->
+              graph.select(writeIsCount(graph, b), graph.op("LeftShift", a, b), graph.like(a, 0)));
 
   /** A shift to the right, which keeps the sign. */
   public static final Binary RIGHT_SHIFT =
@@ -54,7 +56,11 @@ public final class BitOps {
   /** Whether the sign bit is set, as it is for -0. */
   public static final Unary SIGN_BIT =
       new Unary(
-          "signBit", TEST, x -> (x.lane().isFloating() ? x.bits() : x).lt(0), Unary.Gradient.NONE, BitOps::writeSignBit);
+          "signBit",
+          TEST,
+          x -> (x.lane().isFloating() ? x.bits() : x).lt(0),
+          Unary.Gradient.NONE,
+          BitOps::writeSignBit);
 
   /** The first operand's magnitude with the second's sign. */
   public static final Binary COPY_SIGN =
@@ -76,7 +82,8 @@ public final class BitOps {
     return x.dtype() == DType.BOOL ? x.logicalNot() : INVERT.apply(x);
   }
 
-  private static Binary bitwise(String name, Typing typing, BinaryOperator<Expr> formula, Export export) {
+  private static Binary bitwise(
+      String name, Typing typing, BinaryOperator<Expr> formula, Export export) {
     return new Binary(name, typing, formula, Gradient.NONE, Gradient.NONE, export);
   }
 

@@ -17,7 +17,6 @@ import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Operand;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,18 +1,18 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.tensor.Axes;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import dev.balboa.kernels.Scans;
-import dev.balboa.internal.tensor.Size;
 import dev.balboa.DType;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Scans;
 
 /**
  * Running sums or products. Floats run in float64, so that a long one keeps its digits.
@@ -41,7 +41,10 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
   }
 
   static Scans scans(Shape shape, int axis) {
-    return new Scans(shape.slice(0, axis).numElements(), shape.size(axis), shape.slice(axis + 1, shape.rank()).numElements());
+    return new Scans(
+        shape.slice(0, axis).numElements(),
+        shape.size(axis),
+        shape.slice(axis + 1, shape.rank()).numElements());
   }
 
   private static String name(boolean multiplies) {
@@ -63,9 +66,11 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
     Dense result = Dense.allocate(spec);
     try (Workspace work = new Workspace()) {
       if (spec.dtype().isFloating()) {
-        scans(spec.shape(), axis).ofDoubles(work.outputFrom(result, DType.FLOAT64, inputs[0]), multiplies);
+        scans(spec.shape(), axis)
+            .ofDoubles(work.outputFrom(result, DType.FLOAT64, inputs[0]), multiplies);
       } else {
-        scans(spec.shape(), axis).ofLongs(work.outputFrom(result, spec.dtype(), inputs[0]), multiplies);
+        scans(spec.shape(), axis)
+            .ofLongs(work.outputFrom(result, spec.dtype(), inputs[0]), multiplies);
       }
     }
     return result;
@@ -83,6 +88,9 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     Port x = graph.cast(inputs[0], result.dtype().isFloating() ? DType.FLOAT64 : DType.INT64);
-    return graph.typed(multiplies ? "Cumprod" : "Cumsum", x, graph.int32(axis)).attr("Tidx", DType.INT32).output(x.dtype());
+    return graph
+        .typed(multiplies ? "Cumprod" : "Cumsum", x, graph.int32(axis))
+        .attr("Tidx", DType.INT32)
+        .output(x.dtype());
   }
 }

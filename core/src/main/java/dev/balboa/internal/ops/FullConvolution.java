@@ -1,17 +1,17 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.Tensor;
-import dev.balboa.kernels.Operand;
 import dev.balboa.DType;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Operand;
 
 /**
  * A run of the full convolution of two vectors: {@code y[k] = sum of a[i] v[start + k - i]}. The
@@ -42,7 +42,13 @@ public record FullConvolution() implements SimpleOp {
     Dense result = Dense.allocate(spec);
     DType type = MatrixProducts.computeType(spec.dtype());
     try (Workspace work = new Workspace()) {
-      Slider slider = new Slider(type, work.contiguous(longer, type), longer.size(0), work.contiguous(shorter, type), shorter.size(0));
+      Slider slider =
+          new Slider(
+              type,
+              work.contiguous(longer, type),
+              longer.size(0),
+              work.contiguous(shorter, type),
+              shorter.size(0));
       long start = inputs[2].bitsAt(0);
       long output = work.output(result, type);
       for (long k = 0; k < result.size(0); ) {
@@ -52,7 +58,9 @@ public record FullConvolution() implements SimpleOp {
     return result;
   }
 
-  /** Slides the reversed shorter vector along the longer. No padding is read: 0 times inf is NaN. */
+  /**
+   * Slides the reversed shorter vector along the longer. No padding is read: 0 times inf is NaN.
+   */
   private record Slider(DType type, long longer, long n, long reversed, long m) {
     /** Computes up to so many outputs that overlap alike, and returns how many that was. */
     long compute(long position, long most, long output) {
@@ -61,8 +69,10 @@ public record FullConvolution() implements SimpleOp {
       long count = overlap == m ? Math.clamp(n - position, 1, most) : 1;
       int size = type.byteSize();
       Operand windows = new Operand(longer + first * size, new long[] {size, size});
-      Operand weights = new Operand(reversed + (first - position + m - 1) * size, new long[] {0, size});
-      MatrixProducts.dot(type).run(new long[] {count, overlap}, new boolean[] {false, true}, output, windows, weights);
+      Operand weights =
+          new Operand(reversed + (first - position + m - 1) * size, new long[] {0, size});
+      MatrixProducts.dot(type)
+          .run(new long[] {count, overlap}, new boolean[] {false, true}, output, windows, weights);
       return count;
     }
   }
@@ -81,8 +91,13 @@ public record FullConvolution() implements SimpleOp {
     Port positions = graph.op("Sub", outputs, graph.range(graph.sizeOf(inputs[1], 0)));
     Port last = graph.op("Sub", graph.sizeOf(inputs[0], 0), graph.integer(1));
     Port clamped = graph.op("Minimum", graph.op("Maximum", positions, graph.integer(0)), last);
-    Port products = graph.op("Mul", graph.gather(graph.widenSigned(inputs[0]), clamped, 0), graph.widenSigned(inputs[1]));
-    Port inside = graph.select(graph.test("Equal", positions, clamped), products, graph.like(products, 0));
+    Port products =
+        graph.op(
+            "Mul",
+            graph.gather(graph.widenSigned(inputs[0]), clamped, 0),
+            graph.widenSigned(inputs[1]));
+    Port inside =
+        graph.select(graph.test("Equal", positions, clamped), products, graph.like(products, 0));
     return graph.reduce("Sum", inside, graph.integers(1), false);
   }
 }

@@ -1,17 +1,17 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.Tensor;
-import java.util.Arrays;
 import dev.balboa.DType;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The int64 vector 0, 1, ..., whose length is an int64 scalar. A negative length counts as 0. */
 public record Iota() implements SimpleOp {

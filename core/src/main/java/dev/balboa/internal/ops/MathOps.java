@@ -1,24 +1,23 @@
 package dev.balboa.internal.ops;
 
-import java.util.function.DoubleUnaryOperator;
-import dev.balboa.internal.export.Port;
-import dev.balboa.kernels.formula.Functions;
-import java.util.function.UnaryOperator;
-import dev.balboa.DType;
-import dev.balboa.kernels.formula.ScalarMath;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Tensor;
-import dev.balboa.kernels.formula.ErrorFunction;
-import dev.balboa.kernels.formula.Expr;
-
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.internal.ops.Typing.ANY;
 import static dev.balboa.internal.ops.Typing.FLOATING;
 import static dev.balboa.internal.ops.Typing.NUMERIC;
 
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
 import dev.balboa.internal.ops.Unary.Export;
 import dev.balboa.internal.ops.Unary.Gradient;
+import dev.balboa.kernels.formula.ErrorFunction;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.formula.ScalarMath;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.UnaryOperator;
 
 /** Powers, logarithms, trigonometry, rounding and the special functions. */
 public final class MathOps {
@@ -35,13 +34,16 @@ public final class MathOps {
 
   /** One over the element. */
   public static final Unary RECIPROCAL =
-      floating("reciprocal", x -> x.like(1).div(x), (g, _, y) -> g.mul(y.square()).neg(), "Reciprocal");
+      floating(
+          "reciprocal", x -> x.like(1).div(x), (g, _, y) -> g.mul(y.square()).neg(), "Reciprocal");
 
   /** The exponential, less 1. */
-  public static final Unary EXPM1 = floating("expm1", Functions::expm1, (g, x, _) -> g.mul(x.exp()), "Expm1");
+  public static final Unary EXPM1 =
+      floating("expm1", Functions::expm1, (g, x, _) -> g.mul(x.exp()), "Expm1");
 
   /** The logarithm of 1 more than the element. */
-  public static final Unary LOG1P = floating("log1p", Functions::log1p, (g, x, _) -> g.div(x.add(1)), "Log1p");
+  public static final Unary LOG1P =
+      floating("log1p", Functions::log1p, (g, x, _) -> g.div(x.add(1)), "Log1p");
 
   /** The logarithm to base 2. */
   public static final Unary LOG2 = logarithm("log2", ScalarMath::log2, 2);
@@ -53,20 +55,24 @@ public final class MathOps {
   public static final Unary SIN = scalar("sin", Math::sin, (g, x, _) -> g.mul(x.cos()), "Sin");
 
   /** The cosine. */
-  public static final Unary COS = scalar("cos", Math::cos, (g, x, _) -> g.mul(x.sin()).neg(), "Cos");
+  public static final Unary COS =
+      scalar("cos", Math::cos, (g, x, _) -> g.mul(x.sin()).neg(), "Cos");
 
   /** The tangent. */
-  public static final Unary TAN = scalar("tan", Math::tan, (g, _, y) -> g.mul(y.square().add(1)), "Tan");
+  public static final Unary TAN =
+      scalar("tan", Math::tan, (g, _, y) -> g.mul(y.square().add(1)), "Tan");
 
   /** The inverse sine. */
-  public static final Unary ASIN = scalar("asin", Math::asin, (g, x, _) -> g.div(oneLessSquare(x).sqrt()), "Asin");
+  public static final Unary ASIN =
+      scalar("asin", Math::asin, (g, x, _) -> g.div(oneLessSquare(x).sqrt()), "Asin");
 
   /** The inverse cosine. */
   public static final Unary ACOS =
       scalar("acos", Math::acos, (g, x, _) -> g.div(oneLessSquare(x).sqrt()).neg(), "Acos");
 
   /** The inverse tangent. */
-  public static final Unary ATAN = scalar("atan", Math::atan, (g, x, _) -> g.div(x.square().add(1)), "Atan");
+  public static final Unary ATAN =
+      scalar("atan", Math::atan, (g, x, _) -> g.div(x.square().add(1)), "Atan");
 
   /** The hyperbolic sine. */
   public static final Unary SINH = scalar("sinh", Math::sinh, (g, x, _) -> g.mul(x.cosh()), "Sinh");
@@ -75,25 +81,32 @@ public final class MathOps {
   public static final Unary COSH = scalar("cosh", Math::cosh, (g, x, _) -> g.mul(x.sinh()), "Cosh");
 
   /** The inverse hyperbolic sine. */
-  public static final Unary ASINH = scalar("asinh", ScalarMath::asinh, (g, _, y) -> g.div(y.cosh()), "Asinh");
+  public static final Unary ASINH =
+      scalar("asinh", ScalarMath::asinh, (g, _, y) -> g.div(y.cosh()), "Asinh");
 
   /** The inverse hyperbolic cosine. */
-  public static final Unary ACOSH = scalar("acosh", ScalarMath::acosh, (g, _, y) -> g.div(y.sinh()), "Acosh");
+  public static final Unary ACOSH =
+      scalar("acosh", ScalarMath::acosh, (g, _, y) -> g.div(y.sinh()), "Acosh");
 
   /** The inverse hyperbolic tangent. */
-  public static final Unary ATANH = scalar("atanh", ScalarMath::atanh, (g, x, _) -> g.div(oneLessSquare(x)), "Atanh");
+  public static final Unary ATANH =
+      scalar("atanh", ScalarMath::atanh, (g, x, _) -> g.div(oneLessSquare(x)), "Atanh");
 
   /** The error function. */
-  public static final Unary ERF = floating("erf", ErrorFunction::erf, (g, x, _) -> g.mul(erfSlope(x)), "Erf");
+  public static final Unary ERF =
+      floating("erf", ErrorFunction::erf, (g, x, _) -> g.mul(erfSlope(x)), "Erf");
 
   /** The complementary error function. */
-  public static final Unary ERFC = floating("erfc", ErrorFunction::erfc, (g, x, _) -> g.mul(erfSlope(x)).neg(), "Erfc");
+  public static final Unary ERFC =
+      floating("erfc", ErrorFunction::erfc, (g, x, _) -> g.mul(erfSlope(x)).neg(), "Erfc");
 
   /** The inverse error function. */
-  public static final Unary ERFINV = scalar("erfinv", ErrorFunction::inverse, (g, _, y) -> g.div(erfSlope(y)), "Erfinv");
+  public static final Unary ERFINV =
+      scalar("erfinv", ErrorFunction::inverse, (g, _, y) -> g.div(erfSlope(y)), "Erfinv");
 
   /** The logarithm of the gamma function's magnitude. */
-  public static final Unary LGAMMA = scalar("lgamma", ScalarMath::lgamma, (g, x, _) -> g.mul(x.digamma()), "Lgamma");
+  public static final Unary LGAMMA =
+      scalar("lgamma", ScalarMath::lgamma, (g, x, _) -> g.mul(x.digamma()), "Lgamma");
 
   /** The derivative of lgamma. TensorFlow's is NaN at 0, where the limit is infinite. */
   public static final Unary DIGAMMA =
@@ -104,7 +117,9 @@ public final class MathOps {
           (g, x, _) -> g.mul(MathOps.POLYGAMMA.apply(1, x)),
           (graph, x) ->
               graph.select(
-                  graph.test("Equal", x, graph.like(x, 0)), graph.op("RealDiv", graph.like(x, -1), x), graph.op("Digamma", x)));
+                  graph.test("Equal", x, graph.like(x, 0)),
+                  graph.op("RealDiv", graph.like(x, -1), x),
+                  graph.op("Digamma", x)));
 
   /** A derivative of digamma, whose order is the first operand. */
   static final Binary POLYGAMMA =
@@ -120,7 +135,8 @@ public final class MathOps {
   public static final Unary FLOOR = rounding("floor", Functions::floor, Export.as("Floor"));
 
   /** Rounds up. */
-  public static final Unary CEIL = rounding("ceil", x -> Functions.floor(x.neg()).neg(), Export.as("Ceil"));
+  public static final Unary CEIL =
+      rounding("ceil", x -> Functions.floor(x.neg()).neg(), Export.as("Ceil"));
 
   /** Rounds to the nearest, and a tie to even. */
   public static final Unary ROUND = rounding("round", Functions::rint, Export.as("Rint"));
@@ -130,7 +146,11 @@ public final class MathOps {
       rounding(
           "trunc",
           x -> Functions.copySign(Functions.floor(x.abs()), x),
-          (graph, x) -> graph.select(graph.test("Less", x, graph.like(x, 0)), graph.op("Ceil", x), graph.op("Floor", x)));
+          (graph, x) ->
+              graph.select(
+                  graph.test("Less", x, graph.like(x, 0)),
+                  graph.op("Ceil", x),
+                  graph.op("Floor", x)));
 
   /** The power. Where a factor of a gradient is 0, the other is kept finite. */
   public static final Binary POW =
@@ -167,13 +187,18 @@ public final class MathOps {
       new Binary(
           "logAddExp",
           FLOATING,
-          (a, b) -> a.max(b).add(Functions.log1p(Functions.exp(a.eq(b).select(a.like(0), a.sub(b).abs().neg())))),
+          (a, b) ->
+              a.max(b)
+                  .add(
+                      Functions.log1p(
+                          Functions.exp(a.eq(b).select(a.like(0), a.sub(b).abs().neg())))),
           (g, a, b, _) -> g.mul(shareOfSum(a, b)),
           (g, a, b, _) -> g.mul(shareOfSum(b, a)),
           (graph, a, b) -> {
             Port gap = graph.op("Neg", graph.op("Abs", graph.op("Sub", a, b)));
             Port safe = graph.select(graph.test("Equal", a, b), graph.like(a, 0), gap);
-            return graph.op("AddV2", graph.op("Maximum", a, b), graph.op("Log1p", graph.op("Exp", safe)));
+            return graph.op(
+                "AddV2", graph.op("Maximum", a, b), graph.op("Log1p", graph.op("Exp", safe)));
           });
 
   private MathOps() {}
@@ -183,11 +208,13 @@ public final class MathOps {
     return exponent == 2 && base.dtype() != DType.BOOL ? base.square() : POW.apply(base, exponent);
   }
 
-  private static Unary floating(String name, UnaryOperator<Expr> formula, Gradient gradient, String op) {
+  private static Unary floating(
+      String name, UnaryOperator<Expr> formula, Gradient gradient, String op) {
     return new Unary(name, FLOATING, formula, gradient, Export.as(op));
   }
 
-  private static Unary scalar(String name, DoubleUnaryOperator function, Gradient gradient, String op) {
+  private static Unary scalar(
+      String name, DoubleUnaryOperator function, Gradient gradient, String op) {
     return floating(name, x -> x.call(function), gradient, op);
   }
 
@@ -225,7 +252,9 @@ public final class MathOps {
   private static long signedPower(long base, long exponent) {
     if (exponent < 0) {
       throw new IllegalArgumentException(
-          "pow: an integer cannot be raised to the negative power " + exponent + ". Cast it to a float type.");
+          "pow: an integer cannot be raised to the negative power "
+              + exponent
+              + ". Cast it to a float type.");
     }
     return ScalarMath.wrappingPow(base, exponent);
   }
@@ -255,7 +284,11 @@ public final class MathOps {
     Port second = graph.op("Abs", b);
     Port longer = graph.op("Maximum", first, second);
     Port ratio = graph.op("DivNoNan", graph.op("Minimum", first, second), longer);
-    Port length = graph.op("Mul", longer, graph.op("Sqrt", graph.op("AddV2", graph.op("Square", ratio), graph.like(a, 1))));
+    Port length =
+        graph.op(
+            "Mul",
+            longer,
+            graph.op("Sqrt", graph.op("AddV2", graph.op("Square", ratio), graph.like(a, 1))));
     Port infinite = graph.logical("LogicalOr", graph.test("IsInf", a), graph.test("IsInf", b));
     return graph.select(infinite, graph.like(a, Double.POSITIVE_INFINITY), length);
   }

@@ -6,8 +6,6 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Scalars;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -80,10 +78,21 @@ public record Narrow() implements Overwrite.View {
   /** A strided slice would clamp a block that sticks out, so a plain slice checks it first. */
   @Override
   public Port writeUpdate(GraphWriter graph, Port[] inputs) {
-    Port block = export(graph, new Port[] {inputs[0], inputs[2], inputs[3]}, new Spec(inputs[0].dtype(), inputs[1].shape()));
+    Port block =
+        export(
+            graph,
+            new Port[] {inputs[0], inputs[2], inputs[3]},
+            new Spec(inputs[0].dtype(), inputs[1].shape()));
     Port ends = graph.op("AddV2", inputs[2], inputs[3]);
     return graph
-        .typed("TensorStridedSliceUpdate", inputs[0], inputs[2], ends, graph.op("OnesLike", ends), inputs[1], block.asControl())
+        .typed(
+            "TensorStridedSliceUpdate",
+            inputs[0],
+            inputs[2],
+            ends,
+            graph.op("OnesLike", ends),
+            inputs[1],
+            block.asControl())
         .attr("Index", DType.INT64)
         .output(inputs[0].dtype());
   }

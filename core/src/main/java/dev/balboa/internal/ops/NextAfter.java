@@ -1,17 +1,17 @@
 package dev.balboa.internal.ops;
 
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.PerType;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.kernels.Elementwise;
-import dev.balboa.Tensor;
-import dev.balboa.kernels.formula.Expr;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.DType;
-import dev.balboa.internal.tensor.Types;
 
 /** The float next to one, in the direction of another. It steps the bits of the stored type. */
 public final class NextAfter extends Pointwise {
@@ -26,14 +26,16 @@ public final class NextAfter extends Pointwise {
   /** Promotes the operands and calls the op. */
   public static Tensor apply(Tensor from, Tensor towards) {
     Dispatch.usable(OP.name(), from);
-    DType type = Types.floating(Types.promote(from.dtype(), Dispatch.usable(OP.name(), towards).dtype()));
+    DType type =
+        Types.floating(Types.promote(from.dtype(), Dispatch.usable(OP.name(), towards).dtype()));
     return OP.call(from.cast(type), towards.cast(type));
   }
 
   private static Elementwise newKernel(DType type) {
     Element floats = Types.element(type);
     Element bits = Element.ofSize(type.byteSize());
-    return Elementwise.of("nextAfter", List.of(bits, bits), bits, x -> step(floats, x.get(0), x.get(1)));
+    return Elementwise.of(
+        "nextAfter", List.of(bits, bits), bits, x -> step(floats, x.get(0), x.get(1)));
   }
 
   private static Expr step(Element type, Expr from, Expr towards) {

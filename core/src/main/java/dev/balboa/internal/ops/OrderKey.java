@@ -1,17 +1,17 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.PerType;
-import java.util.List;
-import dev.balboa.kernels.formula.Element;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.kernels.Elementwise;
-import dev.balboa.Tensor;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.PerType;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Lane;
-import dev.balboa.internal.tensor.Types;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An int64 whose order is the element's: NaN above all, and the two zeros alike. Sorting and
@@ -21,7 +21,9 @@ public final class OrderKey extends Pointwise {
   private static final OrderKey OP = new OrderKey();
 
   private final PerType<Elementwise> kernels =
-      new PerType<>(type -> Elementwise.of(name(), List.of(Types.element(type)), Element.INT64, x -> key(x.getFirst())));
+      new PerType<>(type ->
+          Elementwise.of(
+              name(), List.of(Types.element(type)), Element.INT64, x -> key(x.getFirst())));
 
   private OrderKey() {
     super("orderKey");
@@ -38,7 +40,8 @@ public final class OrderKey extends Pointwise {
     }
     Expr wide = x.to(Lane.DOUBLE);
     Expr magnitude = wide.abs().bits();
-    return wide.isNan().select(magnitude.like(Long.MAX_VALUE), wide.lt(0).select(magnitude.neg(), magnitude));
+    return wide.isNan()
+        .select(magnitude.like(Long.MAX_VALUE), wide.lt(0).select(magnitude.neg(), magnitude));
   }
 
   @Override
@@ -60,11 +63,15 @@ public final class OrderKey extends Pointwise {
   Port write(GraphWriter graph, Port[] inputs) {
     if (!inputs[0].dtype().isFloating()) {
       Port key = graph.cast(inputs[0], DType.INT64);
-      return inputs[0].dtype() == DType.UINT64 ? graph.op("BitwiseXor", key, graph.integer(Long.MIN_VALUE)) : key;
+      return inputs[0].dtype() == DType.UINT64
+          ? graph.op("BitwiseXor", key, graph.integer(Long.MIN_VALUE))
+          : key;
     }
     Port x = graph.cast(inputs[0], DType.FLOAT64);
     Port magnitude = graph.bitsOf(graph.op("Abs", x));
-    Port signed = graph.select(graph.test("Less", x, graph.like(x, 0)), graph.op("Neg", magnitude), magnitude);
+    Port signed =
+        graph.select(
+            graph.test("Less", x, graph.like(x, 0)), graph.op("Neg", magnitude), magnitude);
     return graph.select(graph.test("IsNan", x), graph.integer(Long.MAX_VALUE), signed);
   }
 

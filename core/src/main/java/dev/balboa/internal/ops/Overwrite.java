@@ -1,15 +1,15 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.Tensor;
-import dev.balboa.kernels.Operand;
-import dev.balboa.kernels.Copies;
-import java.util.Arrays;
+import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Copies;
+import dev.balboa.kernels.Operand;
+import java.util.Arrays;
 
 /**
  * A copy of the first input with the second in the places of a view, whose shape it has. Further
@@ -40,7 +40,9 @@ public record Overwrite(View view) implements SimpleOp {
     Dense result = Dense.allocate(spec);
     Dense part = (Dense) view.call(viewInputs(result, inputs));
     try (Workspace work = new Workspace()) {
-      Operand target = new Operand(work.outputFrom(result, spec.dtype(), inputs[0]) + part.offset(), part.strides());
+      Operand target =
+          new Operand(
+              work.outputFrom(result, spec.dtype(), inputs[0]) + part.offset(), part.strides());
       Copies.copy(spec.dtype().byteSize(), part.shape().toArray(), target, work.operand(inputs[1]));
     }
     return result;
@@ -59,7 +61,9 @@ public record Overwrite(View view) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    return result.shape().rank() == 0 ? graph.reshape(inputs[1], graph.integers()) : view.writeUpdate(graph, inputs);
+    return result.shape().rank() == 0
+        ? graph.reshape(inputs[1], graph.integers())
+        : view.writeUpdate(graph, inputs);
   }
 
   private static Tensor[] viewInputs(Tensor whole, Tensor[] inputs) {

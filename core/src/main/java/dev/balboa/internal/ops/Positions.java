@@ -1,14 +1,14 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.kernels.machine.Memory;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.machine.Memory;
 import java.util.function.Supplier;
 
 /** Turns a user's indices, which may count from the end, into positions that are safe to use. */
@@ -18,7 +18,8 @@ final class Positions {
   static Tensor requireIntegers(String op, Tensor indices) {
     if (!Dispatch.usable(op, indices).dtype().isInteger()) {
       throw new IllegalArgumentException(
-          "%s: indices must be integers, not %s. Cast them to INT64.".formatted(op, Spec.of(indices)));
+          "%s: indices must be integers, not %s. Cast them to INT64."
+              .formatted(op, Spec.of(indices)));
     }
     return indices;
   }
@@ -26,12 +27,26 @@ final class Positions {
   /** Returns the address of longs, each checked to lie within an axis of the target. */
   static long resolve(String op, Workspace work, Dense indices, Tensor target, int axis) {
     long resolved = work.temporary(Dense.byteSize(DType.INT64, indices.shape()));
-    resolve(op, work, indices, target.shape().size(axis), true, () -> "axis " + axis + " of " + Spec.of(target), resolved);
+    resolve(
+        op,
+        work,
+        indices,
+        target.shape().size(axis),
+        true,
+        () -> "axis " + axis + " of " + Spec.of(target),
+        resolved);
     return resolved;
   }
 
   /** Writes longs, each checked to lie below a size. */
-  static void resolve(String op, Workspace work, Dense indices, long size, boolean wraps, Supplier<String> target, long resolved) {
+  static void resolve(
+      String op,
+      Workspace work,
+      Dense indices,
+      long size,
+      boolean wraps,
+      Supplier<String> target,
+      long resolved) {
     boolean unsigned = indices.dtype().isUnsigned();
     long lowest = wraps && !unsigned ? -size : 0;
     long bytes = Dense.byteSize(DType.INT64, indices.shape());
@@ -40,7 +55,8 @@ final class Positions {
       long index = Memory.getLong(given + at);
       if (index < lowest || index >= size) {
         String shown = unsigned ? Long.toUnsignedString(index) : Long.toString(index);
-        throw new IndexOutOfBoundsException("%s: index %s is out of range for %s.".formatted(op, shown, target.get()));
+        throw new IndexOutOfBoundsException(
+            "%s: index %s is out of range for %s.".formatted(op, shown, target.get()));
       }
       Memory.setLong(resolved + at, index < 0 ? index + size : index);
     }
@@ -52,6 +68,7 @@ final class Positions {
     if (indices.dtype().isUnsigned()) {
       return given;
     }
-    return graph.select(graph.test("Less", given, graph.integer(0)), graph.op("AddV2", given, size), given);
+    return graph.select(
+        graph.test("Less", given, graph.integer(0)), graph.op("AddV2", given, size), given);
   }
 }

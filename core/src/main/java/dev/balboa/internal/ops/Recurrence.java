@@ -1,18 +1,18 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Tensor;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
 import java.util.stream.LongStream;
 
 /**
- * Solves {@code y[i] = a[i] * y[i - 1] + b[i]} along an axis, for inputs a and b of one shape. It is
- * the gradient of a running product, and its own gradient is another of its kind.
+ * Solves {@code y[i] = a[i] * y[i - 1] + b[i]} along an axis, for inputs a and b of one shape. It
+ * is the gradient of a running product, and its own gradient is another of its kind.
  *
  * @param axis the axis, counted from the front
  */
@@ -37,7 +37,9 @@ record Recurrence(int axis) implements SimpleOp {
     Dense result = Dense.allocate(spec);
     try (Workspace work = new Workspace()) {
       Cumulative.scans(spec.shape(), axis)
-          .recur(work.outputFrom(result, DType.FLOAT64, inputs[1]), work.contiguous(inputs[0], DType.FLOAT64));
+          .recur(
+              work.outputFrom(result, DType.FLOAT64, inputs[1]),
+              work.contiguous(inputs[0], DType.FLOAT64));
     }
     return result;
   }
@@ -52,7 +54,8 @@ record Recurrence(int axis) implements SimpleOp {
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     int last = result.shape().rank() - 1;
-    long[] swap = LongStream.rangeClosed(0, last).map(i -> i == axis ? last : i == last ? axis : i).toArray();
+    long[] swap =
+        LongStream.rangeClosed(0, last).map(i -> i == axis ? last : i == last ? axis : i).toArray();
     Port a = graph.transpose(graph.cast(inputs[0], DType.FLOAT64), swap);
     Port b = graph.transpose(graph.cast(inputs[1], DType.FLOAT64), swap);
     Port diagonals =
@@ -62,7 +65,10 @@ record Recurrence(int axis) implements SimpleOp {
             .attr("axis", -2)
             .output(DType.FLOAT64);
     Port solved =
-        graph.typed("TridiagonalSolve", diagonals, graph.expandDims(b, -1)).attr("partial_pivoting", false).output(DType.FLOAT64);
+        graph
+            .typed("TridiagonalSolve", diagonals, graph.expandDims(b, -1))
+            .attr("partial_pivoting", false)
+            .output(DType.FLOAT64);
     return graph.transpose(graph.reshape(solved, graph.shapeOf(b)), swap);
   }
 }

@@ -1,8 +1,5 @@
 package dev.balboa.internal.ops;
 
-import java.util.Comparator;
-import java.util.stream.IntStream;
-
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -19,7 +16,9 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Combines the elements along some axes.
@@ -84,7 +83,11 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
   }
 
   static Permute movingLast(boolean[] axes) {
-    return new Permute(IntStream.range(0, axes.length).boxed().sorted(Comparator.comparing(axis -> axes[axis])).toList());
+    return new Permute(
+        IntStream.range(0, axes.length)
+            .boxed()
+            .sorted(Comparator.comparing(axis -> axes[axis]))
+            .toList());
   }
 
   /** Returns the type of a sum or product. */

@@ -39,10 +39,12 @@ public final class Reducer {
       new Reducer("Max", Expr::max, Reducer::lowest, Reducer::shareAmongTies);
 
   /** The largest element, or the type's lowest value if there is none. */
-  public static final Reducer MAX_OR_LOWEST = new Reducer("Max", Expr::max, Reducer::lowest, Reducer::shareAmongTies);
+  public static final Reducer MAX_OR_LOWEST =
+      new Reducer("Max", Expr::max, Reducer::lowest, Reducer::shareAmongTies);
 
   /** The product. */
-  public static final Reducer PRODUCT = new Reducer("Prod", Expr::mul, _ -> 1, (g, x, _, axes) -> g.mul(productOfOthers(x, axes)));
+  public static final Reducer PRODUCT =
+      new Reducer("Prod", Expr::mul, _ -> 1, (g, x, _, axes) -> g.mul(productOfOthers(x, axes)));
 
   /** The smallest element. */
   public static final Reducer MIN =
@@ -117,7 +119,9 @@ public final class Reducer {
   private static Tensor productOfOthers(Tensor x, boolean[] axes) {
     Tensor lines = Reduce.asLastAxis(x, axes);
     int last = lines.rank() - 1;
-    Tensor others = Cumulative.productBefore(lines, last).mul(Cumulative.productBefore(lines.flip(last), last).flip(last));
+    Tensor others =
+        Cumulative.productBefore(lines, last)
+            .mul(Cumulative.productBefore(lines.flip(last), last).flip(last));
     Permute moved = Reduce.movingLast(axes);
     return moved.inverse().call(Reshape.to(others, moved.call(x).shapeTensor()));
   }

@@ -1,10 +1,10 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
 
 /**

@@ -1,15 +1,15 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.Tensor;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks indices against a size, an int64 scalar, and gives them as int64 positions.
@@ -21,7 +21,8 @@ import dev.balboa.internal.tensor.Spec;
 public record Resolve(String name, String target, boolean wraps) implements SimpleOp {
   /** Resolves indices along an axis of a tensor. */
   public static Tensor along(String op, Tensor indices, Tensor x, int axis) {
-    return new Resolve(op, "axis " + axis + " of " + Spec.of(x), true).apply(indices, Size.of(x, axis));
+    return new Resolve(op, "axis " + axis + " of " + Spec.of(x), true)
+        .apply(indices, Size.of(x, axis));
   }
 
   /** Checks that the indices are integers, and calls the op. */
@@ -38,7 +39,8 @@ public record Resolve(String name, String target, boolean wraps) implements Simp
   public Dense run(Dense[] inputs, Spec spec) {
     Dense result = Dense.allocate(spec);
     try (Workspace work = new Workspace()) {
-      Positions.resolve(name, work, inputs[0], inputs[1].bitsAt(0), wraps, () -> target, work.output(result));
+      Positions.resolve(
+          name, work, inputs[0], inputs[1].bitsAt(0), wraps, () -> target, work.output(result));
     }
     return result;
   }
@@ -50,10 +52,15 @@ public record Resolve(String name, String target, boolean wraps) implements Simp
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    Port positions = wraps ? Positions.write(graph, inputs[0], inputs[1]) : graph.cast(inputs[0], DType.INT64);
+    Port positions =
+        wraps ? Positions.write(graph, inputs[0], inputs[1]) : graph.cast(inputs[0], DType.INT64);
     Port inside =
-        graph.logical("LogicalAnd", graph.test("GreaterEqual", positions, graph.integer(0)), graph.test("Less", positions, inputs[1]));
-    Port all = graph.reduce("All", graph.reshape(inside, graph.integers(-1)), graph.integers(0), false);
+        graph.logical(
+            "LogicalAnd",
+            graph.test("GreaterEqual", positions, graph.integer(0)),
+            graph.test("Less", positions, inputs[1]));
+    Port all =
+        graph.reduce("All", graph.reshape(inside, graph.integers(-1)), graph.integers(0), false);
     return graph.require(all, "an index is out of range for " + target, positions);
   }
 }

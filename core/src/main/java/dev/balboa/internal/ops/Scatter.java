@@ -1,24 +1,24 @@
 package dev.balboa.internal.ops;
 
+import static dev.balboa.Balboa.where;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.kernels.formula.Element;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.tensor.Axes;
-import java.util.List;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import java.util.Arrays;
-import dev.balboa.DType;
-import dev.balboa.internal.tensor.Types;
-import dev.balboa.InvalidShapeException;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Shape;
-import dev.balboa.kernels.Elementwise;
-import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
-
-import static dev.balboa.Balboa.where;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.formula.Element;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * A copy of a tensor in which the rows that a vector of indices picks are combined, in order, with
@@ -43,11 +43,10 @@ public record Scatter(String name, Mode mode) implements SimpleOp {
     MAX("TensorScatterMax");
 
     private static final PerType<Elementwise> REPLACE =
-        new PerType<>(
-            type -> {
-              Element bits = Element.ofSize(type.byteSize());
-              return Elementwise.of("set", List.of(bits, bits), bits, List::getLast);
-            });
+        new PerType<>(type -> {
+          Element bits = Element.ofSize(type.byteSize());
+          return Elementwise.of("set", List.of(bits, bits), bits, List::getLast);
+        });
 
     private final String tensorFlowName;
 
@@ -87,7 +86,9 @@ public record Scatter(String name, Mode mode) implements SimpleOp {
       long positions = Positions.resolve(name, work, inputs[1], inputs[0], 0);
       Dense result = Dense.allocate(spec);
       long target = work.outputFrom(result, type, inputs[0]);
-      mode.kernel(type).updateRows(target, rowLength, positions, inputs[1].size(0), work.contiguous(inputs[2], type));
+      mode.kernel(type)
+          .updateRows(
+              target, rowLength, positions, inputs[1].size(0), work.contiguous(inputs[2], type));
       return result;
     }
   }
@@ -115,13 +116,16 @@ public record Scatter(String name, Mode mode) implements SimpleOp {
   private static Tensor shareAmongTies(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
     Tensor oldWins = inputs[0].eq(result).logicalOr(inputs[0].isNan());
     Tensor newWins = inputs[2].eq(result.take(inputs[1], 0)).logicalOr(inputs[2].isNan());
-    Tensor share = upstream.div(ADD.call(oldWins.cast(DType.INT32), inputs[1], newWins.cast(DType.INT32)));
+    Tensor share =
+        upstream.div(ADD.call(oldWins.cast(DType.INT32), inputs[1], newWins.cast(DType.INT32)));
     return input == 0 ? where(oldWins, share, 0) : where(newWins, share.take(inputs[1], 0), 0);
   }
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    Port column = graph.reshape(Positions.write(graph, inputs[1], graph.sizeOf(inputs[0], 0)), graph.integers(-1, 1));
+    Port column =
+        graph.reshape(
+            Positions.write(graph, inputs[1], graph.sizeOf(inputs[0], 0)), graph.integers(-1, 1));
     Port base = graph.widen(inputs[0]);
     Port rows = graph.widen(inputs[2]);
     if (result.shape().numElements() <= 0) {
@@ -141,7 +145,10 @@ public record Scatter(String name, Mode mode) implements SimpleOp {
   }
 
   private static Port write(GraphWriter graph, Mode mode, Port base, Port column, Port rows) {
-    return graph.typed(mode.tensorFlowName, base, column, rows).attr("Tindices", DType.INT64).output(base.dtype());
+    return graph
+        .typed(mode.tensorFlowName, base, column, rows)
+        .attr("Tindices", DType.INT64)
+        .output(base.dtype());
   }
 
   private static Port nanFlags(GraphWriter graph, Port x) {
@@ -152,6 +159,9 @@ public record Scatter(String name, Mode mode) implements SimpleOp {
     long[] none = new long[rank];
     Arrays.fill(none, 1, rank, -1);
     Port sizes = graph.select(condition, graph.integers(none), graph.integer(-1));
-    return graph.typed("Slice", x, graph.integers(new long[rank]), sizes).attr("Index", DType.INT64).output(x.dtype());
+    return graph
+        .typed("Slice", x, graph.integers(new long[rank]), sizes)
+        .attr("Index", DType.INT64)
+        .output(x.dtype());
   }
 }

@@ -1,15 +1,15 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import dev.balboa.kernels.Sorts;
-import dev.balboa.internal.tensor.Workspace;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Tensor;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Sorts;
+import org.jspecify.annotations.Nullable;
 
 /**
  * For each int64 key of the second input, how many of the first, a sorted vector, lie before it.
@@ -52,7 +52,10 @@ public record Search(boolean afterEquals) implements SimpleOp {
     Port row = graph.integers(1, -1);
     Port found =
         graph
-            .typed(afterEquals ? "UpperBound" : "LowerBound", graph.reshape(inputs[0], row), graph.reshape(inputs[1], row))
+            .typed(
+                afterEquals ? "UpperBound" : "LowerBound",
+                graph.reshape(inputs[0], row),
+                graph.reshape(inputs[1], row))
             .attr("out_type", DType.INT64)
             .output(DType.INT64);
     return graph.reshape(found, graph.shapeOf(inputs[1]));

@@ -1,15 +1,15 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import dev.balboa.kernels.Sorts;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Tensor;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Sorts;
 
 /** The elements in ascending order along the last axis, with NaN last. Not for uint64. */
 public record Sort() implements SimpleOp {
@@ -28,10 +28,18 @@ public record Sort() implements SimpleOp {
   public Dense run(Dense[] inputs, Spec spec) {
     Dense result = Dense.allocate(spec);
     int length = (int) spec.shape().size(-1);
-    DType type = spec.dtype().isFloating() ? Types.working(spec.dtype()) : Types.promote(spec.dtype(), DType.INT32);
+    DType type =
+        spec.dtype().isFloating()
+            ? Types.working(spec.dtype())
+            : Types.promote(spec.dtype(), DType.INT32);
     try (Workspace work = new Workspace()) {
       long lines = spec.shape().numElements() / Math.max(length, 1);
-      Sorts.sort(Types.element(type), lines, length, work.output(result, type), work.contiguous(inputs[0], type));
+      Sorts.sort(
+          Types.element(type),
+          lines,
+          length,
+          work.output(result, type),
+          work.contiguous(inputs[0], type));
     }
     return result;
   }

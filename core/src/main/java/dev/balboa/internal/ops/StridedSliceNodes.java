@@ -1,14 +1,14 @@
 package dev.balboa.internal.ops;
 
-import java.util.ArrayList;
-import dev.balboa.internal.index.Range;
-import java.util.List;
-import dev.balboa.internal.export.Port;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Index;
-import dev.balboa.internal.index.At;
 import dev.balboa.DType;
+import dev.balboa.Index;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.index.At;
+import dev.balboa.internal.index.Range;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a subscript as the bounds and masks that TensorFlow's strided slices take. */
 final class StridedSliceNodes {
@@ -48,7 +48,9 @@ final class StridedSliceNodes {
   /** Writes an op that takes a tensor, the bounds, and perhaps values. */
   Port write(GraphWriter graph, String op, Port whole, Port... values) {
     graph.requireRankAtMost(MOST_AXES, begins.length);
-    List<Port> ports = new ArrayList<>(List.of(whole, graph.integers(begins), graph.integers(ends), graph.integers(steps)));
+    List<Port> ports =
+        new ArrayList<>(
+            List.of(whole, graph.integers(begins), graph.integers(ends), graph.integers(steps)));
     ports.addAll(List.of(values));
     return graph
         .typed(op, ports.toArray(Port[]::new))

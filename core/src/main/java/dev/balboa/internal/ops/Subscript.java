@@ -1,28 +1,20 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.index.At;
-import dev.balboa.internal.index.Ellipsis;
 import dev.balboa.internal.index.NewAxis;
 import dev.balboa.internal.index.Range;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Operand;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The view that positions, slices and new axes select.
@@ -97,12 +89,15 @@ public record Subscript(List<Index> indices) implements Overwrite.View {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    return indices.isEmpty() ? inputs[0] : new StridedSliceNodes(indices).write(graph, "StridedSlice", inputs[0]);
+    return indices.isEmpty()
+        ? inputs[0]
+        : new StridedSliceNodes(indices).write(graph, "StridedSlice", inputs[0]);
   }
 
   @Override
   public Port writeUpdate(GraphWriter graph, Port[] inputs) {
-    return new StridedSliceNodes(indices).write(graph, "TensorStridedSliceUpdate", inputs[0], inputs[1]);
+    return new StridedSliceNodes(indices)
+        .write(graph, "TensorStridedSliceUpdate", inputs[0], inputs[1]);
   }
 
   @Override

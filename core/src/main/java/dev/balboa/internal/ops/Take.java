@@ -62,7 +62,8 @@ public record Take(String name, int axis) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    return graph.gather(inputs[0], Positions.write(graph, inputs[1], graph.sizeOf(inputs[0], axis)), axis);
+    return graph.gather(
+        inputs[0], Positions.write(graph, inputs[1], graph.sizeOf(inputs[0], axis)), axis);
   }
 
   @Override

@@ -1,16 +1,16 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.kernels.machine.Memory;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.Port;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Tensor;
 import dev.balboa.DType;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.machine.Memory;
+import org.jspecify.annotations.Nullable;
 
 /** The positions of the true elements of a bool vector. Only a run can tell how many there are. */
 public record TruePositions() implements SimpleOp {

@@ -39,7 +39,8 @@ public final class Elements {
   private static Dense withRank(Tensor tensor, int rank) {
     if (tensor.rank() != rank) {
       throw new IndexOutOfBoundsException(
-          "%s: an element of %s has %s indices, not %s.".formatted(OP, Spec.of(tensor), tensor.rank(), rank));
+          "%s: an element of %s has %s indices, not %s."
+              .formatted(OP, Spec.of(tensor), tensor.rank(), rank));
     }
     return Dispatch.values(OP, tensor);
   }
@@ -48,7 +49,8 @@ public final class Elements {
     long size = values.shape().size(axis);
     if (index < -size || index >= size) {
       throw new IndexOutOfBoundsException(
-          "%s: index %s is out of range for axis %s of %s.".formatted(OP, index, axis, Spec.of(values)));
+          "%s: index %s is out of range for axis %s of %s."
+              .formatted(OP, index, axis, Spec.of(values)));
     }
     return position * size + (index < 0 ? index + size : index);
   }

@@ -80,7 +80,9 @@ public final class JavaArrays {
     return array;
   }
 
-  /** Copies the elements into a new primitive array of as many dimensions as the tensor has axes. */
+  /**
+   * Copies the elements into a new primitive array of as many dimensions as the tensor has axes.
+   */
   public static <A> A toNested(Tensor tensor, Class<A> arrayType) {
     Class<?> primitive = arrayType;
     int rank = 0;
@@ -90,15 +92,25 @@ public final class JavaArrays {
     DType type = TYPES.get(primitive);
     Dense values = Dispatch.values("toArray", tensor);
     long[] sizes = values.shape().toArray();
-    if (type == null || rank == 0 || rank != sizes.length || Arrays.stream(sizes).anyMatch(size -> size > LONGEST)) {
-      throw new IllegalArgumentException("toArray: %s does not fit a %s.".formatted(Spec.of(tensor), arrayType.getSimpleName()));
+    if (type == null
+        || rank == 0
+        || rank != sizes.length
+        || Arrays.stream(sizes).anyMatch(size -> size > LONGEST)) {
+      throw new IllegalArgumentException(
+          "toArray: %s does not fit a %s.".formatted(Spec.of(tensor), arrayType.getSimpleName()));
     }
-    Object array = Array.newInstance(primitive, Arrays.stream(sizes).mapToInt(Math::toIntExact).toArray());
+    Object array =
+        Array.newInstance(primitive, Arrays.stream(sizes).mapToInt(Math::toIntExact).toArray());
     long rowBytes = sizes[rank - 1] * type.byteSize();
     try (Workspace work = new Workspace()) {
       long start = work.contiguous(values, type);
       long[] read = {0};
-      forEachRow(array, sizes, new int[rank], 0, row -> copyOut(Memory.ALL.asSlice(start + read[0]++ * rowBytes, rowBytes), row));
+      forEachRow(
+          array,
+          sizes,
+          new int[rank],
+          0,
+          row -> copyOut(Memory.ALL.asSlice(start + read[0]++ * rowBytes, rowBytes), row));
     }
     return arrayType.cast(array);
   }

@@ -1,16 +1,15 @@
 package dev.balboa.internal.tensor;
 
-import dev.balboa.InvalidShapeException;
-import dev.balboa.internal.ops.Cast;
-import dev.balboa.Tensor;
 import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
-import java.util.stream.LongStream;
-
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Cast;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.stream.LongStream;
 
 /** Copies between tensors and buffers or segments of elements in row-major order. */
 public final class RawBytes {
@@ -20,11 +19,15 @@ public final class RawBytes {
   public static Tensor toTensor(MemorySegment source, ByteOrder order, DType type, long... sizes) {
     long count = source.byteSize() / type.byteSize();
     Shape asked = Shape.of(sizes);
-    if (source.byteSize() % type.byteSize() != 0 || (asked.isFullyDefined() && asked.numElements() != count)) {
-      throw new InvalidShapeException("tensor: %s bytes are not exactly a %s.".formatted(source.byteSize(), new Spec(type, asked)));
+    if (source.byteSize() % type.byteSize() != 0
+        || (asked.isFullyDefined() && asked.numElements() != count)) {
+      throw new InvalidShapeException(
+          "tensor: %s bytes are not exactly a %s."
+              .formatted(source.byteSize(), new Spec(type, asked)));
     }
     // Any byte but 0 is true, and the kernels rely on true being 1.
-    Dense tensor = Dense.allocate(type == DType.BOOL ? DType.UINT8 : type, Shape.vector(count).reshape(asked));
+    Dense tensor =
+        Dense.allocate(type == DType.BOOL ? DType.UINT8 : type, Shape.vector(count).reshape(asked));
     tensor.withBytes(bytes -> copy(source, order, bytes, ByteOrder.nativeOrder(), type, count));
     return tensor.cast(type);
   }
@@ -35,9 +38,18 @@ public final class RawBytes {
     long bytes = Dense.byteSize(values.dtype(), values.shape());
     if (bytes > target.byteSize()) {
       throw new IllegalArgumentException(
-          "copyTo: %s takes %s bytes, but there is room for %s.".formatted(Spec.of(tensor), bytes, target.byteSize()));
+          "copyTo: %s takes %s bytes, but there is room for %s."
+              .formatted(Spec.of(tensor), bytes, target.byteSize()));
     }
-    Cast.contiguous(values).withBytes(source -> copy(source, ByteOrder.nativeOrder(), target, order, values.dtype(), values.shape().numElements()));
+    Cast.contiguous(values)
+        .withBytes(source ->
+            copy(
+                source,
+                ByteOrder.nativeOrder(),
+                target,
+                order,
+                values.dtype(),
+                values.shape().numElements()));
     return bytes;
   }
 
@@ -53,7 +65,13 @@ public final class RawBytes {
     return LongStream.range(0, values.shape().numElements()).map(i -> values.claim(op).bitsAt(i));
   }
 
-  private static void copy(MemorySegment from, ByteOrder fromOrder, MemorySegment to, ByteOrder toOrder, DType type, long count) {
+  private static void copy(
+      MemorySegment from,
+      ByteOrder fromOrder,
+      MemorySegment to,
+      ByteOrder toOrder,
+      DType type,
+      long count) {
     ValueLayout element =
         switch (type.byteSize()) {
           case 1 -> ValueLayout.JAVA_BYTE;
@@ -61,6 +79,7 @@ public final class RawBytes {
           case 4 -> ValueLayout.JAVA_INT_UNALIGNED;
           default -> ValueLayout.JAVA_LONG_UNALIGNED;
         };
-    MemorySegment.copy(from, element.withOrder(fromOrder), 0, to, element.withOrder(toOrder), 0, count);
+    MemorySegment.copy(
+        from, element.withOrder(fromOrder), 0, to, element.withOrder(toOrder), 0, count);
   }
 }

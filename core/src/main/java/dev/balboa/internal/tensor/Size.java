@@ -1,9 +1,8 @@
 package dev.balboa.internal.tensor;
 
-import dev.balboa.InvalidShapeException;
-
 import dev.balboa.DType;
 import dev.balboa.Index;
+import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import org.jspecify.annotations.Nullable;
 
@@ -59,10 +58,14 @@ public record Size(long value, @Nullable Tensor runTime) {
     if (isKnown() && value == 1) {
       return other;
     }
-    if (isKnown() && other.isKnown() && Math.multiplyHigh(value, other.value) != (value * other.value) >> 63) {
-      throw new InvalidShapeException("the size %s times %s is 2^63 or more.".formatted(value, other.value));
+    if (isKnown()
+        && other.isKnown()
+        && Math.multiplyHigh(value, other.value) != (value * other.value) >> 63) {
+      throw new InvalidShapeException(
+          "the size %s times %s is 2^63 or more.".formatted(value, other.value));
     }
-    return isKnown() && other.isKnown() ? of(value * other.value)
+    return isKnown() && other.isKnown()
+        ? of(value * other.value)
         : of(tensor().mul(other.tensor()));
   }
 }

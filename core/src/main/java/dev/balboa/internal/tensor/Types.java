@@ -1,8 +1,5 @@
 package dev.balboa.internal.tensor;
 
-import java.util.Comparator;
-import dev.balboa.Tensor;
-
 import static dev.balboa.DType.BOOL;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
@@ -11,9 +8,11 @@ import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
 
 import dev.balboa.DType;
+import dev.balboa.Tensor;
 import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Element;
+import java.util.Comparator;
 import java.util.List;
 
 /** How types promote, and how their elements convert. */
@@ -47,10 +46,16 @@ public final class Types {
   /** Returns the type in which one or more tensors meet, whatever their order. */
   public static DType promote(List<Tensor> tensors) {
     // Floats first, since two integer types can meet in a float that neither has.
-    return tensors.stream().map(Tensor::dtype).sorted(Comparator.comparing(DType::isFloating).reversed()).reduce(Types::promote).orElseThrow();
+    return tensors.stream()
+        .map(Tensor::dtype)
+        .sorted(Comparator.comparing(DType::isFloating).reversed())
+        .reduce(Types::promote)
+        .orElseThrow();
   }
 
-  /** Returns the float type for statistics of a type: float64 for integers, and at least float32. */
+  /**
+   * Returns the float type for statistics of a type: float64 for integers, and at least float32.
+   */
   public static DType exactFloating(DType type) {
     return type.isFloating() ? working(type) : FLOAT64;
   }

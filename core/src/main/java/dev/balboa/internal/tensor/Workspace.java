@@ -103,11 +103,14 @@ public final class Workspace implements AutoCloseable {
     return buffer;
   }
 
-  /** As {@link #output(Dense, DType)}, but the elements start as those of a tensor of that shape. */
+  /**
+   * As {@link #output(Dense, DType)}, but the elements start as those of a tensor of that shape.
+   */
   public long outputFrom(Dense result, DType type, Dense initial) {
     long address = output(result, type);
     long[] sizes = result.shape().toArray();
-    Types.converter(initial.dtype(), type).run(sizes, Operand.dense(address, sizes, type.byteSize()), operand(initial));
+    Types.converter(initial.dtype(), type)
+        .run(sizes, Operand.dense(address, sizes, type.byteSize()), operand(initial));
     return address;
   }
 

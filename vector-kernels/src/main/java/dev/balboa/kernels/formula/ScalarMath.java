@@ -24,7 +24,9 @@ public final class ScalarMath {
   /** Returns the logarithm to base 2, which is exact for a power of two. */
   public static double log2(double x) {
     double rounded = Math.rint(Math.log(x) / LN2);
-    return Double.isFinite(rounded) ? rounded + Math.log(Math.scalb(x, (int) -rounded)) / LN2 : rounded;
+    return Double.isFinite(rounded)
+        ? rounded + Math.log(Math.scalb(x, (int) -rounded)) / LN2
+        : rounded;
   }
 
   /** Returns the inverse hyperbolic sine. */
@@ -82,7 +84,10 @@ public final class ScalarMath {
     for (int k = BERNOULLI.length; k >= 1; k--) {
       series = series / (z * z) + BERNOULLI[k - 1] / (2 * k * (2 * k - 1));
     }
-    return (z - 0.5) * (Math.log(z) - 1) + 0.5 * (Math.log(2 * Math.PI) - 1) + series / z - Math.log(Math.abs(product));
+    return (z - 0.5) * (Math.log(z) - 1)
+        + 0.5 * (Math.log(2 * Math.PI) - 1)
+        + series / z
+        - Math.log(Math.abs(product));
   }
 
   /** Returns the derivative of {@link #lgamma}. */
