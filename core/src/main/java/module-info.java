@@ -3,16 +3,23 @@ import org.jspecify.annotations.NullMarked;
 /** NumPy-style tensors for Java. */
 @NullMarked
 module dev.balboa {
+  requires JLargeArrays;
+  requires JTransforms;
   requires com.fasterxml.jackson.core;
   requires com.google.protobuf;
   requires de.siegmar.fastcsv;
   requires dev.balboa.ffi;
   requires dev.balboa.kernels;
+  requires ejml.core;
+  requires ejml.ddense;
   requires jdk.management;
   requires static transitive org.jspecify;
 
   exports dev.balboa;
+  exports dev.balboa.fft;
   exports dev.balboa.graph;
+  exports dev.balboa.io;
+  exports dev.balboa.linalg;
   exports dev.balboa.nn;
   exports dev.balboa.tensorflow;
 

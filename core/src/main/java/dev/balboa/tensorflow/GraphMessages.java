@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.balboa.DType;
 import dev.balboa.Shape;
+import dev.balboa.internal.export.ComplexType;
 import dev.balboa.internal.export.Lowering;
 import dev.balboa.internal.export.NodeData;
 import dev.balboa.internal.ops.Cast;
@@ -97,6 +98,7 @@ final class GraphMessages {
     AttrValue.Builder attribute = AttrValue.newBuilder();
     switch (value) {
       case DType type -> attribute.setType(dataType(type));
+      case ComplexType type -> attribute.setType(DataType.valueOf("DT_" + type.name()));
       case Shape shape -> attribute.setShape(ShapeProtos.toMessage(shape));
       case Dense tensor -> attribute.setTensor(tensorProto(tensor));
       case String text -> attribute.setS(ByteString.copyFromUtf8(text));

@@ -7,6 +7,7 @@ import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.OneofDescriptor;
 import dev.balboa.DType;
+import dev.balboa.internal.export.ComplexType;
 import dev.balboa.internal.proto.DataType;
 import dev.balboa.internal.proto.GraphSchema;
 import dev.balboa.internal.proto.MetaGraphDef;
@@ -28,7 +29,9 @@ class SchemaTest {
   @Test
   void everyDataTypeHasTensorFlowsNumber() {
     List<EnumValueDescriptor> values = DataType.getDescriptor().getValues();
-    assertThat(values).as("our types and DT_INVALID").hasSize(DType.values().length + 1);
+    assertThat(values)
+        .as("our types and DT_INVALID")
+        .hasSize(DType.values().length + ComplexType.values().length + 1);
     for (EnumValueDescriptor value : values) {
       assertThat(value.getNumber())
           .as(value.getName())

@@ -1,0 +1,275 @@
+package dev.balboa.fft;
+
+import static dev.balboa.fft.FftOptions.along;
+
+import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.fourier.Kind;
+import dev.balboa.internal.fourier.Transforms;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Discrete Fourier transforms of any length, in n log n time, with NumPy's values: the forward ones
+ * are not scaled, and the inverse ones divide by the length.
+ *
+ * {@snippet :
+ * Spectrum spectrum = Fft.rfft(tensor(0.0, 1.0, 0.0, -1.0));
+ * spectrum.magnitude();   // [0, 2, 0]
+ * Fft.irfft(spectrum);    // [0, 1, 0, -1]
+ * }
+ *
+ * <p>A transform takes the last axis, or the last two, and all others are a batch. Where a length
+ * is given, the input is cut or padded with zeros to fit it. Integers become floats as they do for
+ * {@link Tensor#div}.
+ */
+public final class Fft {
+  private Fft() {}
+
+  /** Returns the whole spectrum of a real signal. */
+  public static Spectrum fft(Tensor x) {
+    return fft(x, along(-1));
+  }
+
+  /** As {@link #fft(Tensor)}, for a signal of some length. */
+  public static Spectrum fft(Tensor x, long length) {
+    return fft(x, along(-1).length(length));
+  }
+
+  /** As {@link #fft(Tensor)}, along any axis. */
+  public static Spectrum fft(Tensor x, FftOptions options) {
+    return spectrum(Transforms.apply("fft", Collections.singletonList(x), pass(Kind.FFT, options)));
+  }
+
+  /** Returns the spectrum of a complex signal. */
+  public static Spectrum fft(Spectrum x) {
+    return fft(x, along(-1));
+  }
+
+  /** As {@link #fft(Spectrum)}, for a signal of some length. */
+  public static Spectrum fft(Spectrum x, long length) {
+    return fft(x, along(-1).length(length));
+  }
+
+  /** As {@link #fft(Spectrum)}, along any axis. */
+  public static Spectrum fft(Spectrum x, FftOptions options) {
+    return spectrum(Transforms.apply("fft", parts(x), pass(Kind.FFT, options)));
+  }
+
+  /** Returns the complex signal that has a spectrum. */
+  public static Spectrum ifft(Spectrum x) {
+    return ifft(x, along(-1));
+  }
+
+  /** As {@link #ifft(Spectrum)}, for a signal of some length. */
+  public static Spectrum ifft(Spectrum x, long length) {
+    return ifft(x, along(-1).length(length));
+  }
+
+  /** As {@link #ifft(Spectrum)}, along any axis. */
+  public static Spectrum ifft(Spectrum x, FftOptions options) {
+    return spectrum(Transforms.apply("ifft", parts(x), pass(Kind.IFFT, options)));
+  }
+
+  /**
+   * Returns the first {@code n / 2 + 1} values of a real signal's spectrum; the rest mirror them.
+   */
+  public static Spectrum rfft(Tensor x) {
+    return rfft(x, along(-1));
+  }
+
+  /** As {@link #rfft(Tensor)}, for a signal of some length. */
+  public static Spectrum rfft(Tensor x, long length) {
+    return rfft(x, along(-1).length(length));
+  }
+
+  /** As {@link #rfft(Tensor)}, along any axis. */
+  public static Spectrum rfft(Tensor x, FftOptions options) {
+    return spectrum(
+        Transforms.apply("rfft", Collections.singletonList(x), pass(Kind.RFFT, options)));
+  }
+
+  /**
+   * Returns the real signal of length {@code 2 * (m - 1)} whose {@link #rfft} is these m values.
+   */
+  public static Tensor irfft(Spectrum x) {
+    return irfft(x, along(-1));
+  }
+
+  /** As {@link #irfft(Spectrum)}, for a signal of some length. An odd length must be given. */
+  public static Tensor irfft(Spectrum x, long length) {
+    return irfft(x, along(-1).length(length));
+  }
+
+  /** As {@link #irfft(Spectrum)}, along any axis. */
+  public static Tensor irfft(Spectrum x, FftOptions options) {
+    return Transforms.apply("irfft", parts(x), pass(Kind.IRFFT, options)).getFirst();
+  }
+
+  /** Returns the whole spectrum of a real image. */
+  public static Spectrum fft2(Tensor x) {
+    return spectrum(
+        Transforms.apply(
+            "fft2",
+            Collections.singletonList(x),
+            pass(Kind.FFT, along(-1)),
+            pass(Kind.FFT, along(-2))));
+  }
+
+  /** As {@link #fft2(Tensor)}, for an image of some size. */
+  public static Spectrum fft2(Tensor x, long rows, long columns) {
+    return spectrum(
+        Transforms.apply(
+            "fft2",
+            Collections.singletonList(x),
+            pass(Kind.FFT, along(-1).length(columns)),
+            pass(Kind.FFT, along(-2).length(rows))));
+  }
+
+  /** Returns the spectrum of a complex image. */
+  public static Spectrum fft2(Spectrum x) {
+    return spectrum(
+        Transforms.apply("fft2", parts(x), pass(Kind.FFT, along(-1)), pass(Kind.FFT, along(-2))));
+  }
+
+  /** As {@link #fft2(Spectrum)}, for an image of some size. */
+  public static Spectrum fft2(Spectrum x, long rows, long columns) {
+    return spectrum(
+        Transforms.apply(
+            "fft2",
+            parts(x),
+            pass(Kind.FFT, along(-1).length(columns)),
+            pass(Kind.FFT, along(-2).length(rows))));
+  }
+
+  /** Returns the complex image that has a spectrum. */
+  public static Spectrum ifft2(Spectrum x) {
+    return spectrum(
+        Transforms.apply(
+            "ifft2", parts(x), pass(Kind.IFFT, along(-1)), pass(Kind.IFFT, along(-2))));
+  }
+
+  /** As {@link #ifft2(Spectrum)}, for an image of some size. */
+  public static Spectrum ifft2(Spectrum x, long rows, long columns) {
+    return spectrum(
+        Transforms.apply(
+            "ifft2",
+            parts(x),
+            pass(Kind.IFFT, along(-1).length(columns)),
+            pass(Kind.IFFT, along(-2).length(rows))));
+  }
+
+  /** Returns the first {@code n / 2 + 1} columns of a real image's spectrum. */
+  public static Spectrum rfft2(Tensor x) {
+    return spectrum(
+        Transforms.apply(
+            "rfft2",
+            Collections.singletonList(x),
+            pass(Kind.RFFT, along(-1)),
+            pass(Kind.FFT, along(-2))));
+  }
+
+  /** As {@link #rfft2(Tensor)}, for an image of some size. */
+  public static Spectrum rfft2(Tensor x, long rows, long columns) {
+    return spectrum(
+        Transforms.apply(
+            "rfft2",
+            Collections.singletonList(x),
+            pass(Kind.RFFT, along(-1).length(columns)),
+            pass(Kind.FFT, along(-2).length(rows))));
+  }
+
+  /** Returns the real image of even width whose {@link #rfft2} this is. */
+  public static Tensor irfft2(Spectrum x) {
+    return Transforms.apply(
+            "irfft2", parts(x), pass(Kind.IFFT, along(-2)), pass(Kind.IRFFT, along(-1)))
+        .getFirst();
+  }
+
+  /** As {@link #irfft2(Spectrum)}, for an image of some size. */
+  public static Tensor irfft2(Spectrum x, long rows, long columns) {
+    return Transforms.apply(
+            "irfft2",
+            parts(x),
+            pass(Kind.IFFT, along(-2).length(rows)),
+            pass(Kind.IRFFT, along(-1).length(columns)))
+        .getFirst();
+  }
+
+  /** Returns the float32 frequency of each value of an {@link #fft}, in cycles per sample. */
+  public static Tensor fftFreq(long length) {
+    return fftFreq(length, 1);
+  }
+
+  /** Returns the float32 frequencies of an {@link #fft} of samples that are some distance apart. */
+  public static Tensor fftFreq(long length, double spacing) {
+    return fftFreq(DType.FLOAT32, length, spacing);
+  }
+
+  /** As {@link #fftFreq(long, double)}, in a float type. */
+  public static Tensor fftFreq(DType dtype, long length, double spacing) {
+    checkSampling("fftFreq", dtype, length, spacing);
+    Tensor cycles = ifftShift(Balboa.arange(-(length / 2), length - length / 2));
+    return cycles.div(length * spacing).cast(dtype);
+  }
+
+  /** Returns the float32 frequency of each value of an {@link #rfft}, in cycles per sample. */
+  public static Tensor rfftFreq(long length) {
+    return rfftFreq(length, 1);
+  }
+
+  /**
+   * Returns the float32 frequencies of an {@link #rfft} of samples that are some distance apart.
+   */
+  public static Tensor rfftFreq(long length, double spacing) {
+    return rfftFreq(DType.FLOAT32, length, spacing);
+  }
+
+  /** As {@link #rfftFreq(long, double)}, in a float type. */
+  public static Tensor rfftFreq(DType dtype, long length, double spacing) {
+    checkSampling("rfftFreq", dtype, length, spacing);
+    return Balboa.arange(length / 2 + 1).div(length * spacing).cast(dtype);
+  }
+
+  /** Moves the zero frequency to the middle of some axes, or of all if none is given. */
+  public static Tensor fftShift(Tensor x, int... axes) {
+    return Transforms.shift("fftShift", x, axes, true);
+  }
+
+  /** Shifts both parts of a spectrum; see {@link #fftShift(Tensor, int...)}. */
+  public static Spectrum fftShift(Spectrum x, int... axes) {
+    return new Spectrum(fftShift(x.real(), axes), fftShift(x.imag(), axes));
+  }
+
+  /** Undoes {@link #fftShift(Tensor, int...)}, from which it differs for odd sizes. */
+  public static Tensor ifftShift(Tensor x, int... axes) {
+    return Transforms.shift("ifftShift", x, axes, false);
+  }
+
+  /** Undoes {@link #fftShift(Spectrum, int...)}. */
+  public static Spectrum ifftShift(Spectrum x, int... axes) {
+    return new Spectrum(ifftShift(x.real(), axes), ifftShift(x.imag(), axes));
+  }
+
+  private static void checkSampling(String op, DType dtype, long length, double spacing) {
+    if (!dtype.isFloating() || length < 1 || spacing == 0 || !Double.isFinite(spacing)) {
+      throw new IllegalArgumentException(
+          "%s: needs a float type, a positive length and a finite spacing other than 0, not %s, %s and %s."
+              .formatted(op, dtype, length, spacing));
+    }
+  }
+
+  private static Transforms.Pass pass(Kind kind, FftOptions options) {
+    return new Transforms.Pass(kind, options.axis(), options.length());
+  }
+
+  private static List<Tensor> parts(Spectrum x) {
+    return Arrays.asList(x.real(), x.imag());
+  }
+
+  private static Spectrum spectrum(List<Tensor> parts) {
+    return new Spectrum(parts.get(0), parts.get(1));
+  }
+}

@@ -1,0 +1,2 @@
+/** Discrete Fourier transforms. Start at {@link dev.balboa.fft.Fft}. */
+package dev.balboa.fft;

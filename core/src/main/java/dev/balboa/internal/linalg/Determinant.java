@@ -1,0 +1,62 @@
+package dev.balboa.internal.linalg;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The determinant, or its sign and the logarithm of its magnitude.
+ *
+ * @param logarithm which of the two
+ */
+record Determinant(boolean logarithm) implements Factorisation {
+  @Override
+  public String name() {
+    return logarithm ? "slogdet" : "det";
+  }
+
+  @Override
+  public Spec[] inferAll(Tensor[] inputs) {
+    Spec scalars = Matrices.each(Matrices.requireSquare(name(), inputs[0]));
+    return logarithm ? new Spec[] {scalars, scalars} : new Spec[] {scalars};
+  }
+
+  @Override
+  public @Nullable String factorise(Block a, Block[] results) {
+    try (Workspace work = new Workspace()) {
+      Elimination.Scaled det = new Elimination(work, a.copy(work)).determinant();
+      if (logarithm) {
+        results[0].set(0, 0, Math.signum(det.fraction()));
+        results[1].set(0, 0, det.logOfMagnitude());
+      } else {
+        results[0].set(0, 0, det.value());
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public @Nullable Tensor gradient(@Nullable Tensor[] upstream, Tensor a, Tensor[] results) {
+    Tensor weight = upstream[logarithm ? 1 : 0];
+    if (weight == null) {
+      return null;
+    }
+    Tensor inverse = Solve.inverse(name() + "/gradient", Matrices.transposed(a));
+    return inverse.mul((logarithm ? weight : weight.mul(results[0])).expandDims(-1).expandDims(-1));
+  }
+
+  @Override
+  public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
+    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
+    if (!logarithm) {
+      return new Port[] {guard.result(graph.op("MatrixDeterminant", guard.input()), 0)};
+    }
+    DType type = inputs[0].dtype();
+    Port[] parts = graph.typed("LogMatrixDeterminant", guard.input()).outputs(type, type);
+    return new Port[] {guard.result(parts[0], 0), guard.result(parts[1], 0)};
+  }
+}

@@ -1,0 +1,71 @@
+package dev.balboa.internal.linalg;
+
+import static dev.balboa.internal.linalg.Matrices.transposed;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Spec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The eigenvalues of the symmetric matrix that a lower triangle defines, and then perhaps its
+ * eigenvectors, with whichever signs they come in.
+ *
+ * @param vectors whether the eigenvectors are computed
+ */
+record EighOp(boolean vectors) implements Factorisation {
+  @Override
+  public String name() {
+    return vectors ? "eigh" : "eigvalsh";
+  }
+
+  @Override
+  public Spec[] inferAll(Tensor[] inputs) {
+    Tensor a = Matrices.requireSquare(name(), inputs[0]);
+    Spec values = Matrices.each(a, Iterations.checkedSize(name(), a));
+    return vectors ? new Spec[] {values, Spec.of(a)} : new Spec[] {values};
+  }
+
+  @Override
+  public boolean readsLowerOnly() {
+    return true;
+  }
+
+  @Override
+  public DType kernelType(DType type) {
+    return DType.FLOAT64;
+  }
+
+  @Override
+  public @Nullable String factorise(Block a, Block[] results) {
+    boolean found = a.rows() == 0 || Iterations.eigh(a, results[0], vectors ? results[1] : null);
+    return found ? null : "has eigenvalues that did not converge.";
+  }
+
+  @Override
+  public Tensor gradient(@Nullable Tensor[] upstream, Tensor a, Tensor[] results) {
+    Tensor[] all = vectors ? results : new EighOp(true).call(a);
+    Tensor v = all[1];
+    Tensor weighted = v.mul(Matrices.orZeros(upstream[0], all[0]).expandDims(-2));
+    if (vectors && upstream[1] != null) {
+      weighted =
+          weighted.add(v.matmul(Matrices.overGaps(transposed(v).matmul(upstream[1]), all[0])));
+    }
+    return Matrices.folded(weighted.matmul(transposed(v)));
+  }
+
+  @Override
+  public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
+    FiniteGuard guard = FiniteGuard.ofLower(graph, inputs[0]);
+    DType type = inputs[0].dtype();
+    Port[] parts =
+        graph
+            .typed("SelfAdjointEigV2", guard.input())
+            .attr("compute_v", vectors)
+            .outputs(type, type);
+    Port values = guard.result(parts[0], 1);
+    return vectors ? new Port[] {values, guard.result(parts[1], 2)} : new Port[] {values};
+  }
+}

@@ -1,0 +1,119 @@
+package dev.balboa.internal.linalg;
+
+import static dev.balboa.internal.linalg.Matrices.below;
+import static dev.balboa.internal.linalg.Matrices.left;
+import static dev.balboa.internal.linalg.Matrices.right;
+import static dev.balboa.internal.linalg.Matrices.top;
+import static dev.balboa.internal.linalg.Matrices.transposed;
+
+import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The factors of {@code a[permutation] = L U} in one matrix, and the int64 permutation. */
+record LuOp() implements Op {
+  /** Returns L from the two factors in one matrix. */
+  static Tensor lower(Tensor packed) {
+    Tensor part = left(packed, Matrices.diagonalLength(packed));
+    return Balboa.where(Matrices.onDiagonal(part), 1, part.tril());
+  }
+
+  /** Returns U from the two factors in one matrix. */
+  static Tensor upper(Tensor packed) {
+    return top(packed, Matrices.diagonalLength(packed)).triu();
+  }
+
+  @Override
+  public String name() {
+    return "lu";
+  }
+
+  @Override
+  public Spec[] inferAll(Tensor[] inputs) {
+    Tensor a = inputs[0];
+    return new Spec[] {Spec.of(a), new Spec(DType.INT64, a.shape().slice(0, a.rank() - 1))};
+  }
+
+  @Override
+  public Dense[] runAll(Dense[] inputs, Spec[] specs) {
+    Dense[] results = {Dense.allocate(specs[0]), Dense.allocate(specs[1])};
+    DType type = inputs[0].dtype();
+    long permutationBytes = inputs[0].size(-2) * Long.BYTES;
+    try (Workspace work = new Workspace()) {
+      Stack a = Stack.reading(work, inputs[0], type);
+      Stack packed = Stack.writing(work, results[0], type, inputs[0].rank() - 2);
+      long permutations = work.output(results[1]);
+      a.forEach(
+          name(),
+          i -> {
+            factorise(a.get(i), packed.get(i), permutations + i * permutationBytes);
+            return null;
+          });
+    }
+    return results;
+  }
+
+  private static void factorise(Block a, Block packed, long permutation) {
+    if (a.isFinite()) {
+      packed.copyFrom(a);
+    } else {
+      packed.fill(Double.NaN);
+    }
+    try (Workspace work = new Workspace()) {
+      new Elimination(work, packed).writePermutation(permutation);
+    }
+  }
+
+  /** Beside the square part there is a block to the right, or one below; the other is empty. */
+  @Override
+  public @Nullable Tensor[] gradients(
+      @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+    Tensor packed = results[0];
+    Tensor g = Matrices.orZeros(upstream[0], packed);
+    Size k = Matrices.diagonalLength(packed);
+    Tensor square = left(top(packed, k), k);
+    Tensor lt = transposed(lower(square));
+    Tensor ut = transposed(upper(square));
+    Solver byLt = new TriangularSolve("lu/gradient", false);
+    Solver byUt = byLt.forTranspose();
+    Tensor forRight = byLt.call(lt, right(top(g, k), k));
+    Tensor forBelow = byUt.callFromRight(ut, left(below(g, k), k));
+    Tensor forL = left(top(g, k), k).sub(forRight.matmul(transposed(right(top(packed, k), k))));
+    Tensor forU = left(top(g, k), k).sub(transposed(left(below(packed, k), k)).matmul(forBelow));
+    Tensor inner = lt.matmul(forL).tril(-1).add(forU.matmul(ut).triu());
+    Tensor forSquare = byUt.callFromRight(ut, byLt.call(lt, inner));
+    Tensor upperRows = Balboa.concat(List.of(forSquare, forRight), -1);
+    Tensor lowerRows = Reshape.to(forBelow, Sizes.of(below(g, k)));
+    Tensor places = results[1].argsort(-1).expandDims(-1);
+    return new Tensor[] {
+      Balboa.concat(List.of(upperRows, lowerRows), -2).takeAlongAxis(places, -2)
+    };
+  }
+
+  @Override
+  public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
+    Shape shape = inputs[0].shape();
+    if (Matrices.differ(shape.size(-2), shape.size(-1))) {
+      throw graph.refuse("TensorFlow factorises only square matrices, not " + shape);
+    }
+    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
+    Port[] parts =
+        graph
+            .typed("Lu", guard.input())
+            .attr("output_idx_type", DType.INT64)
+            .outputs(inputs[0].dtype(), DType.INT64);
+    return new Port[] {guard.result(parts[0], 2), parts[1]};
+  }
+}

@@ -1,0 +1,60 @@
+package dev.balboa.internal.linalg;
+
+import static dev.balboa.internal.linalg.Matrices.transposed;
+
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Spec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes on the pseudo-inverse of its first input, which is its second, and gives it a gradient.
+ * The one through the SVD does not exist where singular values repeat, as for the identity.
+ */
+record Pseudoinverse() implements SimpleOp {
+  @Override
+  public String name() {
+    return "pinv";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return Spec.of(inputs[1]);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec result) {
+    return inputs[1];
+  }
+
+  /** Golub and Pereyra's derivative, for a rank that stays the same. */
+  @Override
+  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor p) {
+    if (input == 1) {
+      return null;
+    }
+    Shape shape = inputs[0].shape();
+    // The intermediate squares take the shorter side.
+    return shape.size(-2) >= 0 && shape.size(-2) < shape.size(-1)
+        ? transposed(ofTall(transposed(upstream), transposed(inputs[0]), transposed(p)))
+        : ofTall(upstream, inputs[0], p);
+  }
+
+  private static Tensor ofTall(Tensor g, Tensor a, Tensor p) {
+    Tensor pt = transposed(p);
+    Tensor left = transposed(g).matmul(p.matmul(pt));
+    Tensor right = pt.matmul(p.matmul(transposed(g)));
+    return left.sub(a.matmul(p.matmul(left)))
+        .add(right.sub(right.matmul(p.matmul(a))))
+        .sub(pt.matmul(g.matmul(pt)));
+  }
+
+  @Override
+  public Port export(GraphWriter graph, Port[] inputs, Spec result) {
+    return inputs[1];
+  }
+}

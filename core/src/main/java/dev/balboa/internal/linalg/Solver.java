@@ -1,0 +1,60 @@
+package dev.balboa.internal.linalg;
+
+import static dev.balboa.internal.linalg.Matrices.transposed;
+
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An op that solves {@code a x = b}, for operands with the same batch axes. */
+interface Solver extends Op {
+  /** Writes the solution of one system, or returns what is wrong with its matrix. */
+  @Nullable String solve(Block a, Block b, Block x);
+
+  /** Returns the op that takes the transposed matrix. */
+  Solver forTranspose();
+
+  /** Returns matrices with zeros wherever this op does not look. */
+  Tensor partRead(Tensor a);
+
+  default Tensor call(Tensor a, Tensor b) {
+    return Dispatch.callAll(this, a, b)[0];
+  }
+
+  /** Solves {@code x a = b}. */
+  default Tensor callFromRight(Tensor a, Tensor b) {
+    return transposed(forTranspose().call(transposed(a), transposed(b)));
+  }
+
+  @Override
+  default Spec[] inferAll(Tensor[] inputs) {
+    return new Spec[] {Systems.infer(name(), inputs[0], inputs[1])};
+  }
+
+  @Override
+  default Dense[] runAll(Dense[] inputs, Spec[] specs) {
+    Dense result = Dense.allocate(specs[0]);
+    try (Workspace work = new Workspace()) {
+      Stack a = Stack.reading(work, inputs[0], result.dtype());
+      Stack b = Stack.reading(work, inputs[1], result.dtype());
+      Stack x = Stack.writing(work, result, result.dtype(), result.rank() - 2);
+      a.forEach(name(), i -> solve(a.get(i), b.get(i), x.get(i)));
+    }
+    return new Dense[] {result};
+  }
+
+  @Override
+  default @Nullable Tensor[] gradients(
+      @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+    Tensor forB = forTranspose().call(transposed(inputs[0]), Objects.requireNonNull(upstream[0]));
+    @Nullable Tensor[] gradients = new Tensor[2];
+    gradients[0] = wanted[0] ? partRead(forB.neg().matmul(transposed(results[0]))) : null;
+    gradients[1] = forB;
+    return gradients;
+  }
+}

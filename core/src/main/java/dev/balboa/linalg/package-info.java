@@ -1,0 +1,2 @@
+/** Linear algebra on stacks of matrices. Start at {@link dev.balboa.linalg.Linalg}. */
+package dev.balboa.linalg;

@@ -1,0 +1,92 @@
+package dev.balboa.fft;
+
+import static dev.balboa.Balboa.arange;
+import static dev.balboa.Balboa.grad;
+import static dev.balboa.Balboa.ones;
+import static dev.balboa.Balboa.rng;
+import static dev.balboa.Balboa.zeros;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.Trees;
+import dev.balboa.testing.Expect;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Holds each of the library's algorithms, which the length picks, against the definition. */
+class FftTest {
+  static IntStream lengths() {
+    return IntStream.concat(
+        IntStream.rangeClosed(1, 40), IntStream.of(77, 128, 199, 211, 243, 398, 422, 512, 633));
+  }
+
+  @ParameterizedTest
+  @MethodSource("lengths")
+  void transformsFollowTheDefinition(int n) {
+    Tensor angles = arange(n).expandDims(1).mul(arange(n)).remainder(n).mul(-2 * Math.PI / n);
+    Tensor real = rng(n).standardNormal(FLOAT64, 9, n);
+    Tensor imag = rng(-n).standardNormal(FLOAT64, 9, n);
+    Spectrum ofReal = new Spectrum(real.matmul(angles.cos()), real.matmul(angles.sin()));
+    Spectrum whole =
+        new Spectrum(
+            ofReal.real().sub(imag.matmul(angles.sin())),
+            ofReal.imag().add(imag.matmul(angles.cos())));
+    Spectrum half = Trees.map(part -> part.get(":, :" + (n / 2 + 1)), ofReal);
+    assertClose(whole, Fft.fft(new Spectrum(real, imag)));
+    assertClose(new Spectrum(real, imag), Fft.ifft(whole));
+    assertClose(half, Fft.rfft(real));
+    Expect.close(real, Fft.irfft(half, n), "irfft");
+  }
+
+  /** By the definition, this would take 10^10 steps. */
+  @Test
+  void aLongPrimeLengthKeepsItsDigits() {
+    int n = 100_003;
+    Tensor angles = arange(n).mul(7).remainder(n).mul(-2 * Math.PI / n);
+    assertClose(new Spectrum(angles.cos(), angles.sin()), Fft.fft(arange(n).eq(7).cast(FLOAT64)));
+  }
+
+  @Test
+  void frequenciesAreNumPys() {
+    Expect.exactly(Fft.fftFreq(4), FLOAT32, Shape.of(4), 0, 0.25, -0.5, -0.25);
+    Expect.exactly(Fft.fftFreq(FLOAT64, 5, 0.1), FLOAT64, Shape.of(5), 0, 2, 4, -4, -2);
+    Expect.exactly(Fft.rfftFreq(4), FLOAT32, Shape.of(3), 0, 0.25, 0.5);
+    Expect.exactly(Fft.rfftFreq(5, 0.1), FLOAT32, Shape.of(3), 0, 2, 4);
+  }
+
+  @Test
+  void silenceHasAGradient() {
+    assertArrayEquals(
+        new double[4], grad(x -> Fft.rfft(x).magnitude().sum(), zeros(4)).toDoubleArray(), 0);
+  }
+
+  @Test
+  void badLengthsAndShapesAreRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Fft.fft(ones(0)))
+        .withMessageContaining("fft: the length");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Fft.rfft(ones(4), 1L << 40))
+        .withMessageContaining("rfft: the length");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Fft.irfft(Spectrum.of(ones(1))))
+        .withMessageContaining("irfft: the length");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Fft.ifft(new Spectrum(ones(2), ones(3))))
+        .withMessageContaining("same shape");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Fft.fftFreq(4, 0))
+        .withMessageContaining("spacing");
+  }
+
+  private static void assertClose(Spectrum expected, Spectrum actual) {
+    Expect.close(expected.real(), actual.real(), "real part");
+    Expect.close(expected.imag(), actual.imag(), "imaginary part");
+  }
+}
