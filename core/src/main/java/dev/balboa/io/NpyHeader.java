@@ -39,7 +39,7 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
 
   static NpyHeader read(Source source, ReadableByteChannel in) throws IOException {
     ByteBuffer start = TensorBytes.read(source, in, MAGIC.length() + 2, "the header");
-    requireMagic(source, new String(start.array(), ISO_8859_1));
+    requireMagic(source, ISO_8859_1.decode(start).toString());
     int major = Byte.toUnsignedInt(start.get(MAGIC.length()));
     int minor = Byte.toUnsignedInt(start.get(MAGIC.length() + 1));
     if (major < 1 || major > 3 || minor != 0) {
@@ -55,8 +55,8 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
       throw source.error(
           "the header claims to be %s bytes long, and the limit is %s.".formatted(length, LONGEST));
     }
-    byte[] text = TensorBytes.read(source, in, (int) length, "the header").array();
-    String dictionary = new String(text, major == 3 ? UTF_8 : ISO_8859_1).strip();
+    ByteBuffer text = TensorBytes.read(source, in, (int) length, "the header");
+    String dictionary = (major == 3 ? UTF_8 : ISO_8859_1).decode(text).toString().strip();
     return parse(source, dictionary, start.capacity() + count.capacity() + length);
   }
 

@@ -1,0 +1,139 @@
+package dev.balboa.io;
+
+import dev.balboa.Tensor;
+import dev.balboa.internal.files.AtomicFiles;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Spec;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Named tensors in the safetensors format, which holds every {@link dev.balboa.DType}.
+ *
+ * {@snippet :
+ * Safetensors.write(path, Map.of("w", w, "b", b), Map.of("epoch", "3"));
+ * Tensor weights = Safetensors.read(path).get("w");
+ * String epoch = Safetensors.metadata(path).get("epoch");
+ * }
+ */
+public final class Safetensors {
+  private Safetensors() {}
+
+  /**
+   * Reads every tensor, in the header's order.
+   *
+   * @throws IOException if the file is damaged, or holds a type that no tensor has
+   */
+  public static Map<String, Tensor> read(Path file) throws IOException {
+    Source source = Source.of(file);
+    try (FileChannel in = FileChannel.open(file)) {
+      SafetensorsHeader header = SafetensorsHeader.read(source, in);
+      return read(source, in, header, header.entries().keySet());
+    }
+  }
+
+  /**
+   * Reads some tensors, in the order given. The others may be of any type.
+   *
+   * @throws IOException if the file is damaged, or lacks one of them
+   */
+  public static Map<String, Tensor> read(Path file, Collection<String> names) throws IOException {
+    Source source = Source.of(file);
+    try (FileChannel in = FileChannel.open(file)) {
+      return read(source, in, SafetensorsHeader.read(source, in), names);
+    }
+  }
+
+  static Map<String, Tensor> read(
+      Source source, FileChannel in, SafetensorsHeader header, Collection<String> names)
+      throws IOException {
+    Collection<SafetensorsHeader.Entry> wanted =
+        Entries.pick(source, header.entries(), names).values();
+    long bytes = 0;
+    for (SafetensorsHeader.Entry entry : wanted) {
+      bytes += TensorBytes.size(entry.spec(source));
+    }
+    Limits.requireMemory(source, bytes);
+    Map<String, Tensor> tensors = new LinkedHashMap<>();
+    for (SafetensorsHeader.Entry entry : wanted) {
+      in.position(header.dataStart() + entry.begin());
+      Source place = source.entry(entry.name());
+      tensors.put(
+          entry.name(), TensorBytes.read(place, in, entry.spec(source), ByteOrder.LITTLE_ENDIAN));
+    }
+    return tensors;
+  }
+
+  /** Reads the header's metadata, which is empty if there is none, and no tensor. */
+  public static Map<String, String> metadata(Path file) throws IOException {
+    Source source = Source.of(file);
+    try (FileChannel in = FileChannel.open(file)) {
+      return SafetensorsHeader.read(source, in).metadata();
+    }
+  }
+
+  /** Writes tensors, in the map's order. */
+  public static void write(Path file, Map<String, Tensor> tensors) throws IOException {
+    write(file, tensors, Map.of());
+  }
+
+  /**
+   * Writes tensors, in the map's order, with some text about them.
+   *
+   * @throws IllegalArgumentException if a tensor has the reserved name {@code __metadata__}
+   */
+  public static void write(Path file, Map<String, Tensor> tensors, Map<String, String> metadata)
+      throws IOException {
+    write("Safetensors.write", file, tensors, metadata);
+  }
+
+  static void write(String op, Path file, Map<String, Tensor> tensors, Map<String, String> metadata)
+      throws IOException {
+    Map<String, Dense> values = Entries.writable(op, tensors, Limits::writable);
+    if (values.containsKey(SafetensorsHeader.METADATA)) {
+      throw new IllegalArgumentException(
+          op + ": the format reserves the name " + SafetensorsHeader.METADATA + ".");
+    }
+    // With the widest elements first, every tensor is aligned for readers that map the file.
+    List<Map.Entry<String, Dense>> laidOut = new ArrayList<>(values.entrySet());
+    laidOut.sort(Comparator.comparingInt(named -> -named.getValue().dtype().byteSize()));
+    Map<String, SafetensorsHeader.Entry> places = place(laidOut);
+    ByteBuffer header =
+        SafetensorsHeader.encode(op, values.keySet().stream().map(places::get).toList(), metadata);
+    AtomicFiles.write(
+        file,
+        out -> {
+          TensorBytes.write(out, header);
+          for (Map.Entry<String, Dense> named : laidOut) {
+            TensorBytes.write(out, named.getValue());
+          }
+        });
+  }
+
+  private static Map<String, SafetensorsHeader.Entry> place(
+      List<Map.Entry<String, Dense>> tensors) {
+    Map<String, SafetensorsHeader.Entry> places = new HashMap<>();
+    long begin = 0;
+    for (Map.Entry<String, Dense> named : tensors) {
+      Spec spec = Spec.of(named.getValue());
+      long end = Math.addExact(begin, TensorBytes.size(spec));
+      String type = SafetensorsHeader.code(spec.dtype());
+      List<Long> sizes = Arrays.stream(spec.shape().toArray()).boxed().toList();
+      places.put(
+          named.getKey(), new SafetensorsHeader.Entry(named.getKey(), type, sizes, begin, end));
+      begin = end;
+    }
+    return places;
+  }
+}
