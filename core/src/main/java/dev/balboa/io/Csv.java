@@ -1,0 +1,87 @@
+package dev.balboa.io;
+
+import dev.balboa.Tensor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Tables of numbers as text, as programs, spreadsheets and people write them.
+ *
+ * {@snippet :
+ * Tensor all = Csv.read(path);
+ * Tensor sizes = Csv.read(path, CsvOptions.defaults().columns("width", "height"));
+ * List<String> dates = Csv.readText(path, "date");
+ * Csv.write(other, sizes, List.of("width", "height"));
+ * }
+ *
+ * <p>The reader finds the separator, the decimal mark and the header, and skips titles, comments
+ * and empty rows. Text is UTF-8, or UTF-16 by its byte-order mark. Where a file can be read in two
+ * ways, the {@link IOException} names the line and the {@linkplain CsvOptions option} that settles
+ * it.
+ */
+public final class Csv {
+  private Csv() {}
+
+  /** Reads every column into a float64 matrix. Empty cells, and ones such as NA, give NaN. */
+  public static Tensor read(Path file) throws IOException {
+    return read(file, CsvOptions.defaults());
+  }
+
+  /** Reads the columns that the options pick into a float64 matrix. */
+  public static Tensor read(Path file, CsvOptions options) throws IOException {
+    return new CsvTable(file, options).numbers();
+  }
+
+  /** Returns the columns' names, or an empty list if the file has no header. */
+  public static List<String> columnNames(Path file) throws IOException {
+    return columnNames(file, CsvOptions.defaults());
+  }
+
+  /** Returns the names of the columns that the options pick, if the file has a header. */
+  public static List<String> columnNames(Path file, CsvOptions options) throws IOException {
+    return new CsvTable(file, options).names();
+  }
+
+  /** Reads a column as text, with one string for each row that {@link #read} gives. */
+  public static List<String> readText(Path file, String column) throws IOException {
+    return readText(file, column, CsvOptions.defaults());
+  }
+
+  /** Reads a column as text, whichever columns the options pick. */
+  public static List<String> readText(Path file, String column, CsvOptions options)
+      throws IOException {
+    return new CsvTable(file, options.columns(column)).texts();
+  }
+
+  /** Reads the column at a position, from 0, as text. */
+  public static List<String> readText(Path file, int column) throws IOException {
+    return readText(file, column, CsvOptions.defaults());
+  }
+
+  /** Reads the column at a position among all the file's, whichever columns the options pick. */
+  public static List<String> readText(Path file, int column, CsvOptions options)
+      throws IOException {
+    return new CsvTable(file, options.columns(column)).texts();
+  }
+
+  /**
+   * Writes a matrix, or a vector as one column, with commas and decimal points. Reading the file
+   * gives exactly the tensor cast to float64.
+   *
+   * @throws IllegalArgumentException if the tensor has another rank, or is empty
+   */
+  public static void write(Path file, Tensor table) throws IOException {
+    write(file, table, List.of());
+  }
+
+  /**
+   * Writes a matrix or a vector below a header. A name that a spreadsheet would take for a formula,
+   * a number or a date gets an apostrophe before it, which {@link #columnNames} removes.
+   *
+   * @throws IllegalArgumentException if the tensor has another rank, or not one name a column
+   */
+  public static void write(Path file, Tensor table, List<String> names) throws IOException {
+    CsvOutput.write(file, table, names);
+  }
+}
