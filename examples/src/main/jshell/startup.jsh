@@ -1,8 +1,10 @@
 import module java.base;
 
 import dev.balboa.*;
+import dev.balboa.fft.*;
 import dev.balboa.graph.*;
 import dev.balboa.io.*;
+import dev.balboa.linalg.*;
 import dev.balboa.nn.*;
 import dev.balboa.tensorflow.*;
 import static dev.balboa.Balboa.*;

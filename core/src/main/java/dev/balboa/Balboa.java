@@ -39,7 +39,43 @@ import org.jspecify.annotations.Nullable;
  * import.
  *
  * {@snippet :
- * import static dev.balboa.Balboa.*;
+ * import static dev.balboa.Balboa.arange;
+import static dev.balboa.Balboa.arrayEqual;
+import static dev.balboa.Balboa.broadcastArrays;
+import static dev.balboa.Balboa.concat;
+import static dev.balboa.Balboa.convolve;
+import static dev.balboa.Balboa.corrcoef;
+import static dev.balboa.Balboa.correction;
+import static dev.balboa.Balboa.cov;
+import static dev.balboa.Balboa.diag;
+import static dev.balboa.Balboa.div;
+import static dev.balboa.Balboa.einsum;
+import static dev.balboa.Balboa.eye;
+import static dev.balboa.Balboa.fromFunction;
+import static dev.balboa.Balboa.full;
+import static dev.balboa.Balboa.fullLike;
+import static dev.balboa.Balboa.grad;
+import static dev.balboa.Balboa.gradWithAux;
+import static dev.balboa.Balboa.interp;
+import static dev.balboa.Balboa.keepDims;
+import static dev.balboa.Balboa.linspace;
+import static dev.balboa.Balboa.meshgrid;
+import static dev.balboa.Balboa.ones;
+import static dev.balboa.Balboa.onesLike;
+import static dev.balboa.Balboa.placeholder;
+import static dev.balboa.Balboa.pow;
+import static dev.balboa.Balboa.rng;
+import static dev.balboa.Balboa.scope;
+import static dev.balboa.Balboa.stack;
+import static dev.balboa.Balboa.stopGradient;
+import static dev.balboa.Balboa.sub;
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.trace;
+import static dev.balboa.Balboa.valueAndGrad;
+import static dev.balboa.Balboa.variable;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.Balboa.zeros;
+import static dev.balboa.Balboa.zerosLike;
  *
  * Tensor a = tensor(new float[][] {{1, 2}, {3, 4}});
  * Tensor slope = grad((Tensor x) -> x.tanh().sum(), a);
