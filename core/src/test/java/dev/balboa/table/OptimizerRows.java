@@ -17,11 +17,6 @@ import java.util.List;
 
 /** Optimisers over three steps with given gradients, clipping, and schedules. */
 final class OptimizerRows {
-  /** Runs PyTorch's optimiser on the parameter a, with the gradients b, c and d. */
-  private static final String STEPS =
-      "(lambda p: (lambda o: [(setattr(p, 'grad', t(g)), o.step()) for g in (b, c, d)]"
-          + " and p)(torch.optim.%s([p], %s)))(t(a))";
-
   /** Gives the rates of PyTorch's scheduler at the steps a, from a rate of 0.5. */
   private static final String RATES =
       "(lambda s: np.array([(s.get_last_lr()[0], s.step())[0] for _ in range(21)])[a])"
@@ -81,7 +76,13 @@ final class OptimizerRows {
         .shapes("[2,5] [2,5] [2,5] [2,5]")
         .types(type -> type.isFloating() && type.byteSize() > 2)
         .finiteOnly()
-        .numpy(STEPS.formatted(torch, settings));
+        .numpy(torchSteps(torch, settings));
+  }
+
+  /** Runs PyTorch's optimiser on the parameter a, with the gradients b, c and d. */
+  private static String torchSteps(String optimizer, String settings) {
+    return "(lambda p: (lambda o: [(setattr(p, 'grad', t(g)), o.step()) for g in (b, c, d)]"
+        + " and p)(torch.optim.%s([p], %s)))(t(a))".formatted(optimizer, settings);
   }
 
   private static Row schedule(String name, Schedule schedule, String expression) {
