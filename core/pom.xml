@@ -116,7 +116,7 @@
             <configuration>
               <groups>kernels</groups>
               <reportNameSuffix>128-bit</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=16</argLine>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=16</argLine>
             </configuration>
           </execution>
           <execution>
@@ -127,7 +127,7 @@
             <configuration>
               <groups>kernels</groups>
               <reportNameSuffix>256-bit</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=32</argLine>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=32</argLine>
             </configuration>
           </execution>
           <execution>

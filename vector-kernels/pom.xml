@@ -19,6 +19,9 @@
       <!-- Tests tagged "kernels" run again on each other path that a kernel can take. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off</argLine>
+        </configuration>
         <executions>
           <execution>
             <id>scalar</id>
@@ -39,7 +42,7 @@
             <configuration>
               <groups>kernels</groups>
               <reportNameSuffix>128-bit</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=16</argLine>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=16</argLine>
             </configuration>
           </execution>
           <execution>
@@ -50,7 +53,7 @@
             <configuration>
               <groups>kernels</groups>
               <reportNameSuffix>256-bit</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -XX:MaxVectorSize=32</argLine>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=32</argLine>
             </configuration>
           </execution>
         </executions>

@@ -1,5 +1,7 @@
 package dev.balboa.kernels;
 
+import dev.balboa.kernels.codegen.TieredLoop;
+
 import dev.balboa.kernels.codegen.Loop;
 import dev.balboa.kernels.codegen.TransposeLoop;
 import dev.balboa.kernels.formula.Element;
@@ -28,11 +30,11 @@ public final class Copies {
   }
 
   private static final class Ints {
-    static final Loop TRANSPOSE = TransposeLoop.generate(Element.INT32, TRANSPOSE_BYTES / 4);
+    static final Loop TRANSPOSE = transposer(Integer.BYTES);
   }
 
   private static final class Longs {
-    static final Loop TRANSPOSE = TransposeLoop.generate(Element.INT64, TRANSPOSE_BYTES / 8);
+    static final Loop TRANSPOSE = transposer(Long.BYTES);
   }
 
   private Copies() {}
@@ -79,6 +81,11 @@ public final class Copies {
   /** Pads a row so that a column of such rows does not fall into a few sets of the cache. */
   static long spreadOverCache(long rowBytes) {
     return rowBytes % (4 * CACHE_LINE) == 0 ? rowBytes + CACHE_LINE : rowBytes;
+  }
+
+  private static Loop transposer(int size) {
+    int lanes = TRANSPOSE_BYTES / size;
+    return TieredLoop.of(() -> TransposeLoop.generate(Element.ofSize(size), lanes), TILES[size].scalarTwin(), new TieredLoop.Rehearsal(2, 8 * lanes, 2 * lanes, 0));
   }
 
   private static void copyAlongRows(int size, int rows, int columns, Matrix target, Matrix source) {

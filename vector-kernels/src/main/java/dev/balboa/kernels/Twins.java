@@ -1,5 +1,7 @@
 package dev.balboa.kernels;
 
+import dev.balboa.kernels.codegen.TieredLoop;
+
 import static dev.balboa.kernels.codegen.Loop.ADDRESS;
 import static dev.balboa.kernels.codegen.Loop.COLUMN;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
@@ -133,6 +135,11 @@ final class Twins {
     return repeated;
   }
 
+  /** Returns the loop that takes any strides. */
+  Loop scalarTwin() {
+    return loop(1, 0);
+  }
+
   private Loop loop(int step, long repeated) {
     Variant[] known = variants;
     for (Variant variant : known) {
@@ -140,23 +147,30 @@ final class Twins {
         return variant.loop();
       }
     }
-    return generate(known, step, repeated);
+    return addVariant(known, step, repeated);
   }
 
   @SuppressWarnings("ReferenceEquality") // The array is replaced whenever a loop is added.
-  private synchronized Loop generate(Variant[] searched, int step, long repeated) {
+  private synchronized Loop addVariant(Variant[] searched, int step, long repeated) {
     if (variants != searched) {
       return loop(step, repeated);
     }
-    int width = Math.min(step, lanes);
-    String title = name + "_" + formula.output() + "_x" + step;
-    Loop loop =
-        folds
-            ? FormulaLoops.fold(title, formula, width, step / width, repeated)
-            : FormulaLoops.map(title, formula, width, repeated);
-    Variant[] more = Arrays.copyOf(searched, searched.length + 1);
-    more[searched.length] = new Variant(step, repeated, loop);
+    Loop loop = step == 1 ? generate(1, 0) : TieredLoop.of(() -> generate(step, repeated), scalarTwin(), rehearsal(step));
+    Variant[] more = Arrays.copyOf(variants, variants.length + 1);
+    more[more.length - 1] = new Variant(step, repeated, loop);
     variants = more;
     return loop;
+  }
+
+  private Loop generate(int step, long repeated) {
+    int width = Math.min(step, lanes);
+    String title = name + "_" + formula.output() + "_x" + step;
+    return folds
+        ? FormulaLoops.fold(title, formula, width, step / width, repeated)
+        : FormulaLoops.map(title, formula, width, repeated);
+  }
+
+  private TieredLoop.Rehearsal rehearsal(int step) {
+    return folds ? new TieredLoop.Rehearsal(sizes.length, 2, 2 * step, 6) : new TieredLoop.Rehearsal(sizes.length, 2, 12 * step, 0);
   }
 }

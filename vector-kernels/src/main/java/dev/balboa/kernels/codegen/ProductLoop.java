@@ -1,5 +1,7 @@
 package dev.balboa.kernels.codegen;
 
+import java.util.function.Supplier;
+
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.codegen.Emitter.Value;
 import dev.balboa.kernels.formula.Element;
@@ -29,10 +31,25 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
 
   /** Returns a loop that adds the product to the tile, or overwrites the tile with it. */
   public Loop generate(boolean accumulate) {
-    return LoopClass.define("Product", code -> write(code, accumulate));
+    Supplier<Loop> generator = () -> LoopClass.define("Product", code -> write(code, accumulate, width()));
+    return lanes == 1 ? generator.get() : TieredLoop.of(generator, scalarTwin(accumulate), new TieredLoop.Rehearsal(3, 0, 0, 24));
   }
 
-  private void write(Code code, boolean accumulate) {
+  /** Covers the same tile in strips that are narrow enough for the registers. */
+  private Loop scalarTwin(boolean accumulate) {
+    ProductLoop strip = new ProductLoop(element, 1, height, 2, leftRowBytes);
+    Loop narrow = LoopClass.define("ProductStrip", code -> strip.write(code, accumulate, width()));
+    return (operands, rows, columns, depth) -> {
+      long[] moved = operands.clone();
+      for (int column = 0; column < width(); column += strip.width()) {
+        narrow.run(moved, rows, columns, depth);
+        moved[Loop.ADDRESS] += (long) strip.width() * element.size();
+        moved[2 * Loop.FIELDS + Loop.ADDRESS] += (long) strip.width() * element.size();
+      }
+    };
+  }
+
+  private void write(Code code, boolean accumulate, int panelWidth) {
     Emitter emitter = Emitter.of(code, lanes);
     Address left = code.at(code.field(1, Loop.ADDRESS));
     Address right = code.at(code.field(2, Loop.ADDRESS));
@@ -50,7 +67,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
                 emitter,
                 sums,
                 code.indexed(left, k, element.size()),
-                code.indexed(right, k, (long) width() * element.size())));
+                code.indexed(right, k, (long) panelWidth * element.size())));
     storeTile(emitter, sums, accumulate);
   }
 

@@ -1,0 +1,113 @@
+package dev.balboa.kernels.codegen;
+
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.foreign.Arena;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A vector loop whose scalar twin does its work until C2 has compiled it.
+ *
+ * <p>Before that, Vector API code allocates every vector and is some 50 times slower than the twin.
+ * So once the twin has been busy for a while, a background thread rehearses the vector loop on a tiny
+ * tile until it stops allocating. A loop that C2 cannot turn into vector instructions on this
+ * processor never does, and the twin keeps the work. The two agree to the last bit.
+ */
+public final class TieredLoop implements Loop {
+  /** Tests turn this off, to be sure that they run the vector loops. */
+  private static final boolean REHEARSES = !"off".equals(System.getProperty("balboa.warmup"));
+
+  /** Compiling takes a tenth of a second or more, which a loop that is hardly used would not repay. */
+  private static final long WORTHWHILE_NANOS = 3_000_000;
+
+  private static final int CALLS_PER_ROUND = 64;
+
+  /** By then C2 has been asked, and further rounds only wait for it. */
+  private static final int BUSY_ROUNDS = 24;
+
+  private static final int MOST_ROUNDS = 3000;
+  private static final long PAUSE_MILLIS = 8;
+
+  /**
+   * The size of the tile to rehearse on. Some 25 turns of the innermost loop bring on C2 soonest:
+   * with fewer it waits for more calls, and with more it compiles the running loop first.
+   *
+   * @param operands how many operands the loop has
+   * @param rows the tile's rows
+   * @param columns its columns
+   * @param depth its depth
+   */
+  public record Rehearsal(int operands, int rows, int columns, int depth) {}
+
+  private static final class Stage {
+    /** Zeros, on which every operand of a rehearsal lies, with all strides 0. */
+    static final long ADDRESS = Arena.global().allocate(64 << 10, 64).address();
+
+    static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+    static final ScheduledExecutorService THREAD =
+        new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().name("balboa-warm-up").daemon().inheritInheritableThreadLocals(false).factory());
+  }
+
+  private final Supplier<Loop> generator;
+  private final Loop twin;
+  private final Rehearsal rehearsal;
+  private final AtomicLong twinNanos = new AtomicLong();
+  private volatile @Nullable Loop compiled;
+
+  TieredLoop(Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
+    this.generator = generator;
+    this.twin = twin;
+    this.rehearsal = rehearsal;
+  }
+
+  /** Returns a loop that starts as the twin, and generates the vector loop when that is worthwhile. */
+  public static Loop of(Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
+    return REHEARSES ? new TieredLoop(generator, twin, rehearsal) : generator.get();
+  }
+
+  @Override
+  public void run(long[] operands, int rows, int columns, int depth) {
+    Loop vector = compiled;
+    if (vector != null) {
+      vector.run(operands, rows, columns, depth);
+    } else {
+      runTwin(operands, rows, columns, depth);
+    }
+  }
+
+  private void runTwin(long[] operands, int rows, int columns, int depth) {
+    long start = System.nanoTime();
+    twin.run(operands, rows, columns, depth);
+    if (twinNanos.get() < WORTHWHILE_NANOS) {
+      long spent = System.nanoTime() - start;
+      long before = twinNanos.getAndAdd(spent);
+      if (before < WORTHWHILE_NANOS && before + spent >= WORTHWHILE_NANOS) {
+        Stage.THREAD.execute(() -> rehearse(generator.get(), 0));
+      }
+    }
+  }
+
+  private void rehearse(Loop vector, int round) {
+    long[] operands = new long[rehearsal.operands() * FIELDS];
+    for (int at = 0; at < operands.length; at += FIELDS) {
+      operands[at + ADDRESS] = Stage.ADDRESS;
+    }
+    long allocated = Stage.THREADS.getCurrentThreadAllocatedBytes();
+    for (int call = 0; call < (round < BUSY_ROUNDS ? CALLS_PER_ROUND : CALLS_PER_ROUND / 8); call++) {
+      vector.run(operands, rehearsal.rows(), rehearsal.columns(), rehearsal.depth());
+    }
+    if (Stage.THREADS.getCurrentThreadAllocatedBytes() == allocated) {
+      compiled = vector;
+    } else if (round < MOST_ROUNDS) {
+      long pause = round < BUSY_ROUNDS ? 0 : PAUSE_MILLIS;
+      var _ = Stage.THREAD.schedule(() -> rehearse(vector, round + 1), pause, TimeUnit.MILLISECONDS);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.balboa.kernels.codegen;
+
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Timeout;
+
+class TieredLoopTest {
+  private static final int REAL_ROWS = 7;
+
+  @Test
+  @Timeout(120)
+  void eachCallRunsOnceAndTheVectorLoopTakesOverWhenItStopsAllocating() {
+    AtomicInteger twinCalls = new AtomicInteger();
+    AtomicInteger vectorCalls = new AtomicInteger();
+    List<Object> garbage = new CopyOnWriteArrayList<>();
+    Loop vector =
+        (_, rows, _, _) -> {
+          if (rows == REAL_ROWS) {
+            vectorCalls.incrementAndGet();
+          } else if (garbage.size() < 500) {
+            garbage.add(new Object());
+          }
+        };
+    Loop loop = new TieredLoop(() -> vector, (_, _, _, _) -> twinCalls.incrementAndGet(), new TieredLoop.Rehearsal(1, 1, 1, 1));
+    int calls = 0;
+    for (; vectorCalls.get() == 0 && !Thread.interrupted(); calls++) {
+      loop.run(new long[Loop.FIELDS], REAL_ROWS, 1, 1);
+    }
+    assertThat(garbage).hasSize(500);
+    assertThat(twinCalls.get() + 1).isEqualTo(calls);
+  }
+}
