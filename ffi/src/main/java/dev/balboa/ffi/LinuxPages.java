@@ -30,7 +30,7 @@ final class LinuxPages {
   private LinuxPages() {}
 
   /** Maps a block that starts on a huge page. Returns 0 if the kernel refuses. */
-  static long map(long bytes) {
+  static long map(long bytes, long inUse) {
     long length = roundUp(bytes, PAGE);
     long start = mapAnywhere(length + HUGE_PAGE);
     if (start == MAP_FAILED) {
@@ -41,7 +41,8 @@ final class LinuxPages {
       unmap(start, address - start);
     }
     unmap(address + length, start + HUGE_PAGE - address);
-    advise(address, length, MADV_HUGEPAGE);
+    // A huge page becomes resident as a whole, so none may reach past what will be touched.
+    advise(address, inUse & -HUGE_PAGE, MADV_HUGEPAGE);
     return address;
   }
 

@@ -20,12 +20,17 @@ public final class NativeMemory {
    * @throws OutOfMemoryError if the system has no such block to give
    */
   public static long allocate(long bytes) {
+    return allocate(bytes, bytes);
+  }
+
+  /** As {@link #allocate(long)}, for a block of which only the first so many bytes may get used. */
+  public static long allocate(long bytes, long inUse) {
     if (bytes < 0) {
       throw new IllegalArgumentException("Cannot allocate a negative size: " + bytes + " bytes.");
     }
     long address = 0;
     if (bytes <= Long.MAX_VALUE / 2) { // Leaves room to round up.
-      address = isMapped(bytes) ? LinuxPages.map(bytes) : Malloc.allocate(bytes);
+      address = isMapped(bytes) ? LinuxPages.map(bytes, inUse) : Malloc.allocate(bytes);
     }
     if (address == 0) {
       throw new OutOfMemoryError("Cannot allocate " + bytes + " bytes of native memory.");

@@ -53,7 +53,7 @@ public final class GraphWriter {
 
     /** Writes the node, and returns its first outputs. */
     public Port[] outputs(DType... types) {
-      String name = names.unique(current + "/" + op);
+      String name = names.unique(NodeNames.legal(current) + "/" + op);
       writeAs(name);
       Port[] ports = new Port[types.length];
       Arrays.setAll(

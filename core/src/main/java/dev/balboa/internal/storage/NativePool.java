@@ -44,7 +44,7 @@ final class NativePool {
     Collector.collectIfDue(capacity);
     long address = takeOrMakeRoom(capacity);
     if (address == 0) {
-      address = allocate(capacity);
+      address = allocate(capacity, bytes);
     }
     synchronized (LOCK) {
       return register(storage, address, capacity);
@@ -103,15 +103,15 @@ final class NativePool {
     }
   }
 
-  private static long allocate(long capacity) {
+  private static long allocate(long capacity, long inUse) {
     try {
-      return NativeMemory.allocate(capacity);
+      return NativeMemory.allocate(capacity, inUse);
     } catch (OutOfMemoryError firstTry) {
       Collector.collectFully();
       synchronized (LOCK) {
         IDLE.shrinkTo(0);
       }
-      return NativeMemory.allocate(capacity);
+      return NativeMemory.allocate(capacity, inUse);
     }
   }
 

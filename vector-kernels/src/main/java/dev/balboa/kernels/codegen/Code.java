@@ -1,5 +1,7 @@
 package dev.balboa.kernels.codegen;
 
+import dev.balboa.kernels.machine.Memory;
+
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.TypeKind;
@@ -37,13 +39,18 @@ final class Code {
   /** Reads one field of an operand into a new local, and returns its slot. */
   int field(int operand, int field) {
     out.aload(OPERANDS).loadConstant(operand * Loop.FIELDS + field).laload();
-    return storeLong();
+    return field == Loop.ADDRESS ? storeAddress() : storeLong();
   }
 
   /** Computes an address into a new local, and returns its slot. */
   int hold(Address address) {
     address.push();
-    return storeLong();
+    return storeAddress();
+  }
+
+  /** Moves the address in a local on by the stride in another. */
+  void advance(int address, int stride) {
+    out.lload(address).lload(stride).ladd().loadConstant(Memory.ADDRESS_BITS).land().lstore(address);
   }
 
   /** Returns the address in a local. */
@@ -59,7 +66,7 @@ final class Code {
     };
   }
 
-  /** Returns {@code base + counter * bytes}, the form whose range checks C2 lifts out of a loop. */
+  /** Returns {@code base + counter * bytes}. */
   Address indexed(Address base, int counter, long bytes) {
     return () -> {
       base.push();
@@ -92,6 +99,11 @@ final class Code {
         DynamicConstantDesc.ofNamed(
             ConstantDescs.BSM_CLASS_DATA_AT, ConstantDescs.DEFAULT_NAME, type, constants.size()));
     constants.add(value);
+  }
+
+  private int storeAddress() {
+    out.loadConstant(Memory.ADDRESS_BITS).land();
+    return storeLong();
   }
 
   private int storeLong() {

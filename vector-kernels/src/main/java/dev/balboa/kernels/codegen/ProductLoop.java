@@ -102,7 +102,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
                 : row[v];
         emitter.store(element, address, sum);
       }
-      code.out.lload(rowStart).lload(rowStride).ladd().lstore(rowStart);
+      code.advance(rowStart, rowStride);
     }
   }
 

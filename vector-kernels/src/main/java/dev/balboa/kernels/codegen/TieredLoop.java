@@ -1,5 +1,7 @@
 package dev.balboa.kernels.codegen;
 
+import dev.balboa.kernels.machine.Workers;
+
 import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
 
@@ -28,11 +30,13 @@ public final class TieredLoop implements Loop {
 
   private static final int CALLS_PER_ROUND = 64;
 
-  /** By then C2 has been asked, and further rounds only wait for it. */
-  private static final int BUSY_ROUNDS = 24;
+  /** A pause between rounds leaves time to the compilers, for which the rounds mostly wait. */
+  private static final long PAUSE_MILLIS = 6;
 
-  private static final int MOST_ROUNDS = 3000;
-  private static final long PAUSE_MILLIS = 8;
+  /** For so many rounds a worker stands back. On two cores that halves the wait. */
+  private static final int URGENT_ROUNDS = 100;
+
+  private static final int MOST_ROUNDS = 1500;
 
   /**
    * The size of the tile to rehearse on. Some 25 turns of the innermost loop bring on C2 soonest:
@@ -89,6 +93,7 @@ public final class TieredLoop implements Loop {
       long spent = System.nanoTime() - start;
       long before = twinNanos.getAndAdd(spent);
       if (before < WORTHWHILE_NANOS && before + spent >= WORTHWHILE_NANOS) {
+        Workers.spareACore();
         Stage.THREAD.execute(() -> rehearse(generator.get(), 0));
       }
     }
@@ -100,14 +105,16 @@ public final class TieredLoop implements Loop {
       operands[at + ADDRESS] = Stage.ADDRESS;
     }
     long allocated = Stage.THREADS.getCurrentThreadAllocatedBytes();
-    for (int call = 0; call < (round < BUSY_ROUNDS ? CALLS_PER_ROUND : CALLS_PER_ROUND / 8); call++) {
+    for (int call = 0; call < CALLS_PER_ROUND; call++) {
       vector.run(operands, rehearsal.rows(), rehearsal.columns(), rehearsal.depth());
     }
     if (Stage.THREADS.getCurrentThreadAllocatedBytes() == allocated) {
       compiled = vector;
     } else if (round < MOST_ROUNDS) {
-      long pause = round < BUSY_ROUNDS ? 0 : PAUSE_MILLIS;
-      var _ = Stage.THREAD.schedule(() -> rehearse(vector, round + 1), pause, TimeUnit.MILLISECONDS);
+      if (round < URGENT_ROUNDS) {
+        Workers.spareACore();
+      }
+      var _ = Stage.THREAD.schedule(() -> rehearse(vector, round + 1), PAUSE_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 }

@@ -78,7 +78,7 @@ public final class TransposeLoop {
     Value[] block = new Value[lanes];
     for (int i = 0; i < lanes; i++) {
       block[i] = emitter.load(element, code.at(from));
-      code.out.lload(from).lload(sourceStride).ladd().lstore(from);
+      code.advance(from, sourceStride);
     }
     for (int stage = 0; stage < partners.length; stage++) {
       for (int i = 0; i < lanes; i++) {
@@ -89,7 +89,7 @@ public final class TransposeLoop {
     }
     for (Value vector : block) {
       emitter.store(element, code.at(to), vector);
-      code.out.lload(to).lload(targetStride).ladd().lstore(to);
+      code.advance(to, targetStride);
     }
   }
 

@@ -19,6 +19,12 @@ public final class Memory {
   @SuppressWarnings("restricted")
   public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+  /**
+   * The bits that an address can have. Masking with it proves to C2 that an access lies within {@link
+   * #ALL}, so it drops the range check, which in a short loop costs more than the work.
+   */
+  public static final long ADDRESS_BITS = (1L << 60) - 1;
+
   /** The byte order of every element. */
   public static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
@@ -26,62 +32,62 @@ public final class Memory {
 
   /** Reads a byte. */
   public static byte getByte(long address) {
-    return ALL.get(JAVA_BYTE, address);
+    return ALL.get(JAVA_BYTE, address & ADDRESS_BITS);
   }
 
   /** Reads a short. */
   public static short getShort(long address) {
-    return ALL.get(JAVA_SHORT_UNALIGNED, address);
+    return ALL.get(JAVA_SHORT_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads an int. */
   public static int getInt(long address) {
-    return ALL.get(JAVA_INT_UNALIGNED, address);
+    return ALL.get(JAVA_INT_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads a long. */
   public static long getLong(long address) {
-    return ALL.get(JAVA_LONG_UNALIGNED, address);
+    return ALL.get(JAVA_LONG_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads a float. */
   public static float getFloat(long address) {
-    return ALL.get(JAVA_FLOAT_UNALIGNED, address);
+    return ALL.get(JAVA_FLOAT_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads a double. */
   public static double getDouble(long address) {
-    return ALL.get(JAVA_DOUBLE_UNALIGNED, address);
+    return ALL.get(JAVA_DOUBLE_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Writes a byte. */
   public static void setByte(long address, byte value) {
-    ALL.set(JAVA_BYTE, address, value);
+    ALL.set(JAVA_BYTE, address & ADDRESS_BITS, value);
   }
 
   /** Writes a short. */
   public static void setShort(long address, short value) {
-    ALL.set(JAVA_SHORT_UNALIGNED, address, value);
+    ALL.set(JAVA_SHORT_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes an int. */
   public static void setInt(long address, int value) {
-    ALL.set(JAVA_INT_UNALIGNED, address, value);
+    ALL.set(JAVA_INT_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes a long. */
   public static void setLong(long address, long value) {
-    ALL.set(JAVA_LONG_UNALIGNED, address, value);
+    ALL.set(JAVA_LONG_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes a float. */
   public static void setFloat(long address, float value) {
-    ALL.set(JAVA_FLOAT_UNALIGNED, address, value);
+    ALL.set(JAVA_FLOAT_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes a double. */
   public static void setDouble(long address, double value) {
-    ALL.set(JAVA_DOUBLE_UNALIGNED, address, value);
+    ALL.set(JAVA_DOUBLE_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Reads an element of 1, 2, 4 or 8 bytes, zero-extended. */

@@ -27,7 +27,15 @@ public final class Workers {
   private static final int CHUNKS_PER_THREAD = 4;
   private static final AtomicReference<@Nullable Job> CURRENT = new AtomicReference<>();
 
+  private static final long SPARE_NANOS = 150_000_000;
+  private static volatile long sparingUntil = System.nanoTime();
+
   private Workers() {}
+
+  /** Keeps one worker from new jobs for a moment, so that the JVM's compilers get its core. */
+  public static void spareACore() {
+    sparingUntil = System.nanoTime() + SPARE_NANOS;
+  }
 
   /** Work on a range of items. */
   @FunctionalInterface
@@ -45,7 +53,8 @@ public final class Workers {
     double worthwhile = Math.min((double) items, items * itemNanos / CHUNK_NANOS);
     int chunks = (int) Math.min(worthwhile, COUNT * CHUNKS_PER_THREAD);
     if (chunks > 1 && COUNT > 1 && CURRENT.get() == null) {
-      Job job = new Job(items, chunks > COUNT ? chunks - chunks % COUNT : chunks, task);
+      int threads = System.nanoTime() - sparingUntil < 0 ? COUNT - 1 : COUNT;
+      Job job = new Job(threads, items, chunks > COUNT ? chunks - chunks % COUNT : chunks, task);
       if (CURRENT.compareAndSet(null, job)) {
         share(job);
         return;
@@ -58,7 +67,7 @@ public final class Workers {
 
   private static void share(Job job) {
     try {
-      Worker.wake(job.chunks - 1);
+      Worker.wake(Math.min(job.chunks, job.threads) - 1);
       job.work(0);
       job.await();
     } finally {
@@ -74,6 +83,7 @@ public final class Workers {
 
   private static final class Job {
     private final Thread caller = Thread.currentThread();
+    private final int threads;
     private final long items;
     private final int chunks;
     private final Task task;
@@ -83,7 +93,8 @@ public final class Workers {
     private volatile boolean callerParked;
     private volatile @Nullable Throwable failure;
 
-    Job(long items, int chunks, Task task) {
+    Job(int threads, long items, int chunks, Task task) {
+      this.threads = threads;
       this.items = items;
       this.chunks = chunks;
       this.task = task;
@@ -200,9 +211,9 @@ public final class Workers {
       parked = false;
     }
 
-    private static @Nullable Job openJob() {
+    private @Nullable Job openJob() {
       Job job = CURRENT.get();
-      return job == null || job.exhausted ? null : job;
+      return job == null || job.exhausted || number >= job.threads ? null : job;
     }
   }
 }
