@@ -41,11 +41,7 @@ public final class PackedMatmul {
     size = type.size();
     int rowBytes = (int) Copies.spreadOverCache((long) BLOCK_DEPTH * size);
     // The tile, one row of the right panel and one left element must fit 16 or 32 registers.
-    tile =
-        Cpu.VECTOR_BITS == 512
-            ? new ProductLoop(type, lanes, 6, 4, rowBytes)
-            : new ProductLoop(
-                type, lanes, Integer.getInteger("mr", 6), Integer.getInteger("nv", 2), rowBytes);
+    tile = new ProductLoop(type, lanes, 6, Cpu.VECTOR_BITS == 512 ? 4 : 2, rowBytes);
     overwrite = tile.generate(false);
     accumulate = tile.generate(true);
     add = Twins.map("addTile", sum);
@@ -124,10 +120,10 @@ public final class PackedMatmul {
         operands[2 * FIELDS + ADDRESS] = right + (long) column * block.depth() * size;
         if (rows == tile.height() && columns == tile.width()) {
           result.from(row, column).describe(operands, 0);
-          whole.run(operands, 0, 0, block.depth());
+          whole.run(operands, 1, 1, block.depth());
         } else {
           edge.describe(operands, 0);
-          overwrite.run(operands, 0, 0, block.depth());
+          overwrite.run(operands, 1, 1, block.depth());
           finishEdge(result.from(row, column), edge, rows, columns, block.adds());
         }
       }

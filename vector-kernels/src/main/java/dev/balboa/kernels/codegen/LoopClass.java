@@ -44,7 +44,8 @@ final class LoopClass {
                             RUN,
                             ClassFile.ACC_PUBLIC,
                             code -> {
-                              body.accept(new Code(code, constants));
+                              // TieredLoop counts on a call with no rows costing nothing.
+ code.iload(Code.ROWS).ifThen(block -> body.accept(new Code(block, constants)));
                               code.return_();
                             }));
     try {

@@ -32,7 +32,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
   /** Returns a loop that adds the product to the tile, or overwrites the tile with it. */
   public Loop generate(boolean accumulate) {
     Supplier<Loop> generator = () -> LoopClass.define("Product", code -> write(code, accumulate, width()));
-    return lanes == 1 ? generator.get() : TieredLoop.of(generator, scalarTwin(accumulate), new TieredLoop.Rehearsal(3, 0, 0, 24));
+    return lanes == 1 ? generator.get() : TieredLoop.of(generator, scalarTwin(accumulate), new TieredLoop.Rehearsal(3, 1, 1, 24));
   }
 
   /** Covers the same tile in strips that are narrow enough for the registers. */
@@ -66,7 +66,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
             addOuterProduct(
                 emitter,
                 sums,
-                code.indexed(left, k, element.size()),
+                code.at(code.hold(code.indexed(left, k, element.size()))),
                 code.indexed(right, k, (long) panelWidth * element.size())));
     storeTile(emitter, sums, accumulate);
   }

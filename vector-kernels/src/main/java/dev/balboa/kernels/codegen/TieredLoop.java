@@ -28,7 +28,10 @@ public final class TieredLoop implements Loop {
   /** Compiling takes a tenth of a second or more, which a loop that is hardly used would not repay. */
   private static final long WORTHWHILE_NANOS = 3_000_000;
 
-  private static final int CALLS_PER_ROUND = 64;
+  private static final int CALLS_PER_ROUND = 512;
+
+  /** C2 waits for 5,000 calls, but most of them can be empty. The rest give it a profile. */
+  private static final int CALLS_PER_TILE = 64;
 
   /** A pause between rounds leaves time to the compilers, for which the rounds mostly wait. */
   private static final long PAUSE_MILLIS = 6;
@@ -39,8 +42,7 @@ public final class TieredLoop implements Loop {
   private static final int MOST_ROUNDS = 1500;
 
   /**
-   * The size of the tile to rehearse on. Some 25 turns of the innermost loop bring on C2 soonest:
-   * with fewer it waits for more calls, and with more it compiles the running loop first.
+   * The size of the tile to rehearse on. Its innermost loop should turn often enough for C2 to unroll it.
    *
    * @param operands how many operands the loop has
    * @param rows the tile's rows
@@ -106,7 +108,7 @@ public final class TieredLoop implements Loop {
     }
     long allocated = Stage.THREADS.getCurrentThreadAllocatedBytes();
     for (int call = 0; call < CALLS_PER_ROUND; call++) {
-      vector.run(operands, rehearsal.rows(), rehearsal.columns(), rehearsal.depth());
+      vector.run(operands, call % CALLS_PER_TILE == 0 ? rehearsal.rows() : 0, rehearsal.columns(), rehearsal.depth());
     }
     if (Stage.THREADS.getCurrentThreadAllocatedBytes() == allocated) {
       compiled = vector;
