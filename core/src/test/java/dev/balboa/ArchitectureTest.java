@@ -1,25 +1,32 @@
 package dev.balboa;
 
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The outer packages depend inward only. */
 class ArchitectureTest {
   private static final JavaClasses CLASSES =
-      new ClassFileImporter().withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS).importPackages("dev.balboa");
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.balboa");
 
   @ParameterizedTest
   @ValueSource(strings = {"nn", "linalg", "fft", "io", "tensorflow"})
   void nothingElseDependsOn(String outer) {
     String name = "dev.balboa." + outer + "..";
-    noClasses().that().resideOutsideOfPackage(name).should().dependOnClassesThat().resideInAPackage(name).check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(name)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(name)
+        .check(CLASSES);
   }
 
   @Test

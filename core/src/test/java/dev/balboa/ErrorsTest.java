@@ -1,8 +1,5 @@
 package dev.balboa;
 
-import org.junit.jupiter.api.Test;
-import java.util.List;
-
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.einsum;
@@ -11,15 +8,17 @@ import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.Balboa.zeros;
+import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT8;
 import static dev.balboa.DType.UINT64;
-import static dev.balboa.DType.FLOAT64;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.balboa.nn.Nn;
 import dev.balboa.nn.Padding;
+import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -61,7 +60,10 @@ class ErrorsTest {
         shape(() -> A.get("[0, 1], [0, 1, 2]"), "get", "broadcast"),
         shape(() -> A.at("0").set(zeros(2)), "set", "[3]"),
         shape(() -> einsum("ij,jk", A, A), "einsum", "label j"),
-        shape(() -> Nn.conv2d(zeros(1, 4, 4, 3), zeros(3, 3, 2, 8), Padding.SAME), "conv2d", "3 channels"),
+        shape(
+            () -> Nn.conv2d(zeros(1, 4, 4, 3), zeros(3, 3, 2, 8), Padding.SAME),
+            "conv2d",
+            "3 channels"),
         shape(() -> Nn.maxPool2d(zeros(1, 1, 1, 1), 2), "maxPool2d", "larger"),
         argument(() -> tensor(new int[][] {{1}, null}), "null", "[1]"),
         argument(() -> tensor((float[]) null), "null"),
@@ -101,12 +103,16 @@ class ErrorsTest {
   @ParameterizedTest
   @MethodSource("calls")
   void isRefused(Wrong wrong) {
-    assertThatThrownBy(wrong.call()).isInstanceOf(wrong.type()).hasMessageContainingAll(wrong.words().toArray(String[]::new));
+    assertThatThrownBy(wrong.call())
+        .isInstanceOf(wrong.type())
+        .hasMessageContainingAll(wrong.words().toArray(String[]::new));
   }
 
   @Test
   void anImpossibleAllocationNamesItsSizeAndLeavesTheLibraryWorking() {
-    assertThatThrownBy(() -> zeros(INT8, 1L << 55)).isInstanceOf(OutOfMemoryError.class).hasMessageContaining(Long.toString(1L << 55));
+    assertThatThrownBy(() -> zeros(INT8, 1L << 55))
+        .isInstanceOf(OutOfMemoryError.class)
+        .hasMessageContaining(Long.toString(1L << 55));
     assertThat(ones(10_000).sum().item()).isEqualTo(10_000);
   }
 

@@ -1,12 +1,5 @@
 package dev.balboa;
 
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.gradWithAux;
@@ -26,16 +19,28 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** What {@code grad} promises beyond each op's own rule. */
 class GradTest {
-  private record Model(Tensor w, List<Optional<Tensor>> extras, Map<String, Tensor[]> named, int steps, String name) {}
+  private record Model(
+      Tensor w,
+      List<Optional<Tensor>> extras,
+      Map<String, Tensor[]> named,
+      int steps,
+      String name) {}
 
   @Test
   void nestsToAnyOrder() {
     double t = Math.tanh(0.5);
-    assertThat(grad(grad(grad((Tensor x) -> x.tanh()))).apply(tensor(0.5)).item()).isCloseTo((1 - t * t) * (6 * t * t - 2), within(1e-14));
+    assertThat(grad(grad(grad((Tensor x) -> x.tanh()))).apply(tensor(0.5)).item())
+        .isCloseTo((1 - t * t) * (6 * t * t - 2), within(1e-14));
   }
 
   @Test
@@ -47,8 +52,22 @@ class GradTest {
   @Test
   void aTreeGetsATreeOfGradientsInItsOwnTypes() {
     Tensor shared = tensor(2.0, 3.0);
-    Model model = new Model(shared, List.of(Optional.of(ones(FLOAT16)), Optional.empty()), Map.of("b", new Tensor[] {shared}, "a", new Tensor[] {ones(3)}), 7, "m");
-    Model g = grad(m -> m.w().square().add(m.named().get("b")[0]).mul(m.extras().getFirst().orElseThrow()).sum(), model);
+    Model model =
+        new Model(
+            shared,
+            List.of(Optional.of(ones(FLOAT16)), Optional.empty()),
+            Map.of("b", new Tensor[] {shared}, "a", new Tensor[] {ones(3)}),
+            7,
+            "m");
+    Model g =
+        grad(
+            m ->
+                m.w()
+                    .square()
+                    .add(m.named().get("b")[0])
+                    .mul(m.extras().getFirst().orElseThrow())
+                    .sum(),
+            model);
     exactly(g.w(), FLOAT64, Shape.of(2), 4, 6);
     exactly(g.extras().getFirst().orElseThrow(), FLOAT16, Shape.scalar(), 18);
     exactly(g.named().get("b")[0], FLOAT64, Shape.of(2), 1, 1);
@@ -59,40 +78,64 @@ class GradTest {
 
   @Test
   void theValueAndFurtherResultsComeFromOneRun() {
-    var result = gradWithAux(x -> new WithAux<>(x.square().sum(), List.of(x.neg())), tensor(1f, 2f));
+    var result =
+        gradWithAux(x -> new WithAux<>(x.square().sum(), List.of(x.neg())), tensor(1f, 2f));
     assertThat(result.value().item()).isEqualTo(5);
     assertThat(result.grad().toFloatArray()).containsExactly(2, 4);
     assertThat(result.aux().getFirst().abs().toFloatArray()).containsExactly(1, 2);
-    assertThat(valueAndGrad((Tensor x) -> x.item() > 0 ? x.mul(stopGradient(x)) : x).apply(tensor(3f)).grad().item()).isEqualTo(3);
+    assertThat(
+            valueAndGrad((Tensor x) -> x.item() > 0 ? x.mul(stopGradient(x)) : x)
+                .apply(tensor(3f))
+                .grad()
+                .item())
+        .isEqualTo(3);
   }
 
   @Test
   void tiesShareTheGradientAndZerosDoNotSpoilAProducts() {
-    assertThat(grad((Tensor x) -> x.max(), tensor(1f, 2f, 2f)).toFloatArray()).containsExactly(0, 0.5f, 0.5f);
+    assertThat(grad((Tensor x) -> x.max(), tensor(1f, 2f, 2f)).toFloatArray())
+        .containsExactly(0, 0.5f, 0.5f);
     assertThat(grad(x -> x.maximum(x), tensor(1f)).item()).isEqualTo(1);
-    assertThat(grad((Tensor x) -> x.prod(), tensor(2f, 0f, 3f)).toFloatArray()).containsExactly(0, 6, 0);
-    assertThat(grad(x -> x.cumulativeProd().sum(), tensor(2f, 0f, 3f)).toFloatArray()).containsExactly(1, 8, 0);
-    assertThat(grad(x -> grad((Tensor y) -> y.prod(), x).get("0"), tensor(0f, 0f, 3f)).toFloatArray()).containsExactly(0, 3, 0);
+    assertThat(grad((Tensor x) -> x.prod(), tensor(2f, 0f, 3f)).toFloatArray())
+        .containsExactly(0, 6, 0);
+    assertThat(grad(x -> x.cumulativeProd().sum(), tensor(2f, 0f, 3f)).toFloatArray())
+        .containsExactly(1, 8, 0);
+    assertThat(
+            grad(x -> grad((Tensor y) -> y.prod(), x).get("0"), tensor(0f, 0f, 3f)).toFloatArray())
+        .containsExactly(0, 3, 0);
     assertThat(grad(x -> x.pow(0).add(x.pow(1)), tensor(0f)).item()).isEqualTo(1);
   }
 
   @Test
   void whatWouldPassForAGradientIsRefusedByItsPath() {
     record Scaled(Tensor w, double rate) {}
-    assertThatIllegalArgumentException().isThrownBy(() -> grad(Scaled::w, new Scaled(ones(), 0.1))).withMessageContaining("\"rate\"");
-    assertThatIllegalArgumentException().isThrownBy(() -> grad(x -> x.getFirst().mean(), List.of(arange(2)))).withMessageContainingAll("int64", "\"0\"");
-    assertThatIllegalArgumentException().isThrownBy(() -> grad(x -> x, ones(2))).withMessageContaining("scalar");
-    assertThatIllegalArgumentException().isThrownBy(() -> Trees.map(Tensor::add, List.of(ones()), List.of())).withMessageContaining("a list of 0");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> grad(Scaled::w, new Scaled(ones(), 0.1)))
+        .withMessageContaining("\"rate\"");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> grad(x -> x.getFirst().mean(), List.of(arange(2))))
+        .withMessageContainingAll("int64", "\"0\"");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> grad(x -> x, ones(2)))
+        .withMessageContaining("scalar");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Trees.map(Tensor::add, List.of(ones()), List.of()))
+        .withMessageContaining("a list of 0");
   }
 
   @Test
   void itsTensorsBelongToItsThreadAndItsRun() {
-    assertThatThrownBy(() -> grad(x -> CompletableFuture.supplyAsync(x::exp, Thread::startVirtualThread).join(), ones()))
+    assertThatThrownBy(() ->
+            grad(
+                x -> CompletableFuture.supplyAsync(x::exp, Thread::startVirtualThread).join(),
+                ones()))
         .hasCauseInstanceOf(IllegalStateException.class)
         .hasMessageContaining("another thread");
     List<Tensor> leaked = new ArrayList<>();
     grad(x -> leaked.add(x) ? x : x.neg(), ones());
-    assertThatIllegalStateException().isThrownBy(leaked.getFirst()::exp).withMessageContaining("ended");
+    assertThatIllegalStateException()
+        .isThrownBy(leaked.getFirst()::exp)
+        .withMessageContaining("ended");
   }
 
   @Test
@@ -107,7 +150,9 @@ class GradTest {
             tensor(3f));
     assertThat(slope.item()).isEqualTo(6);
     assertThat(last.value().item()).isEqualTo(6);
-    assertThatIllegalArgumentException().isThrownBy(() -> last.assign(ones(2))).withMessageContaining("[2]");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> last.assign(ones(2)))
+        .withMessageContaining("[2]");
   }
 
   @Test

@@ -1,15 +1,14 @@
 package dev.balboa;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.List;
-import java.nio.file.Files;
-
 import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.zeros;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +34,9 @@ class MemoryTest {
             .start();
     List<String> output = child.inputReader().readAllLines();
     assertThat(child.waitFor()).as(output.toString()).isZero();
-    assertThat(Long.parseLong(output.getLast().replaceAll("\\D", ""))).as("peak kB").isLessThan(1_000_000);
+    assertThat(Long.parseLong(output.getLast().replaceAll("\\D", "")))
+        .as("peak kB")
+        .isLessThan(1_000_000);
   }
 
   static final class Loops {
@@ -48,7 +49,9 @@ class MemoryTest {
         case "scoped" -> scope(() -> count(1 << 20, 2_000));
         default -> growAndShrink();
       }
-      Files.readAllLines(Path.of("/proc/self/status")).stream().filter(line -> line.startsWith("VmHWM")).forEach(System.out::println);
+      Files.readAllLines(Path.of("/proc/self/status")).stream()
+          .filter(line -> line.startsWith("VmHWM"))
+          .forEach(System.out::println);
     }
 
     private static void count(long size, int steps) {

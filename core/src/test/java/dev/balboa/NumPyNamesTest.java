@@ -1,27 +1,31 @@
 package dev.balboa;
 
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.nio.file.Files;
-import java.util.Objects;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Holds the table of NumPy names against our classes. */
 class NumPyNamesTest {
   private static final Path PAGE = Path.of("../docs/numpy.md");
-  private static final List<String> PACKAGES = List.of("dev.balboa.", "dev.balboa.linalg.", "dev.balboa.fft.", "dev.balboa.io.");
+  private static final List<String> PACKAGES =
+      List.of("dev.balboa.", "dev.balboa.linalg.", "dev.balboa.fft.", "dev.balboa.io.");
 
   @Test
   void everyMethodThatItNamesExists() throws IOException {
-    List<MatchResult> names = Pattern.compile("`([A-Z]\\w+)\\.([a-z]\\w*)`").matcher(Files.readString(PAGE)).results().toList();
+    List<MatchResult> names =
+        Pattern.compile("`([A-Z]\\w+)\\.([a-z]\\w*)`")
+            .matcher(Files.readString(PAGE))
+            .results()
+            .toList();
     assertThat(names).hasSizeGreaterThan(150);
     for (MatchResult name : names) {
       assertThat(methodsOf(name.group(1))).as(name.group()).contains(name.group(2));

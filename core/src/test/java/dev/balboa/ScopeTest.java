@@ -1,13 +1,5 @@
 package dev.balboa;
 
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-
 import static dev.balboa.Balboa.full;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.ones;
@@ -23,9 +15,16 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,7 +44,9 @@ class ScopeTest {
     Pair pair = scope(() -> new Pair(leak(ones(size)).mul(2).get("::2"), Map.of("k", ones(size))));
     overwriteFreedMemory();
     assertThat(pair.first().mean().item() + pair.rest().get("k").mean().item()).isEqualTo(3);
-    assertThatIllegalStateException().isThrownBy(leaked.getFirst()::exp).withMessageContainingAll("exp", "keep()");
+    assertThatIllegalStateException()
+        .isThrownBy(leaked.getFirst()::exp)
+        .withMessageContainingAll("exp", "keep()");
     assertThatIllegalStateException().isThrownBy(leaked.getFirst()::toFloatArray);
     assertThatIllegalStateException().isThrownBy(leaked.getFirst()::keep);
     assertThat(leaked.getFirst().toString()).endsWith("(released)");
@@ -54,12 +55,11 @@ class ScopeTest {
   @Test
   void aResultPassesOnlyToTheEnclosingScope() {
     Tensor outside = ones(size);
-    scope(
-        () -> {
-          assertThat(leak(scope(() -> ones(size))).mean().item()).isEqualTo(1);
-          leak(scope(() -> ones(size).keep()));
-          leak(scope(outside, x -> x.get(":")));
-        });
+    scope(() -> {
+      assertThat(leak(scope(() -> ones(size))).mean().item()).isEqualTo(1);
+      leak(scope(() -> ones(size).keep()));
+      leak(scope(outside, x -> x.get(":")));
+    });
     overwriteFreedMemory();
     assertThatIllegalStateException().isThrownBy(leaked.get(0)::sum);
     assertThat(leaked.get(1).add(leaked.get(2)).mean().item()).isEqualTo(2);
@@ -75,7 +75,9 @@ class ScopeTest {
 
   @Test
   void aResultThatIsNoTreeIsRefusedRatherThanReleased() {
-    assertThatIllegalArgumentException().isThrownBy(() -> scope(() -> List.of(new AtomicReference<>(ones(size))))).withMessageContainingAll("\"0\"", "AtomicReference");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> scope(() -> List.of(new AtomicReference<>(ones(size)))))
+        .withMessageContainingAll("\"0\"", "AtomicReference");
     assertThat(scope(() -> ones(size).toFloatArray())).containsOnly(1);
   }
 
@@ -83,7 +85,8 @@ class ScopeTest {
   void variablesGraphsAndTapesKeepWhatTheyHold() {
     Variable variable = variable(zeros(size));
     scope(() -> variable.assignAdd(ones(size)));
-    Traced<Tensor, Tensor> traced = scope(() -> trace(x -> x.add(ones(size).mul(2)), placeholder("x", FLOAT32)));
+    Traced<Tensor, Tensor> traced =
+        scope(() -> trace(x -> x.add(ones(size).mul(2)), placeholder("x", FLOAT32)));
     Tensor slope =
         grad(
             x -> {

@@ -1,11 +1,5 @@
 package dev.balboa;
 
-import org.junit.jupiter.api.Test;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.ones;
@@ -21,6 +15,12 @@ import static dev.balboa.testing.Expect.exactly;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** What {@code trace} promises beyond each op's own rule. */
 class TraceTest {
@@ -47,11 +47,17 @@ class TraceTest {
   void whatWouldBakeInOneRunThrows() {
     Variable variable = variable(ones());
     Rng random = rng(0);
-    assertThatIllegalStateException().isThrownBy(() -> trace(x -> x.sum().item(), BATCH)).withMessageContaining("item");
-    assertThatIllegalStateException().isThrownBy(() -> trace(x -> x.size(0), BATCH)).withMessageContaining("shapeTensor()");
+    assertThatIllegalStateException()
+        .isThrownBy(() -> trace(x -> x.sum().item(), BATCH))
+        .withMessageContaining("item");
+    assertThatIllegalStateException()
+        .isThrownBy(() -> trace(x -> x.size(0), BATCH))
+        .withMessageContaining("shapeTensor()");
     assertThatIllegalStateException().isThrownBy(() -> trace(_ -> variable.value(), BATCH));
     assertThatIllegalStateException().isThrownBy(() -> trace(_ -> random.random(2), BATCH));
-    assertThatIllegalArgumentException().isThrownBy(() -> trace(x -> x.squeeze(), BATCH)).withMessageContaining("squeeze");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> trace(x -> x.squeeze(), BATCH))
+        .withMessageContaining("squeeze");
     assertThat(variable.value().item()).isEqualTo(1);
   }
 
@@ -59,7 +65,9 @@ class TraceTest {
   void symbolsAndPlaceholdersCannotBeUsedOutside() {
     List<Tensor> leaked = new ArrayList<>();
     assertThat(trace(leaked::add, BATCH).outputNames()).isEmpty();
-    assertThatIllegalStateException().isThrownBy(leaked.getFirst()::exp).withMessageContaining("ended");
+    assertThatIllegalStateException()
+        .isThrownBy(leaked.getFirst()::exp)
+        .withMessageContaining("ended");
     assertThatIllegalStateException().isThrownBy(BATCH::exp).withMessageContaining("placeholder");
   }
 
@@ -71,30 +79,50 @@ class TraceTest {
     assertThat(traced.outputNames()).containsExactly("x_out:0", "more/a_b:0", "more/a_b_1:0");
     assertThat(trace(x -> x, BATCH).outputNames()).containsExactly("output:0");
     assertThatIllegalArgumentException().isThrownBy(() -> placeholder("a:0", FLOAT32));
-    assertThatIllegalArgumentException().isThrownBy(() -> trace(x -> x, List.of(BATCH, BATCH))).withMessageContaining("\"x\"");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> trace(x -> x, List.of(BATCH, BATCH)))
+        .withMessageContaining("\"x\"");
   }
 
   @Test
   void feedsAreCheckedAndOnlyWhatIsNeededRuns() {
-    var traced = trace(x -> List.of(x.get(0).neg(), x.get(1).exp()), List.of(placeholder("a", FLOAT32, 2), placeholder("b", FLOAT32)));
+    var traced =
+        trace(
+            x -> List.of(x.get(0).neg(), x.get(1).exp()),
+            List.of(placeholder("a", FLOAT32, 2), placeholder("b", FLOAT32)));
     var graph = traced.graph();
-    exactly(graph.run(Map.of("a", ones(2)), List.of("0:0")).getFirst(), FLOAT32, Shape.of(2), -1, -1);
-    assertThatIllegalArgumentException().isThrownBy(() -> graph.runTargets(Map.of(), List.of("1"))).withMessageContaining("\"b:0\"");
-    assertThatIllegalArgumentException().isThrownBy(() -> graph.run(Map.of(), List.of("c"))).withMessageContaining("[a, b, 0, 1]");
-    assertThatIllegalArgumentException().isThrownBy(() -> traced.apply(List.of(ones(3), ones()))).withMessageContaining("[3]");
-    assertThatIllegalArgumentException().isThrownBy(() -> traced.apply(List.of(ones(2), tensor(1)))).withMessageContaining("int32");
-    assertThatIllegalArgumentException().isThrownBy(() -> traced.apply(List.of(ones(2)))).withMessageContaining("a list of 2");
+    exactly(
+        graph.run(Map.of("a", ones(2)), List.of("0:0")).getFirst(), FLOAT32, Shape.of(2), -1, -1);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> graph.runTargets(Map.of(), List.of("1")))
+        .withMessageContaining("\"b:0\"");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> graph.run(Map.of(), List.of("c")))
+        .withMessageContaining("[a, b, 0, 1]");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> traced.apply(List.of(ones(3), ones())))
+        .withMessageContaining("[3]");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> traced.apply(List.of(ones(2), tensor(1))))
+        .withMessageContaining("int32");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> traced.apply(List.of(ones(2))))
+        .withMessageContaining("a list of 2");
   }
 
   @Test
   void gradSeesThroughATraceThatCapturesItsArgument() {
-    Tensor slope = grad(w -> trace(x -> x.mul(w).sum().mul(w), BATCH).apply(ones(1, 2, 3)), tensor(2f));
+    Tensor slope =
+        grad(w -> trace(x -> x.mul(w).sum().mul(w), BATCH).apply(ones(1, 2, 3)), tensor(2f));
     assertThat(slope.item()).isEqualTo(24);
   }
 
   @Test
   void aLongChainNeedsNoDeepStack() {
-    Traced<Tensor, Tensor> traced = trace(x -> Stream.iterate(x, y -> y.add(1)).skip(50_000).findFirst().orElseThrow(), placeholder("x", FLOAT32));
+    Traced<Tensor, Tensor> traced =
+        trace(
+            x -> Stream.iterate(x, y -> y.add(1)).skip(50_000).findFirst().orElseThrow(),
+            placeholder("x", FLOAT32));
     ValueAndGrad<Tensor> result = valueAndGrad(traced, zeros());
     assertThat(List.of(result.value().item(), result.grad().item())).containsExactly(50_000.0, 1.0);
   }

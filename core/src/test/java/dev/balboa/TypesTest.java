@@ -1,32 +1,30 @@
 package dev.balboa;
 
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.full;
 import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.tensor;
+import static dev.balboa.DType.BFLOAT16;
 import static dev.balboa.DType.BOOL;
-import static dev.balboa.DType.INT8;
+import static dev.balboa.DType.FLOAT16;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT16;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.DType.UINT8;
-import static dev.balboa.DType.UINT16;
+import static dev.balboa.DType.INT8;
 import static dev.balboa.DType.UINT32;
 import static dev.balboa.DType.UINT64;
-import static dev.balboa.DType.FLOAT16;
-import static dev.balboa.DType.BFLOAT16;
-import static dev.balboa.DType.FLOAT32;
-import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.DType.UINT8;
 import static dev.balboa.testing.Expect.exactly;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 
 import java.math.BigInteger;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -61,7 +59,9 @@ class TypesTest {
     assertThat(ones(INT64, 2).mul(0.5).dtype()).isEqualTo(FLOAT64);
     assertThat(ones(BOOL, 2).add(1).dtype()).isEqualTo(INT64);
     exactly(ones(UINT8).div(1024), FLOAT32, Shape.scalar(), 0x1p-10);
-    assertThatIllegalArgumentException().isThrownBy(() -> ones(INT8).add(128)).withMessageContainingAll("add", "128", "int8");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ones(INT8).add(128))
+        .withMessageContainingAll("add", "128", "int8");
     assertThatIllegalArgumentException().isThrownBy(() -> ones(UINT64).maximum(-1));
   }
 
@@ -96,17 +96,21 @@ class TypesTest {
   void longSumsOfNarrowFloatsKeepCounting() {
     assertThat(ones(FLOAT16, 60_000).sum().item()).isEqualTo(60_000);
     assertThat(ones(FLOAT16, 100_000, 2).mean(0).toDoubleArray()).containsOnly(1);
-    assertThat(ones(BFLOAT16, 1, 4096).matmul(ones(BFLOAT16, 4096, 2)).toDoubleArray()).containsOnly(4096);
+    assertThat(ones(BFLOAT16, 1, 4096).matmul(ones(BFLOAT16, 4096, 2)).toDoubleArray())
+        .containsOnly(4096);
     assertThat(ones().broadcastTo(1 << 25).sum().item()).isEqualTo(0x1p25);
     Tensor tenths = full(Shape.of(2, 1 << 21), 0.1);
-    assertThat(tenths.matmul(tenths.transpose()).getDouble(0, 1) / (0x1p21 * 0.1f * 0.1f)).isCloseTo(1, within(1e-4));
-    assertThat(tenths.cumulativeSum(1).getDouble(1, -1) / (0x1p21 * 0.1f)).isCloseTo(1, within(1e-7));
+    assertThat(tenths.matmul(tenths.transpose()).getDouble(0, 1) / (0x1p21 * 0.1f * 0.1f))
+        .isCloseTo(1, within(1e-4));
+    assertThat(tenths.cumulativeSum(1).getDouble(1, -1) / (0x1p21 * 0.1f))
+        .isCloseTo(1, within(1e-7));
   }
 
   @Test
   void floatsFloorDivideThroughTheExactRemainder() {
     assertThat(tensor(1.0).floorDivide(0.1).item()).isEqualTo(9);
-    assertThat(tensor(Long.MIN_VALUE).floorDivide(-1).toLongArray()).containsExactly(Long.MIN_VALUE);
+    assertThat(tensor(Long.MIN_VALUE).floorDivide(-1).toLongArray())
+        .containsExactly(Long.MIN_VALUE);
   }
 
   @Test
@@ -114,7 +118,8 @@ class TypesTest {
     assertThat(tensor(1f, 0f, -1f, Float.POSITIVE_INFINITY).nextAfter(-1).toFloatArray())
         .containsExactly(Math.nextDown(1f), -Float.MIN_VALUE, -1f, Float.MAX_VALUE);
     assertThat(tensor(-1.0).nextAfter(0).item()).isEqualTo(Math.nextUp(-1.0));
-    assertThat(tensor(1f, 0f).cast(FLOAT16).nextAfter(2).toDoubleArray()).containsExactly(1 + 0x1p-10, 0x1p-24);
+    assertThat(tensor(1f, 0f).cast(FLOAT16).nextAfter(2).toDoubleArray())
+        .containsExactly(1 + 0x1p-10, 0x1p-24);
     assertThat(ones(BFLOAT16).nextAfter(2).item()).isEqualTo(1 + 0x1p-7);
     assertThat(tensor(-0.0, 0.0).signBit().toBooleanArray()).containsExactly(true, false);
   }
@@ -124,7 +129,9 @@ class TypesTest {
     assertThat(UINT64.iinfo().max()).isEqualTo(new BigInteger("18446744073709551615"));
     assertThat(INT8.iinfo().min()).isEqualTo(-128);
     assertThat(FLOAT32.finfo().eps()).isEqualTo(Math.ulp(1f));
-    assertThat(List.of(INT32.canCast(FLOAT64), UINT8.canCast(FLOAT16), UINT8.canCast(INT16))).containsOnly(true);
-    assertThat(List.of(INT32.canCast(FLOAT32), FLOAT16.canCast(BFLOAT16), INT8.canCast(UINT64))).containsOnly(false);
+    assertThat(List.of(INT32.canCast(FLOAT64), UINT8.canCast(FLOAT16), UINT8.canCast(INT16)))
+        .containsOnly(true);
+    assertThat(List.of(INT32.canCast(FLOAT32), FLOAT16.canCast(BFLOAT16), INT8.canCast(UINT64)))
+        .containsOnly(false);
   }
 }

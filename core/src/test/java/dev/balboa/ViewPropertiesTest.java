@@ -1,17 +1,16 @@
 package dev.balboa;
 
-import java.util.ArrayList;
-import java.util.function.ToLongFunction;
-import java.util.Random;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Arrays;
-import java.util.stream.LongStream;
-
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.tensor;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -25,7 +24,9 @@ class ViewPropertiesTest {
     }
 
     long[] values() {
-      return LongStream.range(0, Shape.of(sizes).numElements()).map(i -> at.applyAsLong(index(sizes, i))).toArray();
+      return LongStream.range(0, Shape.of(sizes).numElements())
+          .map(i -> at.applyAsLong(index(sizes, i)))
+          .toArray();
     }
 
     long broadcastAt(long[] index) {
@@ -73,9 +74,12 @@ class ViewPropertiesTest {
     long[] met = a.naive().sizes().clone();
     long[] other = b.naive().sizes();
     for (int back = 1; back <= other.length; back++) {
-      met[met.length - back] = other[other.length - back] == 1 ? met[met.length - back] : other[other.length - back];
+      met[met.length - back] =
+          other[other.length - back] == 1 ? met[met.length - back] : other[other.length - back];
     }
-    new Pair(result, new Naive(met, i -> a.naive().broadcastAt(i) * 1000 - b.naive().broadcastAt(i))).check();
+    new Pair(
+            result, new Naive(met, i -> a.naive().broadcastAt(i) * 1000 - b.naive().broadcastAt(i)))
+        .check();
   }
 
   @Property(tries = 500, seed = "3")
@@ -107,7 +111,12 @@ class ViewPropertiesTest {
   /** The lists' axis takes the place of adjacent indexed axes, and otherwise comes first. */
   private static Naive picks(long[] sizes, long[][] lists, List<Integer> picked, int count) {
     int place = picked.getLast() - picked.getFirst() == picked.size() - 1 ? picked.getFirst() : 0;
-    List<Integer> sources = new ArrayList<>(IntStream.range(0, sizes.length).boxed().filter(axis -> !picked.contains(axis)).toList());
+    List<Integer> sources =
+        new ArrayList<>(
+            IntStream.range(0, sizes.length)
+                .boxed()
+                .filter(axis -> !picked.contains(axis))
+                .toList());
     sources.add(place, -1);
     return new Naive(
         sources.stream().mapToLong(axis -> axis < 0 ? count : sizes[axis]).toArray(),
@@ -118,7 +127,8 @@ class ViewPropertiesTest {
               axis ->
                   lists[axis] == null
                       ? sizes[axis] - 1 - index[sources.indexOf(axis)]
-                      : Math.floorMod(lists[axis][(int) index[place] % lists[axis].length], sizes[axis]));
+                      : Math.floorMod(
+                          lists[axis][(int) index[place] % lists[axis].length], sizes[axis]));
           return position(sizes, source);
         });
   }
@@ -126,7 +136,10 @@ class ViewPropertiesTest {
   private static Pair swapped(Pair pair, Random random) {
     int a = random.nextInt(pair.ours().rank());
     int b = random.nextInt(pair.ours().rank());
-    return new Pair(pair.ours().swapAxes(a, b), new Naive(swap(pair.naive().sizes(), a, b), i -> pair.naive().at().applyAsLong(swap(i, a, b))));
+    return new Pair(
+        pair.ours().swapAxes(a, b),
+        new Naive(
+            swap(pair.naive().sizes(), a, b), i -> pair.naive().at().applyAsLong(swap(i, a, b))));
   }
 
   private static Pair sliced(Pair pair, Random random) {
@@ -135,9 +148,13 @@ class ViewPropertiesTest {
     long start = random.nextInt(3);
     long step = random.nextBoolean() ? 1 + random.nextInt(2) : -1 - random.nextInt(2);
     long size = sizes[axis];
-    long[] taken = LongStream.iterate(step > 0 ? start : size - 1 - start, i -> i >= 0 && i < size, i -> i + step).toArray();
+    long[] taken =
+        LongStream.iterate(
+                step > 0 ? start : size - 1 - start, i -> i >= 0 && i < size, i -> i + step)
+            .toArray();
     sizes[axis] = taken.length;
-    Tensor ours = pair.ours().get(":,".repeat(axis) + (step > 0 ? start : -1 - start) + "::" + step);
+    Tensor ours =
+        pair.ours().get(":,".repeat(axis) + (step > 0 ? start : -1 - start) + "::" + step);
     return new Pair(
         ours,
         new Naive(
@@ -163,7 +180,8 @@ class ViewPropertiesTest {
   }
 
   private static Pair broadcast(Pair pair) {
-    long[] sizes = LongStream.concat(LongStream.of(2), LongStream.of(pair.naive().sizes())).toArray();
+    long[] sizes =
+        LongStream.concat(LongStream.of(2), LongStream.of(pair.naive().sizes())).toArray();
     return new Pair(pair.ours().broadcastTo(sizes), new Naive(sizes, pair.naive()::broadcastAt));
   }
 
@@ -172,7 +190,10 @@ class ViewPropertiesTest {
   }
 
   private static long[] shrunk(long[] sizes, int dropped, Random random) {
-    return LongStream.of(sizes).skip(dropped).map(size -> random.nextInt(3) == 0 ? 1 : size).toArray();
+    return LongStream.of(sizes)
+        .skip(dropped)
+        .map(size -> random.nextInt(3) == 0 ? 1 : size)
+        .toArray();
   }
 
   private static long[] swap(long[] values, int a, int b) {

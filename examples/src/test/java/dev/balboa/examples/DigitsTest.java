@@ -1,17 +1,16 @@
 package dev.balboa.examples;
 
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import dev.balboa.Tensor;
-import java.util.List;
-import java.nio.file.Files;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.balboa.Tensor;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.tensorflow.Graph;
 import org.tensorflow.Result;
@@ -26,10 +25,15 @@ class DigitsTest {
   void learnsTheDigitsAndTensorFlowGetsTheSameLogits(@TempDir Path folder) throws IOException {
     StringWriter output = new StringWriter();
     Path out = folder.resolve("new folder");
-    assertThat(Examples.commandLine().setOut(new PrintWriter(output)).execute("digits", "--out", out.toString())).isZero();
+    assertThat(
+            Examples.commandLine()
+                .setOut(new PrintWriter(output))
+                .execute("digits", "--out", out.toString()))
+        .isZero();
     String last = output.toString().lines().toList().getLast();
     assertThat(last).matches("test accuracy \\d\\.\\d{3}");
-    assertThat(Double.parseDouble(last.substring(last.lastIndexOf(' ')))).isGreaterThanOrEqualTo(0.97);
+    assertThat(Double.parseDouble(last.substring(last.lastIndexOf(' '))))
+        .isGreaterThanOrEqualTo(0.97);
 
     DigitsData data = DigitsData.load();
     Digits.Network network = Digits.train(data.otherFourFifths());
@@ -51,7 +55,9 @@ class DigitsTest {
 
   private static float[] logits(Graph graph, Tensor images) {
     try (Session session = new Session(graph);
-        TFloat32 feed = TFloat32.tensorOf(Shape.of(images.shape().toArray()), DataBuffers.of(images.toFloatArray()));
+        TFloat32 feed =
+            TFloat32.tensorOf(
+                Shape.of(images.shape().toArray()), DataBuffers.of(images.toFloatArray()));
         Result result = session.runner().feed("images:0", feed).fetch("logits:0").run()) {
       float[] logits = new float[(int) result.get(0).size()];
       ((TFloat32) result.get(0)).copyTo(DataBuffers.of(logits, false, false));

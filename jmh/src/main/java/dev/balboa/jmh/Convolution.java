@@ -1,10 +1,9 @@
 package dev.balboa.jmh;
 
-import dev.balboa.nn.Nn;
-import dev.balboa.Tensor;
-import dev.balboa.nn.Padding;
 import dev.balboa.Balboa;
-
+import dev.balboa.Tensor;
+import dev.balboa.nn.Nn;
+import dev.balboa.nn.Padding;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.infra.Blackhole;
@@ -45,7 +44,11 @@ public class Convolution extends Timed {
         int down = tap / 3 - 1;
         int across = tap % 3 - 1;
         if (isInside(cell / SIDE % SIDE + down) && isInside(cell % SIDE + across)) {
-          addTap(result, cell * CHANNELS, (cell + down * SIDE + across) * CHANNELS, tap * CHANNELS * CHANNELS);
+          addTap(
+              result,
+              cell * CHANNELS,
+              (cell + down * SIDE + across) * CHANNELS,
+              tap * CHANNELS * CHANNELS);
         }
       }
     }

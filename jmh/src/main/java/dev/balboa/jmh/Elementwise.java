@@ -1,8 +1,7 @@
 package dev.balboa.jmh;
 
-import dev.balboa.Tensor;
 import dev.balboa.Balboa;
-
+import dev.balboa.Tensor;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;

@@ -1,12 +1,11 @@
 package dev.balboa.jmh;
 
-import dev.balboa.Tensor;
-import java.util.function.Supplier;
-import dev.balboa.Balboa;
-
 import static dev.balboa.Balboa.scope;
 
+import dev.balboa.Balboa;
+import dev.balboa.Tensor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;

@@ -1,2 +1,5 @@
-/** Benchmarks. Each has a {@code balboa} method, and a {@code loop} that does the same in plain Java. */
+/**
+ * Benchmarks. Each has a {@code balboa} method, and a {@code loop} that does the same in plain
+ * Java.
+ */
 package dev.balboa.jmh;

@@ -1,8 +1,7 @@
 package dev.balboa.kernels;
 
-import dev.balboa.kernels.codegen.TieredLoop;
-
 import dev.balboa.kernels.codegen.Loop;
+import dev.balboa.kernels.codegen.TieredLoop;
 import dev.balboa.kernels.codegen.TransposeLoop;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Formula;
@@ -85,7 +84,10 @@ public final class Copies {
 
   private static Loop transposer(int size) {
     int lanes = TRANSPOSE_BYTES / size;
-    return TieredLoop.of(() -> TransposeLoop.generate(Element.ofSize(size), lanes), TILES[size].scalarTwin(), new TieredLoop.Rehearsal(2, 8 * lanes, 2 * lanes, 0));
+    return TieredLoop.of(
+        () -> TransposeLoop.generate(Element.ofSize(size), lanes),
+        TILES[size].scalarTwin(),
+        new TieredLoop.Rehearsal(2, 8 * lanes, 2 * lanes, 0));
   }
 
   private static void copyAlongRows(int size, int rows, int columns, Matrix target, Matrix source) {

@@ -1,13 +1,12 @@
 package dev.balboa.kernels;
 
-import dev.balboa.kernels.codegen.TieredLoop;
-
 import static dev.balboa.kernels.codegen.Loop.ADDRESS;
 import static dev.balboa.kernels.codegen.Loop.COLUMN;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
 
 import dev.balboa.kernels.codegen.FormulaLoops;
 import dev.balboa.kernels.codegen.Loop;
+import dev.balboa.kernels.codegen.TieredLoop;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
@@ -155,7 +154,10 @@ final class Twins {
     if (variants != searched) {
       return loop(step, repeated);
     }
-    Loop loop = step == 1 ? generate(1, 0) : TieredLoop.of(() -> generate(step, repeated), scalarTwin(), rehearsal(step));
+    Loop loop =
+        step == 1
+            ? generate(1, 0)
+            : TieredLoop.of(() -> generate(step, repeated), scalarTwin(), rehearsal(step));
     Variant[] more = Arrays.copyOf(variants, variants.length + 1);
     more[more.length - 1] = new Variant(step, repeated, loop);
     variants = more;
@@ -171,6 +173,8 @@ final class Twins {
   }
 
   private TieredLoop.Rehearsal rehearsal(int step) {
-    return folds ? new TieredLoop.Rehearsal(sizes.length, 2, 2 * step, 6) : new TieredLoop.Rehearsal(sizes.length, 2, 12 * step, 0);
+    return folds
+        ? new TieredLoop.Rehearsal(sizes.length, 2, 2 * step, 6)
+        : new TieredLoop.Rehearsal(sizes.length, 2, 12 * step, 0);
   }
 }

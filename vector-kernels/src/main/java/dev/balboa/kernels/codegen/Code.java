@@ -1,7 +1,6 @@
 package dev.balboa.kernels.codegen;
 
 import dev.balboa.kernels.machine.Memory;
-
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.TypeKind;
@@ -50,7 +49,12 @@ final class Code {
 
   /** Moves the address in a local on by the stride in another. */
   void advance(int address, int stride) {
-    out.lload(address).lload(stride).ladd().loadConstant(Memory.ADDRESS_BITS).land().lstore(address);
+    out.lload(address)
+        .lload(stride)
+        .ladd()
+        .loadConstant(Memory.ADDRESS_BITS)
+        .land()
+        .lstore(address);
   }
 
   /** Returns the address in a local. */

@@ -45,7 +45,8 @@ final class LoopClass {
                             ClassFile.ACC_PUBLIC,
                             code -> {
                               // TieredLoop counts on a call with no rows costing nothing.
- code.iload(Code.ROWS).ifThen(block -> body.accept(new Code(block, constants)));
+                              code.iload(Code.ROWS)
+                                  .ifThen(block -> body.accept(new Code(block, constants)));
                               code.return_();
                             }));
     try {

@@ -1,7 +1,5 @@
 package dev.balboa.kernels.codegen;
 
-import java.util.function.Supplier;
-
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.codegen.Emitter.Value;
 import dev.balboa.kernels.formula.Element;
@@ -9,6 +7,7 @@ import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * The innermost loop of a matrix product, which keeps a tile of the result in registers.
@@ -31,8 +30,11 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
 
   /** Returns a loop that adds the product to the tile, or overwrites the tile with it. */
   public Loop generate(boolean accumulate) {
-    Supplier<Loop> generator = () -> LoopClass.define("Product", code -> write(code, accumulate, width()));
-    return lanes == 1 ? generator.get() : TieredLoop.of(generator, scalarTwin(accumulate), new TieredLoop.Rehearsal(3, 1, 1, 24));
+    Supplier<Loop> generator =
+        () -> LoopClass.define("Product", code -> write(code, accumulate, width()));
+    return lanes == 1
+        ? generator.get()
+        : TieredLoop.of(generator, scalarTwin(accumulate), new TieredLoop.Rehearsal(3, 1, 1, 24));
   }
 
   /** Covers the same tile in strips that are narrow enough for the registers. */

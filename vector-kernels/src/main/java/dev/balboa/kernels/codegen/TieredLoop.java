@@ -1,31 +1,31 @@
 package dev.balboa.kernels.codegen;
 
-import dev.balboa.kernels.machine.Workers;
-
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-
 import com.sun.management.ThreadMXBean;
+import dev.balboa.kernels.machine.Workers;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A vector loop whose scalar twin does its work until C2 has compiled it.
  *
  * <p>Before that, Vector API code allocates every vector and is some 50 times slower than the twin.
- * So once the twin has been busy for a while, a background thread rehearses the vector loop on a tiny
- * tile until it stops allocating. A loop that C2 cannot turn into vector instructions on this
+ * So once the twin has been busy for a while, a background thread rehearses the vector loop on a
+ * tiny tile until it stops allocating. A loop that C2 cannot turn into vector instructions on this
  * processor never does, and the twin keeps the work. The two agree to the last bit.
  */
 public final class TieredLoop implements Loop {
   /** Tests turn this off, to be sure that they run the vector loops. */
   private static final boolean REHEARSES = !"off".equals(System.getProperty("balboa.warmup"));
 
-  /** Compiling takes a tenth of a second or more, which a loop that is hardly used would not repay. */
+  /**
+   * Compiling takes a tenth of a second or more, which a loop that is hardly used would not repay.
+   */
   private static final long WORTHWHILE_NANOS = 3_000_000;
 
   private static final int CALLS_PER_ROUND = 512;
@@ -42,7 +42,8 @@ public final class TieredLoop implements Loop {
   private static final int MOST_ROUNDS = 1500;
 
   /**
-   * The size of the tile to rehearse on. Its innermost loop should turn often enough for C2 to unroll it.
+   * The size of the tile to rehearse on. Its innermost loop should turn often enough for C2 to
+   * unroll it.
    *
    * @param operands how many operands the loop has
    * @param rows the tile's rows
@@ -58,7 +59,12 @@ public final class TieredLoop implements Loop {
     static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
     static final ScheduledExecutorService THREAD =
         new ScheduledThreadPoolExecutor(
-            1, Thread.ofPlatform().name("balboa-warm-up").daemon().inheritInheritableThreadLocals(false).factory());
+            1,
+            Thread.ofPlatform()
+                .name("balboa-warm-up")
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .factory());
   }
 
   private final Supplier<Loop> generator;
@@ -73,7 +79,9 @@ public final class TieredLoop implements Loop {
     this.rehearsal = rehearsal;
   }
 
-  /** Returns a loop that starts as the twin, and generates the vector loop when that is worthwhile. */
+  /**
+   * Returns a loop that starts as the twin, and generates the vector loop when that is worthwhile.
+   */
   public static Loop of(Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
     return REHEARSES ? new TieredLoop(generator, twin, rehearsal) : generator.get();
   }
@@ -108,7 +116,11 @@ public final class TieredLoop implements Loop {
     }
     long allocated = Stage.THREADS.getCurrentThreadAllocatedBytes();
     for (int call = 0; call < CALLS_PER_ROUND; call++) {
-      vector.run(operands, call % CALLS_PER_TILE == 0 ? rehearsal.rows() : 0, rehearsal.columns(), rehearsal.depth());
+      vector.run(
+          operands,
+          call % CALLS_PER_TILE == 0 ? rehearsal.rows() : 0,
+          rehearsal.columns(),
+          rehearsal.depth());
     }
     if (Stage.THREADS.getCurrentThreadAllocatedBytes() == allocated) {
       compiled = vector;
@@ -116,7 +128,9 @@ public final class TieredLoop implements Loop {
       if (round < URGENT_ROUNDS) {
         Workers.spareACore();
       }
-      var _ = Stage.THREAD.schedule(() -> rehearse(vector, round + 1), PAUSE_MILLIS, TimeUnit.MILLISECONDS);
+      var _ =
+          Stage.THREAD.schedule(
+              () -> rehearse(vector, round + 1), PAUSE_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 }

@@ -20,8 +20,8 @@ public final class Memory {
   public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
   /**
-   * The bits that an address can have. Masking with it proves to C2 that an access lies within {@link
-   * #ALL}, so it drops the range check, which in a short loop costs more than the work.
+   * The bits that an address can have. Masking with it proves to C2 that an access lies within
+   * {@link #ALL}, so it drops the range check, which in a short loop costs more than the work.
    */
   public static final long ADDRESS_BITS = (1L << 60) - 1;
 

@@ -1,12 +1,11 @@
 package dev.balboa.kernels.codegen;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class TieredLoopTest {
@@ -26,7 +25,11 @@ class TieredLoopTest {
             garbage.add(new Object());
           }
         };
-    Loop loop = new TieredLoop(() -> vector, (_, _, _, _) -> twinCalls.incrementAndGet(), new TieredLoop.Rehearsal(1, 1, 1, 1));
+    Loop loop =
+        new TieredLoop(
+            () -> vector,
+            (_, _, _, _) -> twinCalls.incrementAndGet(),
+            new TieredLoop.Rehearsal(1, 1, 1, 1));
     int calls = 0;
     for (; vectorCalls.get() == 0 && !Thread.interrupted(); calls++) {
       loop.run(new long[Loop.FIELDS], REAL_ROWS, 1, 1);
