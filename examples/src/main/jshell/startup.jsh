@@ -9,3 +9,4 @@ import dev.balboa.nn.*;
 import dev.balboa.tensorflow.*;
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
+import static dev.balboa.Index.*;

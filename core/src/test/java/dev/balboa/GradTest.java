@@ -4,6 +4,7 @@ import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.gradWithAux;
 import static dev.balboa.Balboa.ones;
+import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.stopGradient;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.valueAndGrad;
@@ -104,6 +105,13 @@ class GradTest {
             grad(x -> grad((Tensor y) -> y.prod(), x).get("0"), tensor(0f, 0f, 3f)).toFloatArray())
         .containsExactly(0, 3, 0);
     assertThat(grad(x -> x.pow(0).add(x.pow(1)), tensor(0f)).item()).isEqualTo(1);
+  }
+
+  @Test
+  void aLoopOverRowsNeedsNoWholeGradientForEachRow() {
+    // A whole gradient for each of these rows would be 400 GB of additions.
+    Tensor g = grad((Tensor x) -> stack(x.unstack(0), 0).sum(), ones(50_000, 40));
+    assertThat(List.of(g.min().item(), g.max().item())).containsOnly(1.0);
   }
 
   @Test

@@ -53,7 +53,7 @@ public record Scans(long outer, long length, long inner) {
   private void forEachSlice(Run run) {
     long step = inner * SIZE;
     Workers.split(
-        outer,
+        length * inner == 0 ? 0 : outer,
         2.0 * length * inner,
         (first, last) -> {
           for (long slice = first; slice < last; slice++) {

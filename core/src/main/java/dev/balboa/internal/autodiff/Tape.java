@@ -1,5 +1,8 @@
 package dev.balboa.internal.autodiff;
 
+import java.util.Objects;
+import dev.balboa.internal.ops.Subscript;
+
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -101,13 +104,15 @@ final class Tape extends Transform {
 
   /** Returns the gradient for each source, or null where none flows. It uses the tape up. */
   List<@Nullable Tensor> backward(Tensor output, Tensor seed, List<Followed> sources) {
-    @Nullable Tensor[] gradients = new Tensor[slots];
-    accumulate(gradients, slotOf(output), seed);
+    @Nullable GradientSum[] sums = new GradientSum[slots];
+    if (slotOf(output) != CONSTANT) {
+      sumFor(sums, slotOf(output), output).add(seed);
+    }
     while (!steps.isEmpty()) {
-      propagate(steps.removeLast(), gradients);
+      propagate(steps.removeLast(), sums);
     }
     List<@Nullable Tensor> result = new ArrayList<>();
-    sources.forEach(source -> result.add(gradients[source.slot]));
+    sources.forEach(source -> result.add(take(sums, source.slot)));
     return result;
   }
 
@@ -117,33 +122,51 @@ final class Tape extends Transform {
     steps.clear();
   }
 
-  private static void propagate(Step step, @Nullable Tensor[] gradients) {
+  private static void propagate(Step step, @Nullable GradientSum[] sums) {
     @Nullable Tensor[] upstream = new Tensor[step.results().length];
     boolean reached = false;
     for (int i = 0; i < upstream.length; i++) {
-      upstream[i] = gradients[step.firstSlot() + i];
-      gradients[step.firstSlot() + i] = null;
+      upstream[i] = take(sums, step.firstSlot() + i);
       reached |= upstream[i] != null;
     }
     if (!reached) {
       return;
     }
+    Tensor first = step.inputs()[0];
+    if (step.op() instanceof Subscript view && GradientSum.takesViews(first.shape())) {
+      sumFor(sums, step.inputSlots()[0], first).addAt(view, Objects.requireNonNull(upstream[0]));
+    } else {
+      applyRule(step, upstream, sums);
+    }
+  }
+
+  private static void applyRule(Step step, @Nullable Tensor[] upstream, @Nullable GradientSum[] sums) {
     boolean[] wanted = new boolean[step.inputs().length];
     for (int i = 0; i < wanted.length; i++) {
       wanted[i] = step.inputSlots()[i] != CONSTANT;
     }
-    @Nullable Tensor[] shares =
-        step.op().gradients(upstream, step.inputs(), step.results(), wanted);
+    @Nullable Tensor[] shares = step.op().gradients(upstream, step.inputs(), step.results(), wanted);
     for (int i = 0; i < wanted.length; i++) {
-      accumulate(gradients, step.inputSlots()[i], shares[i]);
+      Tensor share = shares[i];
+      if (wanted[i] && share != null) {
+        sumFor(sums, step.inputSlots()[i], step.inputs()[i]).add(share);
+      }
     }
   }
 
-  private static void accumulate(@Nullable Tensor[] gradients, int slot, @Nullable Tensor share) {
-    if (slot != CONSTANT && share != null) {
-      Tensor sum = gradients[slot];
-      gradients[slot] = sum == null ? share : sum.add(share);
+  private static GradientSum sumFor(@Nullable GradientSum[] sums, int slot, Tensor value) {
+    GradientSum sum = sums[slot];
+    if (sum == null) {
+      sum = new GradientSum(value.shape());
+      sums[slot] = sum;
     }
+    return sum;
+  }
+
+  private static @Nullable Tensor take(@Nullable GradientSum[] sums, int slot) {
+    GradientSum sum = sums[slot];
+    sums[slot] = null;
+    return sum == null ? null : sum.total();
   }
 
   private int slotOf(Tensor tensor) {

@@ -187,6 +187,11 @@ public final class GraphWriter {
     return typed("Reshape", input, sizes).attr("Tshape", INT64).output(input.dtype());
   }
 
+  /** Writes a tensor of some int64 sizes that holds a scalar everywhere. */
+  public Port fill(Port sizes, Port scalar) {
+    return node("Fill", sizes, scalar).attr("T", scalar.dtype()).attr("index_type", INT64).output(scalar.dtype());
+  }
+
   /** Writes the insertion of an axis of size 1. */
   public Port expandDims(Port input, int axis) {
     return typed("ExpandDims", input, int32(axis)).attr("Tdim", INT32).output(input.dtype());

@@ -57,12 +57,7 @@ public record Broadcast() implements SimpleOp {
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     if (inputs[0].rank() == 0) {
-      DType type = result.dtype();
-      return graph
-          .node("Fill", inputs[1], inputs[0])
-          .attr("T", type)
-          .attr("index_type", DType.INT64)
-          .output(type);
+      return graph.fill(inputs[1], inputs[0]);
     }
     graph.requireBroadcastable(result.shape(), inputs[0].shape());
     return graph.typed("BroadcastTo", inputs).attr("Tidx", DType.INT64).output(result.dtype());

@@ -60,7 +60,8 @@ public record Subscript(List<Index> indices) implements Overwrite.View {
     return x.view(result.shape(), selected.address(), selected.strides());
   }
 
-  private Operand select(Operand whole, Shape shape, Shape selected) {
+  /** Returns where the selected elements of an array lie. */
+  Operand select(Operand whole, Shape shape, Shape selected) {
     long address = whole.address();
     long[] strides = new long[selected.rank()];
     int to = 0;

@@ -76,15 +76,15 @@ public final class RecordedGraph implements Graph {
 
   private static void checkFeed(String op, String name, Spec expected, Tensor tensor) {
     Dispatch.usable(op, tensor);
-    String problem = "%s: \"%s\" takes %s, not %s.".formatted(op, name, expected, Spec.of(tensor));
-    if (tensor.dtype() != expected.dtype()) {
-      throw new IllegalArgumentException(problem + " Cast it first.");
-    }
     Shape shape = tensor.shape();
-    if (!shape.isCompatibleWith(expected.shape())
-        || !shape.mergeWith(expected.shape()).equals(shape)) {
-      throw new InvalidShapeException(problem + " A size that varies must be traced as -1.");
+    boolean fits = shape.isCompatibleWith(expected.shape()) && shape.mergeWith(expected.shape()).equals(shape);
+    if (fits && tensor.dtype() == expected.dtype()) {
+      return;
     }
+    String problem = "%s: \"%s\" takes %s, not %s.".formatted(op, name, expected, Spec.of(tensor));
+    throw fits
+        ? new IllegalArgumentException(problem + " Cast it first.")
+        : new InvalidShapeException(problem + " A size that varies must be traced as -1.");
   }
 
   @Override

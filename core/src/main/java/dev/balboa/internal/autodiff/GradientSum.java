@@ -1,0 +1,56 @@
+package dev.balboa.internal.autodiff;
+
+import java.util.List;
+import dev.balboa.Shape;
+import org.jspecify.annotations.Nullable;
+import dev.balboa.internal.ops.SumOfViews;
+import java.util.ArrayList;
+import dev.balboa.internal.ops.Subscript;
+import java.util.Objects;
+import dev.balboa.Tensor;
+
+/** The gradient of one tensor, as the shares of its uses arrive. */
+final class GradientSum {
+  private final Shape shape;
+  private final List<Subscript> views = new ArrayList<>();
+  private final List<Tensor> viewShares = new ArrayList<>();
+  private long viewElements;
+  private @Nullable Tensor sum;
+
+  GradientSum(Shape shape) {
+    this.shape = shape;
+  }
+
+  void add(Tensor share) {
+    sum = sum == null ? share : sum.add(share);
+  }
+
+  /** Returns whether {@link #addAt} can take the gradient of a view of a tensor of some shape. */
+  static boolean takesViews(Shape shape) {
+    return shape.rank() > 0 && shape.isFullyDefined();
+  }
+
+  /** Adds the gradient of a view. Such shares wait until they are worth a pass over the whole. */
+  void addAt(Subscript view, Tensor share) {
+    views.add(view);
+    viewShares.add(share);
+    viewElements += Math.max(0, share.shape().numElements());
+    if (viewElements >= shape.numElements()) {
+      addWaitingViews();
+    }
+  }
+
+  Tensor total() {
+    addWaitingViews();
+    return Objects.requireNonNull(sum);
+  }
+
+  private void addWaitingViews() {
+    if (!views.isEmpty()) {
+      add(new SumOfViews(shape, List.copyOf(views)).call(viewShares.toArray(Tensor[]::new)));
+      views.clear();
+      viewShares.clear();
+      viewElements = 0;
+    }
+  }
+}
