@@ -166,8 +166,12 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>${test.flags} ${vector.flag}</argLine>
+            <environmentVariables>
+              <TF_CPP_MIN_LOG_LEVEL>2</TF_CPP_MIN_LOG_LEVEL>
+            </environmentVariables>
             <properties>
               <configurationParameters>
+                junit.jupiter.execution.parallel.enabled = true
                 jqwik.database = target/jqwik-database
                 jqwik.reporting.onlyFailures = true
               </configurationParameters>

@@ -111,7 +111,14 @@ class ErrorsTest {
   @Test
   void aHugeShapeWithNoElementsCostsNothing() {
     Tensor empty = zeros(1L << 50, 0);
-    assertThat(List.of(empty.cumulativeSum(1), empty.softmax(1), empty.sort(), empty.exp(), empty.argsort())).allMatch(x -> x.shape().equals(empty.shape()));
+    assertThat(
+            List.of(
+                empty.cumulativeSum(1),
+                empty.softmax(1),
+                empty.sort(),
+                empty.exp(),
+                empty.argsort()))
+        .allMatch(x -> x.shape().equals(empty.shape()));
   }
 
   @Test

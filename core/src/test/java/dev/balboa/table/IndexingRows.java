@@ -44,8 +44,12 @@ final class IndexingRows {
         read("new axis between", ":, [1], None, [3, 1]"),
         read("mask and list", "[True, False, True], 1:, [0, 3]"),
         read("empty list", ":, []"),
-        unary("get overlapping views", x -> x.get("0").mul(x.get(":2, ::-1")).add(x.get("1:, None, 0")))
-            .shapes("[3,4]").knownSizes().numpy("a[0] * a[:2, ::-1] + a[1:, None, 0]"),
+        unary(
+                "get overlapping views",
+                x -> x.get("0").mul(x.get(":2, ::-1")).add(x.get("1:, None, 0")))
+            .shapes("[3,4]")
+            .knownSizes()
+            .numpy("a[0] * a[:2, ::-1] + a[1:, None, 0]"),
         binary("get by mask", (x, mask) -> x.get(mask))
             .shapes("[3,4] [3,4]", "[3,4,2] [3,4]", "[0,2] [0]", "[3] []")
             .input(1, BOOL, 0, 1)

@@ -32,6 +32,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -70,6 +72,7 @@ class OpTableTest {
   @Tag("kernels")
   @ParameterizedTest
   @MethodSource("rows")
+  @Execution(ExecutionMode.CONCURRENT)
   void eagerCallsAgreeWithTheOracleInEveryLayout(Row row) {
     for (Sample sample : Sample.of(row)) {
       boolean known = sample.kind() != Sample.Kind.EDGES || row.oracleTakesEdges;
@@ -101,6 +104,7 @@ class OpTableTest {
 
   @ParameterizedTest
   @MethodSource("rows")
+  @Execution(ExecutionMode.CONCURRENT)
   void tracesAndExportsAgreeWithEagerCalls(Row row) {
     List<Call> calls = new ArrayList<>();
     for (Sample sample : Sample.of(row)) {
@@ -118,6 +122,7 @@ class OpTableTest {
 
   @ParameterizedTest
   @MethodSource("rows")
+  @Execution(ExecutionMode.CONCURRENT)
   void gradientsMatchFiniteDifferencesToSecondOrderAndExport(Row row) {
     if (!row.differentiable
         || !row.types.contains(FLOAT64)
@@ -152,6 +157,7 @@ class OpTableTest {
   @Tag("kernels")
   @ParameterizedTest
   @MethodSource("rows")
+  @Execution(ExecutionMode.CONCURRENT)
   void gradientsInNarrowerTypesFollowThoseInFloat64(Row row) {
     if (!row.differentiable
         || !row.types.contains(FLOAT64)

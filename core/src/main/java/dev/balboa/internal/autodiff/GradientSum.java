@@ -1,13 +1,13 @@
 package dev.balboa.internal.autodiff;
 
-import java.util.List;
 import dev.balboa.Shape;
-import org.jspecify.annotations.Nullable;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Subscript;
 import dev.balboa.internal.ops.SumOfViews;
 import java.util.ArrayList;
-import dev.balboa.internal.ops.Subscript;
+import java.util.List;
 import java.util.Objects;
-import dev.balboa.Tensor;
+import org.jspecify.annotations.Nullable;
 
 /** The gradient of one tensor, as the shares of its uses arrive. */
 final class GradientSum {

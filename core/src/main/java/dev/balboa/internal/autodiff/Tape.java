@@ -1,11 +1,9 @@
 package dev.balboa.internal.autodiff;
 
-import java.util.Objects;
-import dev.balboa.internal.ops.Subscript;
-
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Subscript;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
@@ -15,6 +13,7 @@ import dev.balboa.internal.tensor.Tracer;
 import dev.balboa.internal.tensor.Transform;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,12 +139,14 @@ final class Tape extends Transform {
     }
   }
 
-  private static void applyRule(Step step, @Nullable Tensor[] upstream, @Nullable GradientSum[] sums) {
+  private static void applyRule(
+      Step step, @Nullable Tensor[] upstream, @Nullable GradientSum[] sums) {
     boolean[] wanted = new boolean[step.inputs().length];
     for (int i = 0; i < wanted.length; i++) {
       wanted[i] = step.inputSlots()[i] != CONSTANT;
     }
-    @Nullable Tensor[] shares = step.op().gradients(upstream, step.inputs(), step.results(), wanted);
+    @Nullable Tensor[] shares =
+        step.op().gradients(upstream, step.inputs(), step.results(), wanted);
     for (int i = 0; i < wanted.length; i++) {
       Tensor share = shares[i];
       if (wanted[i] && share != null) {

@@ -189,7 +189,10 @@ public final class GraphWriter {
 
   /** Writes a tensor of some int64 sizes that holds a scalar everywhere. */
   public Port fill(Port sizes, Port scalar) {
-    return node("Fill", sizes, scalar).attr("T", scalar.dtype()).attr("index_type", INT64).output(scalar.dtype());
+    return node("Fill", sizes, scalar)
+        .attr("T", scalar.dtype())
+        .attr("index_type", INT64)
+        .output(scalar.dtype());
   }
 
   /** Writes the insertion of an axis of size 1. */

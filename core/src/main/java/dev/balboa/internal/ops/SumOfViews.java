@@ -1,18 +1,18 @@
 package dev.balboa.internal.ops;
 
-import java.util.List;
-import dev.balboa.internal.tensor.Scalars;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.Shape;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.export.Port;
-import dev.balboa.internal.tensor.Types;
 import dev.balboa.DType;
-import dev.balboa.kernels.Operand;
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Operand;
+import java.util.List;
 
 /**
  * Zeros of a known shape, with each input added at the places that its subscript selects. It is the
@@ -42,11 +42,15 @@ public record SumOfViews(Shape shape, List<Subscript> views) implements SimpleOp
     Dense result = Dense.allocate(spec);
     DType type = Types.working(spec.dtype());
     try (Workspace work = new Workspace()) {
-      Operand whole = Operand.dense(work.outputFrom(result, type, zeros(type)), shape.toArray(), type.byteSize());
+      Operand whole =
+          Operand.dense(
+              work.outputFrom(result, type, zeros(type)), shape.toArray(), type.byteSize());
       for (int i = 0; i < inputs.length; i++) {
         Operand part = views.get(i).select(whole, shape, inputs[i].shape());
         try (Workspace one = new Workspace()) {
-          BinaryOps.ADD.kernel(type).run(inputs[i].shape().toArray(), part, part, one.operand(inputs[i], type));
+          BinaryOps.ADD
+              .kernel(type)
+              .run(inputs[i].shape().toArray(), part, part, one.operand(inputs[i], type));
         }
       }
     }
@@ -63,7 +67,11 @@ public record SumOfViews(Shape shape, List<Subscript> views) implements SimpleOp
     Port zeros = graph.fill(graph.integers(shape.toArray()), graph.like(graph.widen(inputs[0]), 0));
     Port sum = zeros;
     for (int i = 0; i < inputs.length; i++) {
-      sum = graph.op("AddV2", sum, views.get(i).writeUpdate(graph, new Port[] {zeros, graph.widen(inputs[i])}));
+      sum =
+          graph.op(
+              "AddV2",
+              sum,
+              views.get(i).writeUpdate(graph, new Port[] {zeros, graph.widen(inputs[i])}));
     }
     return sum;
   }

@@ -77,7 +77,8 @@ public final class RecordedGraph implements Graph {
   private static void checkFeed(String op, String name, Spec expected, Tensor tensor) {
     Dispatch.usable(op, tensor);
     Shape shape = tensor.shape();
-    boolean fits = shape.isCompatibleWith(expected.shape()) && shape.mergeWith(expected.shape()).equals(shape);
+    boolean fits =
+        shape.isCompatibleWith(expected.shape()) && shape.mergeWith(expected.shape()).equals(shape);
     if (fits && tensor.dtype() == expected.dtype()) {
       return;
     }

@@ -49,7 +49,8 @@ class IndexParserTest {
           ,                      | an integer, a slice, '...' or 'None' at column 1
           1, ,2                  | an integer, a slice, '...' or 'None' at column 4
           ..                     | an integer, a slice, '...' or 'None' at column 1
-          [1]                    | an integer, a slice, '...' or 'None' at column 1
+          [1                     | a comma or ] at the end
+          [1:2]                  | a comma or ] at column 3
           1:n                    | an integer or 'None' at column 3
           1 2                    | a comma at column 3
           1.5                    | a comma at column 2

@@ -18,8 +18,11 @@ public final class Workers {
   public static final int COUNT =
       Math.max(1, Integer.getInteger("balboa.threads", Runtime.getRuntime().availableProcessors()));
 
-  /** Work shorter than this is not worth handing to another core. */
-  private static final double CHUNK_NANOS = 4_000;
+  /**
+   * Work shorter than this is not worth handing to another core. On a Zen 3, an add of 2^16 floats
+   * takes 10 microseconds alone, and 16 or more when shared.
+   */
+  private static final double CHUNK_NANOS = 15_000;
 
   /** Ops come in bursts, and waking a parked thread takes about as long as this. */
   private static final long LINGER_NANOS = 50_000;
