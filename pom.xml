@@ -25,6 +25,7 @@
     <module>core</module>
     <module>examples</module>
     <module>jmh</module>
+    <module>stress</module>
     <module>packaging</module>
   </modules>
 

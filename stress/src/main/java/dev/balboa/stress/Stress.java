@@ -1,0 +1,26 @@
+package dev.balboa.stress;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The launcher's {@code stress} command. A run that finds a fault exits with status 1. */
+@Command(
+    name = "balboa stress",
+    subcommands = {})
+public final class Stress {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Stress() {}
+
+  /** Starts the run that the first argument names. */
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new Stress()).setExpandAtFiles(false).execute(args));
+  }
+}
