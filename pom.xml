@@ -205,6 +205,9 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>${test.flags} ${vector.flag}</argLine>
+            <systemPropertyVariables>
+              <balboa.checked>true</balboa.checked>
+            </systemPropertyVariables>
             <environmentVariables>
               <TF_CPP_MIN_LOG_LEVEL>2</TF_CPP_MIN_LOG_LEVEL>
               <!-- With AVX-512, TensorFlow would use kernels that mishandle NaN and empty batches. -->

@@ -23,6 +23,7 @@ import dev.balboa.internal.ops.MathOps;
 import dev.balboa.internal.ops.SpecialOps;
 import dev.balboa.internal.ops.Where;
 import dev.balboa.internal.state.Cell;
+import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.tensor.JavaArrays;
 import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Scalars;
@@ -951,6 +952,32 @@ public final class Balboa {
               .formatted(Workers.MOST_THREADS, count));
     }
     Workers.setCount(count);
+  }
+
+  /**
+   * Returns how many bytes of native memory tensors may hold. Past it, a call throws {@link
+   * OutOfMemoryError}. It starts as the system property {@code balboa.memory.limit}, such as {@code
+   * 4g}, or else is what the machine or container has beside the JVM and its present heap.
+   */
+  public static long nativeMemoryLimit() {
+    return MemoryLimit.bytes();
+  }
+
+  /**
+   * Sets {@link #nativeMemoryLimit} for the whole JVM. Tensors that exist are not affected.
+   *
+   * {@snippet :
+   * setNativeMemoryLimit(2L << 30); // 2 GB
+   * }
+   *
+   * @throws IllegalArgumentException if it is negative
+   */
+  public static void setNativeMemoryLimit(long bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException(
+          "setNativeMemoryLimit: the limit must be 0 or more bytes, not " + bytes + ".");
+    }
+    MemoryLimit.set(bytes);
   }
 
   /** Returns how tensors are printed. */

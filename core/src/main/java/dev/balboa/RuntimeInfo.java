@@ -1,6 +1,7 @@
 package dev.balboa;
 
 import dev.balboa.ffi.OneDnn;
+import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.storage.PoolUse;
 import dev.balboa.kernels.machine.Cpu;
 import dev.balboa.kernels.machine.Workers;
@@ -15,12 +16,13 @@ import java.util.Locale;
  * Vectors  256 bits
  * Threads  2
  * Native   oneDNN 3.13.0 (avx2)
- * Memory   native: 4.0 MB in use, 0.0 MB idle; heap: 12.5 MB in use of 6144.0 MB
+ * Memory   native: 4.0 MB in use, 0.0 MB idle, limit 22529.0 MB; heap: 12.5 MB in use of 6144.0 MB
  * </pre>
  */
 public final class RuntimeInfo {
   private final int threads = Workers.count();
   private final PoolUse pool = PoolUse.now();
+  private final long nativeLimit = MemoryLimit.bytes();
   private final long heapBytes =
       Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
 
@@ -67,7 +69,7 @@ public final class RuntimeInfo {
     Vectors  %s
     Threads  %s
     Native   %s
-    Memory   native: %s in use, %s idle; heap: %s in use of %s\
+    Memory   native: %s in use, %s idle, limit %s; heap: %s in use of %s\
     """
         .formatted(
             System.getProperty("java.version"),
@@ -78,6 +80,7 @@ public final class RuntimeInfo {
             oneDnn(),
             megabytes(nativeBytesInUse()),
             megabytes(nativeBytesIdle()),
+            megabytes(nativeLimit),
             megabytes(heapBytes),
             megabytes(Runtime.getRuntime().maxMemory()));
   }

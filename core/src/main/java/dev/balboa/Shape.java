@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 // Only its proxy is ever written. Error Prone does not know that a class may have that tag.
 @SuppressWarnings({"serial", "InvalidBlockTag"})
 public final class Shape implements Serializable {
+  /** As in NumPy. */
+  private static final int MAX_RANK = 64;
+
   private static final int UNKNOWN = -1;
   private static final Shape SCALAR = new Shape(new long[0], 0, 1);
   private static final Shape UNKNOWN_RANK = new Shape(new long[0], UNKNOWN, UNKNOWN);
@@ -45,8 +48,8 @@ public final class Shape implements Serializable {
   /**
    * Returns the shape with these sizes, in which -1 is an unknown size.
    *
-   * @throws InvalidShapeException if a size is below -1, or the product of the positive sizes does
-   *     not fit a {@code long}
+   * @throws InvalidShapeException if there are more than 64 sizes, one is below -1, or the product
+   *     of the positive ones does not fit a {@code long}
    */
   public static Shape of(long... sizes) {
     return owning(sizes.clone());
@@ -78,6 +81,7 @@ public final class Shape implements Serializable {
       return UNKNOWN_RANK;
     }
     requireRank(rank);
+    requireWithinLimit(rank);
     long[] sizes = new long[rank];
     Arrays.fill(sizes, UNKNOWN);
     return owning(sizes);
@@ -94,6 +98,7 @@ public final class Shape implements Serializable {
 
   /** Checks the sizes and keeps the array, which no one else may hold. */
   private static Shape owning(long[] sizes) {
+    requireWithinLimit(sizes.length);
     // Zero and unknown sizes stay out of the product, so that every stride of a valid shape, and
     // the count of any selection of its axes, fits a long.
     long product = 1;
@@ -373,6 +378,13 @@ public final class Shape implements Serializable {
   private InvalidShapeException wrongRank(String wanted) {
     return new InvalidShapeException(
         "shape %s has rank %s, but must have %s.".formatted(this, rank, wanted));
+  }
+
+  private static void requireWithinLimit(int rank) {
+    if (rank > MAX_RANK) {
+      throw new InvalidShapeException(
+          "a shape of rank %s is past the limit of %s axes.".formatted(rank, MAX_RANK));
+    }
   }
 
   private static void requireRank(int rank) {

@@ -33,7 +33,8 @@ public final class NativeMemory {
       address = isMapped(bytes) ? LinuxPages.map(bytes, inUse) : Malloc.allocate(bytes);
     }
     if (address == 0) {
-      throw new OutOfMemoryError("Cannot allocate " + bytes + " bytes of native memory.");
+      throw new OutOfMemoryError(
+          "cannot allocate " + inUse + " bytes of native memory: the system refuses.");
     }
     return address;
   }

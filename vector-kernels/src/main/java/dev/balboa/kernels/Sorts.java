@@ -26,9 +26,9 @@ public final class Sorts {
         (start, end) -> {
           Line line = Line.of(type, length);
           for (long i = start; i < end; i++) {
-            MemorySegment.copy(Memory.ALL, source + i * bytes, line.elements(), 0, bytes);
+            line.elements().copyFrom(Memory.segment(source + i * bytes, bytes));
             line.sort().run();
-            MemorySegment.copy(line.elements(), 0, Memory.ALL, result + i * bytes, bytes);
+            Memory.segment(result + i * bytes, bytes).copyFrom(line.elements());
           }
         });
   }

@@ -1,21 +1,25 @@
 package dev.balboa.kernels;
 
 import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.machine.Bounds;
 import dev.balboa.kernels.machine.Memory;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.LongUnaryOperator;
 
-/** Elements in native memory, followed by a guard that shows a write past their end. */
+/** Elements in native memory, outside which checked mode lets no kernel stray. */
 record Buffer(Element type, long address, long count) {
-  private static final long GUARD = 0x5a5a_5a5a_5a5a_5a5aL;
 
   static Buffer ofBits(Arena arena, Element type, long count, LongUnaryOperator bits) {
-    long address = arena.allocate(count * type.size() + Long.BYTES).address();
+    // The arena's own memory might be freed before this clean-up had poisoned it.
+    MemorySegment memory = Arena.ofAuto().allocate(count * type.size() + Bounds.GUARD_BYTES);
+    long address = memory.reinterpret(arena, _ -> close(memory)).address();
+    Bounds.open(address, count * type.size());
     for (long i = 0; i < count; i++) {
       Memory.setBits(address + i * type.size(), type.size(), bits.applyAsLong(i));
     }
-    Memory.setLong(address + count * type.size(), GUARD);
     return new Buffer(type, address, count);
   }
 
@@ -31,6 +35,14 @@ record Buffer(Element type, long address, long count) {
               case FLOAT64 -> Double.doubleToRawLongBits(values.applyAsDouble(i));
               default -> (long) values.applyAsDouble(i);
             });
+  }
+
+  private static void close(MemorySegment memory) {
+    try {
+      Bounds.close(memory.address());
+    } finally {
+      Reference.reachabilityFence(memory);
+    }
   }
 
   static Buffer dirty(Arena arena, Element type, long count) {
@@ -56,9 +68,5 @@ record Buffer(Element type, long address, long count) {
       case INT32 -> Memory.getInt(place);
       default -> (double) Memory.getLong(place);
     };
-  }
-
-  boolean isIntact() {
-    return Memory.getLong(address + count * type.size()) == GUARD;
   }
 }

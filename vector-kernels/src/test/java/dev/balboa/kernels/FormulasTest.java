@@ -170,7 +170,6 @@ class FormulasTest {
         assertEquals(twin.bits(x.count() - 1 - i), y.bits(i));
       }
     }
-    assertThat(y.isIntact()).isTrue();
     return y;
   }
 }

@@ -46,7 +46,6 @@ class StridedKernelsTest {
         double left = source.at(Layouts.address(a, sizes, i));
         assertEquals(left - source.at(Layouts.address(b, sizes, i)), result.get(i));
       }
-      assertThat(result.isIntact()).isTrue();
     }
   }
 
@@ -62,7 +61,6 @@ class StridedKernelsTest {
       for (long i = 0; i < result.count(); i++) {
         assertEquals(Memory.getBits(Layouts.address(view, sizes, i), type.size()), result.bits(i));
       }
-      assertThat(result.isIntact()).isTrue();
     }
   }
 
@@ -95,7 +93,6 @@ class StridedKernelsTest {
       for (int i = 0; i < expected.length; i++) {
         assertEquals(expected[i], result.get(i), 0);
       }
-      assertThat(result.isIntact()).isTrue();
     }
   }
 
@@ -149,7 +146,6 @@ class StridedKernelsTest {
       }
       assertEquals(sum, result.get(i), 0);
     }
-    assertThat(result.isIntact()).isTrue();
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.balboa.internal.fourier;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-
 import dev.balboa.kernels.machine.Memory;
 import java.lang.foreign.MemorySegment;
 import org.jtransforms.fft.DoubleFFT_1D;
@@ -43,14 +41,16 @@ public enum Kind {
         separate(buffer, out[0], out[1]);
       }
       case RFFT -> {
-        MemorySegment.copy(Memory.ALL, JAVA_DOUBLE_UNALIGNED, in[0], buffer, 0, buffer.length);
+        MemorySegment line = MemorySegment.ofArray(buffer);
+        line.copyFrom(Memory.segment(in[0], line.byteSize()));
         plan.realForward(buffer);
         unpack(buffer, out[0], out[1]);
       }
       case IRFFT -> {
         pack(buffer, in[0], in[1]);
         plan.realInverse(buffer, true);
-        MemorySegment.copy(buffer, 0, Memory.ALL, JAVA_DOUBLE_UNALIGNED, out[0], buffer.length);
+        MemorySegment line = MemorySegment.ofArray(buffer);
+        Memory.segment(out[0], line.byteSize()).copyFrom(line);
       }
     }
   }

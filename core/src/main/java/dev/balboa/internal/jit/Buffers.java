@@ -22,6 +22,7 @@ final class Buffers {
   private static final int BORROWED = 1 << 30;
 
   private final List<Storage> borrowed = new ArrayList<>();
+  private final List<Storage> overwritten = new ArrayList<>();
   private final List<Runnable> undo = new ArrayList<>();
 
   /** How much more may be saved for undoing. Past that, copying the variables is cheaper. */
@@ -100,15 +101,29 @@ final class Buffers {
     return value;
   }
 
-  /** Notes that no later step can throw, so that the variables' old values need not survive. */
+  /**
+   * Notes that no later step can refuse its values, so that the variables' old values need not
+   * survive.
+   */
   void passLastFailure() {
     canFail = false;
   }
 
-  /** Returns whether the holder of one use of a tensor may write all over it. */
-  boolean canOverwrite(Dense tensor) {
+  /** Asks whether the holder of one use of a tensor may write all over it, which it then does. */
+  boolean mayOverwrite(Dense tensor) {
     int uses = tensor.storage().uses();
-    return (uses == 1 || (uses == BORROWED + 1 && !canFail)) && tensor.isWritable();
+    if (uses == BORROWED + 1 && !canFail && tensor.isWritable()) {
+      overwritten.add(tensor.storage());
+      return true;
+    }
+    return uses == 1 && tensor.isWritable();
+  }
+
+  /**
+   * Returns whether a variable's old value is gone, so that {@link #rollBack} cannot restore it.
+   */
+  boolean hasOverwritten(Dense value) {
+    return overwritten.contains(value.storage());
   }
 
   /** Applies an op to its first input itself, if nothing else can tell. */
@@ -117,7 +132,7 @@ final class Buffers {
     if (!op.canPatch(whole.dtype())) {
       return false;
     }
-    if (!canOverwrite(whole)) {
+    if (!mayOverwrite(whole)) {
       Dense values = inputs[op.valuesInput()];
       long bytes = Dense.byteSize(values.dtype(), values.shape()) + Patch.UNDO_OVERHEAD_BYTES;
       if (whole.storage().uses() != BORROWED + 1 || !whole.isWritable() || bytes > undoBytes) {
@@ -130,7 +145,7 @@ final class Buffers {
     return true;
   }
 
-  /** After a failure, leaves the variables as they were. */
+  /** After a failure, leaves the variables as they were, but for those overwritten. */
   void rollBack() {
     undo.reversed().forEach(Runnable::run);
     borrowed.forEach(storage -> storage.setUses(0));

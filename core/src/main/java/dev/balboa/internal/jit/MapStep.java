@@ -23,10 +23,10 @@ record MapStep(String describe, Elementwise kernel, Spec spec) implements Step {
 
   private Dense target(Dense[] inputs, Buffers buffers) {
     for (Dense input : inputs) {
-      if (buffers.canOverwrite(input)
-          && input.isContiguous()
+      if (input.isContiguous()
           && input.dtype() == spec.dtype()
-          && input.shape().equals(spec.shape())) {
+          && input.shape().equals(spec.shape())
+          && buffers.mayOverwrite(input)) {
         Buffers.retain(input);
         return input.sameView();
       }

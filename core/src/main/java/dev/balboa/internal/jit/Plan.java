@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Steps in order, over numbered slots. It is immutable, so threads may run it at once. */
+/** Steps in order, over numbered slots. Threads may run it at once. */
 final class Plan {
   private static final int NOWHERE = -1;
 
@@ -32,6 +32,9 @@ final class Plan {
 
   /** The first instruction from which on none can fail, or {@link #NOWHERE} in an inner plan. */
   private final int firstSafe;
+
+  /** Any step can run out of memory, which is unlikely only for a plan that has fitted before. */
+  private volatile boolean hasFinished;
 
   Plan(List<Value> inputs, List<Task> tasks, List<Value> results, boolean isOutermost) {
     this.inputs = inputs;
@@ -89,12 +92,15 @@ final class Plan {
     Dense[] slots = constants.clone();
     write(arguments, inputSlots, slots);
     for (int i = 0; i < instructions.length; i++) {
-      if (i == firstSafe) {
+      if (i == firstSafe && hasFinished) {
         buffers.passLastFailure();
       }
       Instruction instruction = instructions[i];
       write(
           instruction.step.run(read(instruction.reads, slots), buffers), instruction.writes, slots);
+    }
+    if (!hasFinished) {
+      hasFinished = true;
     }
     return read(resultReads, slots);
   }

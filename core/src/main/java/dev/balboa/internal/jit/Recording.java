@@ -117,7 +117,7 @@ final class Recording {
       }
       results = program.plan().run(inputs, buffers);
     } catch (RuntimeException | Error failure) {
-      buffers.rollBack();
+      rollBack(buffers);
       throw failure;
     }
     buffers.endLoans();
@@ -129,6 +129,16 @@ final class Recording {
     List<Dense> returned = Arrays.asList(results).subList(0, count);
     returned.forEach(Buffers::handOver);
     return returned;
+  }
+
+  private void rollBack(Buffers buffers) {
+    for (Cell cell : assigned) {
+      Dense value = cell.unshared();
+      if (value != null && buffers.hasOverwritten(value)) {
+        cell.lose();
+      }
+    }
+    buffers.rollBack();
   }
 
   private Dense valueOf(Cell cell, Buffers buffers) {

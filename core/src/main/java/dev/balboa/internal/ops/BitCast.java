@@ -13,7 +13,6 @@ import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.machine.Memory;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,12 +55,7 @@ public record BitCast(DType target) implements SimpleOp {
     Dense result = Dense.allocate(spec);
     try (Workspace work = new Workspace()) {
       long source = work.contiguous(inputs[0], inputs[0].dtype());
-      MemorySegment.copy(
-          Memory.ALL,
-          source,
-          Memory.ALL,
-          work.output(result),
-          Dense.byteSize(target, spec.shape()));
+      Memory.copy(source, work.output(result), Dense.byteSize(target, spec.shape()));
     }
     return result;
   }

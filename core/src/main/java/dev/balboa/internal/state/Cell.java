@@ -1,7 +1,5 @@
 package dev.balboa.internal.state;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
@@ -44,13 +42,15 @@ public final class Cell implements Variable {
   private final Role role;
   private final Spec spec;
 
-  /**
-   * A value.
-   *
-   * @param tensor the value
-   * @param isUnshared whether a plan made it, and no other code has seen its storage since
-   */
-  private record Held(Dense tensor, boolean isUnshared) {}
+  private enum State {
+    SHARED,
+    /** A plan made the value, and no other code has seen its storage since. */
+    UNSHARED,
+    /** A plan failed after it had begun to write into the value. */
+    LOST
+  }
+
+  private record Held(Dense tensor, State state) {}
 
   /** Null in a variable that was made inside a holder, which then has its value. */
   private volatile @Nullable Held held;
@@ -167,22 +167,32 @@ public final class Cell implements Variable {
 
   /** Returns the value that it has outside every trace and {@code vmap}. */
   public Dense stored() {
+    Held value = outermost();
+    return value.state() == State.SHARED ? value.tensor() : share();
+  }
+
+  private Held outermost() {
     Held value = held;
     if (value == null) {
       throw new IllegalStateException(
           "the variable \"%s\" was made inside a trace, jit or vmap, and cannot be used outside. To keep it between calls, make it before."
               .formatted(name));
     }
-    return value.isUnshared() ? share() : value.tensor();
+    return value;
   }
 
   /** Waits for a plan that may be writing into the value, and keeps later ones from doing so. */
   private Dense share() {
     lock.lock();
     try {
-      Dense tensor = requireNonNull(held).tensor();
-      held = new Held(tensor, false);
-      return tensor;
+      Held value = outermost();
+      if (value.state() == State.LOST) {
+        throw new IllegalStateException(
+            "the variable \"%s\" lost its value when a compiled function ran out of memory while updating it in place. Assign it, or restore a checkpoint."
+                .formatted(name));
+      }
+      held = new Held(value.tensor(), State.SHARED);
+      return value.tensor();
     } finally {
       lock.unlock();
     }
@@ -191,7 +201,17 @@ public final class Cell implements Variable {
   /** Returns the value if a plan, which holds the lock, may write into it. */
   public @Nullable Dense unshared() {
     Held value = held;
-    return value != null && value.isUnshared() ? value.tensor() : null;
+    return value != null && value.state() == State.UNSHARED ? value.tensor() : null;
+  }
+
+  /** Makes reads throw until the next assignment. Needs the lock. */
+  public void lose() {
+    held = new Held(outermost().tensor(), State.LOST);
+  }
+
+  void replace(Tensor value) {
+    var _ = outermost();
+    store(value);
   }
 
   void store(Tensor value) {
@@ -201,7 +221,7 @@ public final class Cell implements Variable {
   /** Sets the value, and says whether nothing else refers to its storage. Needs the lock. */
   public void store(Dense value, boolean isUnshared) {
     value.storage().keep();
-    held = new Held(value, isUnshared);
+    held = new Held(value, isUnshared ? State.UNSHARED : State.SHARED);
   }
 
   /** Returns a tensor as the code outside every tape sees it. */
@@ -213,6 +233,7 @@ public final class Cell implements Variable {
 
   @Override
   public String toString() {
-    return "Variable " + (held == null ? spec : stored());
+    Held value = held;
+    return "Variable " + (value == null || value.state() == State.LOST ? spec : stored());
   }
 }

@@ -15,8 +15,7 @@ public final class Holders {
 
         @Override
         public void write(Cell cell, Tensor value) {
-          cell.stored();
-          cell.store(value);
+          cell.replace(value);
         }
 
         @Override

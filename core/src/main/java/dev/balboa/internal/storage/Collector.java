@@ -1,7 +1,5 @@
 package dev.balboa.internal.storage;
 
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
@@ -44,17 +42,7 @@ final class Collector {
   @SuppressWarnings("unused")
   private static volatile byte @Nullable [] filler;
 
-  /** Asking for the limit loads the management classes, which most programs never need. */
-  private static final class Machine {
-    static final long BYTES =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-  }
-
   private Collector() {}
-
-  static long machineBytes() {
-    return Machine.BYTES;
-  }
 
   /** Collects if a new block would overspend the budget. Other threads that need one wait. */
   static synchronized void collectIfDue(long wanted) {
@@ -69,13 +57,13 @@ final class Collector {
     // Under G1, a few young collections and a full one take turns, and differ tenfold.
     meanNanos += (System.nanoTime() - start - meanNanos) / (meanNanos == 0 ? 1 : 4);
     long worthwhile = (long) (meanNanos * BUDGET_PER_NANO);
-    long most = Math.min(MOST_BUDGET, Machine.BYTES / 8);
+    long most = Math.min(MOST_BUDGET, MemoryLimit.bytes() / 8);
     budget = Math.clamp(worthwhile, Math.min(LEAST_BUDGET, most), most);
   }
 
   static synchronized void collectFully() {
     long start = System.nanoTime();
-    System.gc();
+    FullCollection.run();
     heapInUse = heapInUse();
     fullNanosPerHeapByte =
         Math.max(0, System.nanoTime() - start - FULL_BASE_NANOS) / (double) (heapInUse + 1);

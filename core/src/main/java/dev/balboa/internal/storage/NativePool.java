@@ -1,8 +1,10 @@
 package dev.balboa.internal.storage;
 
 import dev.balboa.ffi.NativeMemory;
+import dev.balboa.kernels.machine.Bounds;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lends native blocks to storage, and takes them back when a scope ends or the storage has become
@@ -15,6 +17,9 @@ final class NativePool {
 
   /** No allocator can give this much, and rounding it up must not overflow. */
   private static final long IMPOSSIBLE = 1L << 60;
+
+  /** Other threads may take what one collection has freed. */
+  private static final int MOST_COLLECTIONS = 3;
 
   private static final Object LOCK = new Object();
   private static final List<Lease> LEASES = new ArrayList<>();
@@ -30,24 +35,54 @@ final class NativePool {
 
   private NativePool() {}
 
+  /** Lends a block of at least so many bytes, or throws an error that names them. */
   static Lease lease(Storage storage, long bytes) {
     if (bytes > IMPOSSIBLE) {
-      throw new OutOfMemoryError("cannot allocate " + bytes + " bytes of native memory");
+      throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
-    long capacity = IdleBlocks.capacityFor(bytes);
+    long capacity = IdleBlocks.capacityFor(bytes + Bounds.GUARD_BYTES);
+    Lease lease = reuse(storage, capacity);
+    if (lease == null) {
+      lease = obtain(storage, capacity, bytes);
+    }
+    Bounds.open(lease.address, bytes);
+    return lease;
+  }
+
+  private static @Nullable Lease reuse(Storage storage, long capacity) {
     synchronized (LOCK) {
       long address = IDLE.take(capacity);
-      if (address != 0) {
-        return register(storage, address, capacity);
-      }
+      return address == 0 ? null : register(storage, address, capacity);
+    }
+  }
+
+  private static Lease obtain(Storage storage, long capacity, long bytes) {
+    if (!MemoryLimit.allows(capacity)) {
+      throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
     Collector.collectIfDue(capacity);
-    long address = takeOrMakeRoom(capacity);
-    if (address == 0) {
-      address = allocate(capacity, bytes);
+    for (int collections = 0; ; collections++) {
+      Lease reused = reuse(storage, capacity);
+      if (reused != null) {
+        return reused;
+      }
+      try {
+        return allocate(storage, capacity, bytes);
+      } catch (OutOfMemoryError refusal) {
+        if (collections == MOST_COLLECTIONS) {
+          throw refusal;
+        }
+        freeIdleBlocks();
+        Collector.collectFully();
+      }
     }
+  }
+
+  /** Mapping takes microseconds. The pages come later, and outside the lock. */
+  private static Lease allocate(Storage storage, long capacity, long bytes) {
     synchronized (LOCK) {
-      return register(storage, address, capacity);
+      makeRoom(capacity, bytes);
+      return register(storage, NativeMemory.allocate(capacity, bytes), capacity);
     }
   }
 
@@ -98,26 +133,20 @@ final class NativePool {
     }
   }
 
-  /** Frees as many idle bytes as will be allocated, so that changing sizes do not add up. */
-  private static long takeOrMakeRoom(long capacity) {
+  static void freeIdleBlocks() {
     synchronized (LOCK) {
-      long address = IDLE.take(capacity);
-      if (address == 0) {
-        IDLE.shrinkTo(Math.max(IDLE_ALLOWANCE, IDLE.bytes() - capacity));
-      }
-      return address;
+      IDLE.shrinkTo(0);
     }
   }
 
-  private static long allocate(long capacity, long inUse) {
-    try {
-      return NativeMemory.allocate(capacity, inUse);
-    } catch (OutOfMemoryError firstTry) {
-      Collector.collectFully();
-      synchronized (LOCK) {
-        IDLE.shrinkTo(0);
+  /** Frees as many idle bytes as will be allocated, so that changing sizes do not add up. */
+  private static void makeRoom(long capacity, long bytes) {
+    IDLE.shrinkTo(Math.max(IDLE_ALLOWANCE, IDLE.bytes() - capacity));
+    while (!MemoryLimit.allows(leasedBytes + IDLE.bytes() + capacity)) {
+      if (IDLE.bytes() == 0) {
+        throw MemoryLimit.exceededBy(bytes, leasedBytes);
       }
-      return NativeMemory.allocate(capacity, inUse);
+      IDLE.shrinkTo(IDLE.bytes() - 1);
     }
   }
 
@@ -138,5 +167,6 @@ final class NativePool {
     leasedBytes -= lease.capacity;
     settledBytes = Math.min(settledBytes, leasedBytes);
     IDLE.add(lease.address, lease.capacity);
+    Bounds.close(lease.address);
   }
 }

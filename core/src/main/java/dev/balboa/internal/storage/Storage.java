@@ -1,11 +1,13 @@
 package dev.balboa.internal.storage;
 
+import dev.balboa.kernels.machine.Bounds;
 import dev.balboa.kernels.machine.Memory;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,9 @@ public final class Storage {
     this.lease = heap == null ? NativePool.lease(this, bytes) : null;
     if (lease != null && owner != null) {
       owner.adopt(lease);
+    }
+    if (Bounds.CHECKED && heap != null) {
+      Arrays.fill(heap, Bounds.POISON);
     }
   }
 
@@ -160,7 +165,7 @@ public final class Storage {
   public MemorySegment segment(long offset, long bytes) {
     return heap != null
         ? MemorySegment.ofArray(heap).asSlice(offset, bytes)
-        : Memory.ALL.asSlice(address() + offset, bytes);
+        : Memory.segment(address() + offset, bytes);
   }
 
   /** Reads an element of 1, 2, 4 or 8 bytes, zero-extended. */
@@ -204,10 +209,5 @@ public final class Storage {
 
   private static VarHandle view(Class<?> arrayType) {
     return MethodHandles.byteArrayViewVarHandle(arrayType, ByteOrder.nativeOrder());
-  }
-
-  /** Returns how much memory the machine has, or the container that this process runs in. */
-  public static long machineBytes() {
-    return Collector.machineBytes();
   }
 }

@@ -75,7 +75,7 @@ public final class JavaArrays {
     }
     A array = newArray.apply((int) count);
     try (Workspace work = new Workspace()) {
-      copyOut(Memory.ALL.asSlice(work.contiguous(values, type), count * type.byteSize()), array);
+      copyOut(Memory.segment(work.contiguous(values, type), count * type.byteSize()), array);
     }
     return array;
   }
@@ -110,7 +110,7 @@ public final class JavaArrays {
           sizes,
           new int[rank],
           0,
-          row -> copyOut(Memory.ALL.asSlice(start + read[0]++ * rowBytes, rowBytes), row));
+          row -> copyOut(Memory.segment(start + read[0]++ * rowBytes, rowBytes), row));
     }
     return arrayType.cast(array);
   }

@@ -1,13 +1,10 @@
 package dev.balboa.internal.tensor;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import dev.balboa.DType;
 import dev.balboa.internal.storage.Storage;
 import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
-import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +42,7 @@ public final class Workspace implements AutoCloseable {
     int start = input.isContiguous() ? (int) input.offset() : 0;
     int length = input.isContiguous() ? (int) byteSize(input) : heap.length;
     long copy = temporary(length);
-    MemorySegment.copy(heap, start, Memory.ALL, JAVA_BYTE, copy, length);
+    Memory.copy(heap, start, copy, length);
     return copy + input.offset() - start;
   }
 
@@ -85,7 +82,7 @@ public final class Workspace implements AutoCloseable {
       return address(result);
     }
     long buffer = temporary(heap.length);
-    atClose(() -> MemorySegment.copy(Memory.ALL, JAVA_BYTE, buffer, heap, 0, heap.length));
+    atClose(() -> Memory.copy(buffer, heap));
     return buffer;
   }
 

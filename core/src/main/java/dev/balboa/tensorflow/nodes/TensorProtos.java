@@ -10,7 +10,7 @@ import dev.balboa.internal.proto.FunctionDef;
 import dev.balboa.internal.proto.GraphDef;
 import dev.balboa.internal.proto.NodeDef;
 import dev.balboa.internal.proto.TensorProto;
-import dev.balboa.internal.storage.Storage;
+import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Spec;
@@ -97,7 +97,7 @@ public final class TensorProtos {
   }
 
   private static void checkFits(double bytes) {
-    if (bytes > SURELY_FITS && bytes > Storage.machineBytes()) {
+    if (bytes > SURELY_FITS && bytes > MemoryLimit.bytes()) {
       throw new IllegalArgumentException(
           "with it the constants claim %s bytes, which is more than memory holds."
               .formatted((long) bytes));

@@ -1,6 +1,6 @@
 package dev.balboa.kernels.codegen;
 
-import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.machine.Unchecked;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.TypeKind;
@@ -52,7 +52,7 @@ final class Code {
     out.lload(address)
         .lload(stride)
         .ladd()
-        .loadConstant(Memory.ADDRESS_BITS)
+        .loadConstant(Unchecked.ADDRESS_BITS)
         .land()
         .lstore(address);
   }
@@ -106,7 +106,7 @@ final class Code {
   }
 
   private int storeAddress() {
-    out.loadConstant(Memory.ADDRESS_BITS).land();
+    out.loadConstant(Unchecked.ADDRESS_BITS).land();
     return storeLong();
   }
 

@@ -10,7 +10,7 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Lane;
 import dev.balboa.kernels.formula.Primitive;
-import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.machine.Unchecked;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
@@ -30,7 +30,7 @@ import java.util.function.IntFunction;
  * allocated whenever the compiler declined to inline that call.
  */
 abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
-  static final ClassDesc MEMORY = Code.describe(Memory.class);
+  static final ClassDesc MEMORY = Code.describe(Unchecked.class);
 
   final Code code;
   final CodeBuilder out;

@@ -58,8 +58,20 @@ public final class FormulaLoops {
   public static Loop map(String name, Formula formula, int lanes, long repeated) {
     List<Element> elements = new ArrayList<>(formula.inputs());
     elements.addFirst(formula.output());
-    return LoopClass.define(
-        name, code -> new FormulaLoops(code, formula, elements, lanes, repeated).writeMap());
+    Loop loop =
+        LoopClass.define(
+            name, code -> new FormulaLoops(code, formula, elements, lanes, repeated).writeMap());
+    return CheckedLoop.of(
+        loop,
+        (operands, rows, columns, _) ->
+            checkTile(
+                elements,
+                lanes,
+                repeated,
+                operands,
+                rows,
+                Math.ceilDiv(columns, lanes) * lanes,
+                1));
   }
 
   /**
@@ -69,10 +81,48 @@ public final class FormulaLoops {
    * @param vectors how many vectors of columns are in flight at once, to hide latency
    */
   public static Loop fold(String name, Formula formula, int lanes, int vectors, long repeated) {
-    return LoopClass.define(
-        name,
-        code ->
-            new FormulaLoops(code, formula, formula.inputs(), lanes, repeated).writeFold(vectors));
+    Loop loop =
+        LoopClass.define(
+            name,
+            code ->
+                new FormulaLoops(code, formula, formula.inputs(), lanes, repeated)
+                    .writeFold(vectors));
+    int step = lanes * vectors;
+    return CheckedLoop.of(
+        loop,
+        (operands, rows, columns, depth) ->
+            checkTile(
+                formula.inputs(),
+                lanes,
+                repeated,
+                operands,
+                rows,
+                Math.ceilDiv(columns, step) * step,
+                depth));
+  }
+
+  private static void checkTile(
+      List<Element> elements,
+      int lanes,
+      long repeated,
+      long[] operands,
+      int rows,
+      int columns,
+      int depth) {
+    for (int i = 0; i < elements.size(); i++) {
+      int at = i * Loop.FIELDS;
+      int size = elements.get(i).size();
+      long vectorStride = (repeated >> i & 1) != 0 ? 0 : size;
+      CheckedLoop.checkReach(
+          operands[at + Loop.ADDRESS],
+          size,
+          rows,
+          operands[at + Loop.ROW],
+          columns,
+          lanes == 1 ? operands[at + Loop.COLUMN] : vectorStride,
+          i == 0 ? 1 : depth,
+          operands[at + Loop.DEPTH]);
+    }
   }
 
   private void writeMap() {

@@ -33,7 +33,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
    * wait for C2.
    */
   public Loop generate() {
-    Supplier<Loop> generator = () -> LoopClass.define("Product", code -> write(code, width()));
+    Supplier<Loop> generator = () -> define("Product", width());
     return lanes == 1
         ? generator.get()
         : TieredLoop.of(generator, scalarTwin(), new TieredLoop.Rehearsal(3, 1, 1, 24));
@@ -42,7 +42,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
   /** Covers the same tile in strips that are narrow enough for the registers. */
   private Loop scalarTwin() {
     ProductLoop strip = new ProductLoop(element, 1, height, 2, leftRowBytes);
-    Loop narrow = LoopClass.define("ProductStrip", code -> strip.write(code, width()));
+    Loop narrow = strip.define("ProductStrip", width());
     return (operands, rows, columns, depth) -> {
       long[] moved = operands.clone();
       for (int column = 0; column < width(); column += strip.width()) {
@@ -51,6 +51,21 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
         moved[2 * Loop.FIELDS + Loop.ADDRESS] += (long) strip.width() * element.size();
       }
     };
+  }
+
+  private Loop define(String name, int panelWidth) {
+    return CheckedLoop.of(
+        LoopClass.define(name, code -> write(code, panelWidth)),
+        (operands, _, _, depth) -> checkTile(operands, depth, panelWidth));
+  }
+
+  private void checkTile(long[] operands, int depth, int panelWidth) {
+    int size = element.size();
+    long left = operands[Loop.FIELDS + Loop.ADDRESS];
+    long right = operands[2 * Loop.FIELDS + Loop.ADDRESS];
+    CheckedLoop.checkReach(operands[Loop.ADDRESS], size, height, operands[Loop.ROW], width(), size);
+    CheckedLoop.checkReach(left, size, height, leftRowBytes, depth, size);
+    CheckedLoop.checkReach(right, size, depth, (long) panelWidth * size, width(), size);
   }
 
   private void write(Code code, int panelWidth) {

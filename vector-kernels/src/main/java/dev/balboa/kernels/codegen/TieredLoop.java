@@ -1,8 +1,8 @@
 package dev.balboa.kernels.codegen;
 
 import com.sun.management.ThreadMXBean;
+import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Workers;
-import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +77,7 @@ public final class TieredLoop implements Loop {
 
   private static final class Stage {
     /** Zeros, on which every operand of a rehearsal lies, with all strides 0. */
-    static final long ADDRESS = Arena.global().allocate(64 << 10, 64).address();
+    static final long ADDRESS = Memory.permanent(64 << 10);
 
     static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
     static final ScheduledExecutorService THREAD =

@@ -5,7 +5,6 @@ import dev.balboa.kernels.codegen.Emitter.Value;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.machine.Memory;
-import java.lang.foreign.Arena;
 import java.util.List;
 
 /**
@@ -41,12 +40,25 @@ public final class TransposeLoop {
 
   /** Returns the loop for int or long elements. */
   public static Loop generate(Element element, int lanes) {
-    return LoopClass.define("Transpose", code -> new TransposeLoop(code, element, lanes).write());
+    return CheckedLoop.of(
+        LoopClass.define("Transpose", code -> new TransposeLoop(code, element, lanes).write()),
+        (operands, rows, columns, _) ->
+            checkTile(
+                element.size(),
+                operands,
+                Math.ceilDiv(rows, lanes) * lanes,
+                Math.ceilDiv(columns, lanes) * lanes));
+  }
+
+  private static void checkTile(int size, long[] operands, int rows, int columns) {
+    long source = operands[Loop.FIELDS + Loop.ADDRESS];
+    CheckedLoop.checkReach(operands[Loop.ADDRESS], size, rows, operands[Loop.ROW], columns, size);
+    CheckedLoop.checkReach(source, size, rows, size, columns, operands[Loop.FIELDS + Loop.COLUMN]);
   }
 
   /** Returns a table of each lane's number with some bits flipped. It lasts as long as the JVM. */
   private Address laneNumbers(int flip) {
-    long table = Arena.global().allocate((long) lanes * element.size()).address();
+    long table = Memory.permanent((long) lanes * element.size());
     for (int lane = 0; lane < lanes; lane++) {
       Memory.setBits(table + (long) lane * element.size(), element.size(), lane ^ flip);
     }

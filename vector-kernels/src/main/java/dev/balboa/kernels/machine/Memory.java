@@ -1,122 +1,112 @@
 package dev.balboa.kernels.machine;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteOrder;
 
-/** Reads and writes by address. */
+/** Reads and writes by address. In checked mode, {@link Bounds} sees each access first. */
 public final class Memory {
-  /**
-   * All of memory. A loop over a constant segment stays fast whatever other kinds of segment the
-   * JVM has seen, where a loop over a segment argument becomes 30 times slower.
-   */
-  @SuppressWarnings("restricted")
-  public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-
-  /**
-   * The bits that an address can have. Masking with it proves to C2 that an access lies within
-   * {@link #ALL}, so it drops the range check, which in a short loop costs more than the work.
-   */
-  public static final long ADDRESS_BITS = (1L << 60) - 1;
-
-  /** The byte order of every element. */
-  public static final ByteOrder ORDER = ByteOrder.nativeOrder();
-
   private Memory() {}
+
+  /** Returns the address of so many zero bytes, which last as long as the JVM. */
+  public static long permanent(long bytes) {
+    long address = Arena.global().allocate(bytes + Bounds.GUARD_BYTES, 64).address();
+    Bounds.open(address, bytes);
+    clear(address, bytes);
+    return address;
+  }
 
   /** Reads a byte. */
   public static byte getByte(long address) {
-    return ALL.get(JAVA_BYTE, address & ADDRESS_BITS);
-  }
-
-  /** Reads a short. */
-  public static short getShort(long address) {
-    return ALL.get(JAVA_SHORT_UNALIGNED, address & ADDRESS_BITS);
+    return Unchecked.getByte(Bounds.check(address, Byte.BYTES));
   }
 
   /** Reads an int. */
   public static int getInt(long address) {
-    return ALL.get(JAVA_INT_UNALIGNED, address & ADDRESS_BITS);
+    return Unchecked.getInt(Bounds.check(address, Integer.BYTES));
   }
 
   /** Reads a long. */
   public static long getLong(long address) {
-    return ALL.get(JAVA_LONG_UNALIGNED, address & ADDRESS_BITS);
+    return Unchecked.getLong(Bounds.check(address, Long.BYTES));
   }
 
   /** Reads a float. */
   public static float getFloat(long address) {
-    return ALL.get(JAVA_FLOAT_UNALIGNED, address & ADDRESS_BITS);
+    return Unchecked.getFloat(Bounds.check(address, Float.BYTES));
   }
 
   /** Reads a double. */
   public static double getDouble(long address) {
-    return ALL.get(JAVA_DOUBLE_UNALIGNED, address & ADDRESS_BITS);
-  }
-
-  /** Writes a byte. */
-  public static void setByte(long address, byte value) {
-    ALL.set(JAVA_BYTE, address & ADDRESS_BITS, value);
-  }
-
-  /** Writes a short. */
-  public static void setShort(long address, short value) {
-    ALL.set(JAVA_SHORT_UNALIGNED, address & ADDRESS_BITS, value);
+    return Unchecked.getDouble(Bounds.check(address, Double.BYTES));
   }
 
   /** Writes an int. */
   public static void setInt(long address, int value) {
-    ALL.set(JAVA_INT_UNALIGNED, address & ADDRESS_BITS, value);
+    Unchecked.setInt(Bounds.check(address, Integer.BYTES), value);
   }
 
   /** Writes a long. */
   public static void setLong(long address, long value) {
-    ALL.set(JAVA_LONG_UNALIGNED, address & ADDRESS_BITS, value);
+    Unchecked.setLong(Bounds.check(address, Long.BYTES), value);
   }
 
   /** Writes a float. */
   public static void setFloat(long address, float value) {
-    ALL.set(JAVA_FLOAT_UNALIGNED, address & ADDRESS_BITS, value);
+    Unchecked.setFloat(Bounds.check(address, Float.BYTES), value);
   }
 
   /** Writes a double. */
   public static void setDouble(long address, double value) {
-    ALL.set(JAVA_DOUBLE_UNALIGNED, address & ADDRESS_BITS, value);
+    Unchecked.setDouble(Bounds.check(address, Double.BYTES), value);
   }
 
   /** Reads an element of 1, 2, 4 or 8 bytes, zero-extended. */
   public static long getBits(long address, int size) {
+    Bounds.check(address, size);
     return switch (size) {
-      case 1 -> Byte.toUnsignedLong(getByte(address));
-      case 2 -> Short.toUnsignedLong(getShort(address));
-      case 4 -> Integer.toUnsignedLong(getInt(address));
-      default -> getLong(address);
+      case 1 -> Byte.toUnsignedLong(Unchecked.getByte(address));
+      case 2 -> Short.toUnsignedLong(Unchecked.getShort(address));
+      case 4 -> Integer.toUnsignedLong(Unchecked.getInt(address));
+      default -> Unchecked.getLong(address);
     };
   }
 
   /** Writes the low 1, 2, 4 or 8 bytes of a value. */
   public static void setBits(long address, int size, long bits) {
+    Bounds.check(address, size);
     switch (size) {
-      case 1 -> setByte(address, (byte) bits);
-      case 2 -> setShort(address, (short) bits);
-      case 4 -> setInt(address, (int) bits);
-      default -> setLong(address, bits);
+      case 1 -> Unchecked.setByte(address, (byte) bits);
+      case 2 -> Unchecked.setShort(address, (short) bits);
+      case 4 -> Unchecked.setInt(address, (int) bits);
+      default -> Unchecked.setLong(address, bits);
     }
+  }
+
+  /** Returns some bytes as a segment, which does not keep them alive. */
+  public static MemorySegment segment(long address, long bytes) {
+    return Unchecked.ALL.asSlice(Bounds.check(address, bytes), bytes);
   }
 
   /** Copies bytes. The ranges may overlap. */
   public static void copy(long from, long to, long bytes) {
-    MemorySegment.copy(ALL, from, ALL, to, bytes);
+    MemorySegment.copy(
+        Unchecked.ALL, Bounds.check(from, bytes), Unchecked.ALL, Bounds.check(to, bytes), bytes);
+  }
+
+  /** Copies part of an array to an address. */
+  public static void copy(byte[] from, int start, long to, int bytes) {
+    MemorySegment.copy(from, start, Unchecked.ALL, JAVA_BYTE, Bounds.check(to, bytes), bytes);
+  }
+
+  /** Fills an array from an address. */
+  public static void copy(long from, byte[] to) {
+    MemorySegment.copy(Unchecked.ALL, JAVA_BYTE, Bounds.check(from, to.length), to, 0, to.length);
   }
 
   /** Sets bytes to zero. */
   public static void clear(long address, long bytes) {
-    ALL.asSlice(address, bytes).fill((byte) 0);
+    segment(address, bytes).fill((byte) 0);
   }
 }

@@ -2,6 +2,8 @@ package dev.balboa.kernels.machine;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ public final class Scratch implements AutoCloseable {
       new AtomicReferenceArray<>(SLOTS * SPACING);
 
   private MemorySegment buffer = Arena.ofAuto().allocate(FIRST_SIZE, ALIGNMENT);
+  private final List<Long> opened = new ArrayList<>();
   private long used;
   private @Nullable Arena overflow;
 
@@ -43,8 +46,17 @@ public final class Scratch implements AutoCloseable {
   }
 
   /** Returns the address of that many bytes, which last until {@link #close}. */
-  @SuppressWarnings("MustBeClosedChecker") // close() closes the overflow arena.
   public long allocate(long bytes) {
+    long address = reserve(bytes + Bounds.GUARD_BYTES);
+    if (Bounds.CHECKED) {
+      Bounds.open(address, bytes);
+      opened.add(address);
+    }
+    return address;
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // close() closes the overflow arena.
+  private long reserve(long bytes) {
     long start = used;
     used += (bytes + ALIGNMENT - 1) & -ALIGNMENT;
     if (used <= buffer.byteSize()) {
@@ -58,6 +70,10 @@ public final class Scratch implements AutoCloseable {
 
   @Override
   public void close() {
+    if (Bounds.CHECKED) {
+      opened.forEach(Bounds::close);
+      opened.clear();
+    }
     if (overflow != null) {
       overflow.close();
       overflow = null;
