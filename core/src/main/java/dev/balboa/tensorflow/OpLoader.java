@@ -1,10 +1,15 @@
 package dev.balboa.tensorflow;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.balboa.Tensor;
+import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.tensorflow.loaders.Registry;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -39,17 +44,24 @@ public interface OpLoader {
    *     interpreter runs itself
    */
   static void register(String op, OpLoader loader) {
-    Registry.register(op, loader);
+    requireNonNull(loader, "register: the loader is null.");
+    if (Builtins.ops().contains(requireNonNull(op, "register: the op is null."))) {
+      throw new IllegalArgumentException(
+          "register: %s is part of the interpreter, and cannot have a loader.".formatted(op));
+    }
+    Registry.register(op, node -> loader.load(new UserNode(node))::apply);
   }
 
   /** Returns the loader of an op. Control flow and state have none. */
   static Optional<OpLoader> find(String op) {
-    return Optional.ofNullable(Registry.find(op));
+    return Registry.find(op).map(loader -> node -> loader.load((UserNode) node)::apply);
   }
 
   /** Returns every op that a loaded graph can run, those of control flow and state included. */
   static SortedSet<String> supportedOps() {
-    return Registry.ops();
+    SortedSet<String> ops = new TreeSet<>(Registry.ops());
+    ops.addAll(Builtins.ops());
+    return Collections.unmodifiableSortedSet(ops);
   }
 
   /**
@@ -65,25 +77,17 @@ public interface OpLoader {
 
     /** Returns an operation with one output. */
     static Operation single(Function<List<Tensor>, Tensor> function) {
-      return inputs -> List.of(function.apply(inputs));
+      return dev.balboa.tensorflow.nodes.Operation.single(function)::apply;
     }
 
     /** Returns an operation with one input and one output. */
     static Operation unary(UnaryOperator<Tensor> function) {
-      return inputs -> List.of(function.apply(exactly(1, inputs).getFirst()));
+      return dev.balboa.tensorflow.nodes.Operation.unary(function)::apply;
     }
 
     /** Returns an operation with two inputs and one output. */
     static Operation binary(BinaryOperator<Tensor> function) {
-      return inputs -> List.of(function.apply(exactly(2, inputs).getFirst(), inputs.getLast()));
-    }
-
-    private static List<Tensor> exactly(int count, List<Tensor> inputs) {
-      if (inputs.size() != count) {
-        throw new IllegalArgumentException(
-            "it has %s inputs, but takes %s.".formatted(inputs.size(), count));
-      }
-      return inputs;
+      return dev.balboa.tensorflow.nodes.Operation.binary(function)::apply;
     }
   }
 }

@@ -3,7 +3,6 @@ package dev.balboa.tensorflow;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.List;
 
 /**
@@ -16,7 +15,7 @@ import java.util.List;
  * String layout = node.choice("data_format", "NHWC", "NHWC", "NCHW");
  * }
  */
-public sealed interface OpNode permits NodeView {
+public sealed interface OpNode permits UserNode {
   /** Returns its name. */
   String name();
 

@@ -11,8 +11,8 @@ import dev.balboa.internal.ops.Conform;
 import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpLoader;
 import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /**
@@ -54,7 +54,7 @@ final class AssignmentOps {
       case "ScatterMul" -> scatterProduct(node, "Mul");
       case "ScatterDiv" -> scatterProduct(node, "Div");
       case "ScatterNdUpdate", "ScatterNdAdd", "ScatterNdSub" -> {
-        OpLoader.Operation scatter = Builtins.as(op.replace("ScatterNd", "TensorScatter"), 3, node);
+        Operation scatter = Builtins.as(op.replace("ScatterNd", "TensorScatter"), 3, node);
         yield update(
             (now, in) -> scatter.apply(List.of(now, in.tensor(1), in.tensor(2))).getFirst());
       }
@@ -123,8 +123,8 @@ final class AssignmentOps {
 
   /** A row that is named twice takes both factors, so those are multiplied first. */
   private static Kernel scatterProduct(NodeView node, String op) {
-    OpLoader.Operation product = Builtins.as("UnsortedSegmentProd", 3, node);
-    OpLoader.Operation combine = Builtins.as(op, 2, node);
+    Operation product = Builtins.as("UnsortedSegmentProd", 3, node);
+    Operation combine = Builtins.as(op, 2, node);
     return scatter((now, rows, values) -> {
       Tensor spread = values.broadcastTo(now.take(rows, 0).shapeTensor());
       Tensor factors = product.apply(List.of(spread, rows, Balboa.tensor(now.size(0)))).getFirst();

@@ -2,8 +2,10 @@ package dev.balboa.tensorflow.builtins;
 
 import dev.balboa.internal.proto.AttrValue;
 import dev.balboa.internal.proto.DataType;
-import dev.balboa.tensorflow.OpLoader;
+import dev.balboa.tensorflow.loaders.Loader;
+import dev.balboa.tensorflow.loaders.Registry;
 import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -78,7 +80,7 @@ public final class Builtins {
   }
 
   /** Returns what a node's attributes would mean to another op, which has a loader. */
-  static OpLoader.Operation as(String op, int inputCount, NodeView node) {
+  static Operation as(String op, int inputCount, NodeView node) {
     return loaderOf(op)
         .load(new NodeView(node.def().toBuilder().setOp(op).build()).withInputCount(inputCount));
   }
@@ -87,13 +89,13 @@ public final class Builtins {
     return new AssertionError(node.op() + " is listed for a family that lacks it");
   }
 
-  private static OpLoader loaderOf(String op) {
-    return OpLoader.find(op)
+  private static Loader loaderOf(String op) {
+    return Registry.find(op)
         .orElseThrow(() -> new IllegalArgumentException("the op is not supported."));
   }
 
   private static Kernel onTensors(NodeView node) {
-    OpLoader loader = loaderOf(node.op());
+    Loader loader = loaderOf(node.op());
     for (Map.Entry<String, AttrValue> attribute : node.def().getAttrMap().entrySet()) {
       if (attribute.getValue().hasType() && !attribute.getKey().startsWith("_")) {
         if (attribute.getValue().getType() == DataType.DT_VARIANT) {
@@ -102,7 +104,7 @@ public final class Builtins {
         node.type(attribute.getKey());
       }
     }
-    OpLoader.Operation operation = loader.load(node);
+    Operation operation = loader.load(node);
     if (node.op().equals("CheckNumerics")) {
       return PlumbingOps.keptWhenTraced(node, operation);
     }

@@ -12,8 +12,8 @@ import dev.balboa.internal.proto.TensorProto;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Tracer;
-import dev.balboa.tensorflow.OpLoader;
 import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -50,7 +50,7 @@ final class PlumbingOps {
   }
 
   /** A check often has only control edges out of it, and a trace drops what no result reads. */
-  static Kernel keptWhenTraced(NodeView node, OpLoader.Operation checkNumerics) {
+  static Kernel keptWhenTraced(NodeView node, Operation checkNumerics) {
     return in -> {
       Tensor checked = checkNumerics.apply(in.tensors()).getFirst();
       if (checked instanceof Tracer tracer && tracer.underlying() == null) {

@@ -5,8 +5,8 @@ import static dev.balboa.tensorflow.builtins.Kernel.outputs;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.tensorflow.OpLoader;
 import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /** Variables, and the ops that read them. A tensor that is fed for a handle reads as its value. */
@@ -39,12 +39,12 @@ final class VariableOps {
         yield in -> outputs(in.tensor(0).shapeTensor().cast(type));
       }
       case "ResourceGather" -> {
-        OpLoader.Operation gather = Builtins.as("GatherV2", 3, node);
+        Operation gather = Builtins.as("GatherV2", 3, node);
         Tensor axis = Balboa.tensor(node.integer("batch_dims", 0));
         yield in -> gather.apply(List.of(in.tensor(0), in.tensor(1), axis)).toArray();
       }
       case "ResourceGatherNd" -> {
-        OpLoader.Operation gather = Builtins.as("GatherNd", 2, node);
+        Operation gather = Builtins.as("GatherNd", 2, node);
         yield in -> gather.apply(in.tensors()).toArray();
       }
       default -> throw Builtins.notInFamily(node);

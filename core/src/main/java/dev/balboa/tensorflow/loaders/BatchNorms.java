@@ -5,8 +5,8 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.layers.Channels;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +20,7 @@ final class BatchNorms {
   /** The weight of this batch in the running statistics. */
   private final double freshness;
 
-  private BatchNorms(OpNode node) {
+  private BatchNorms(NodeView node) {
     this.op = node.op();
     this.layout = Layout.of(node);
     this.epsilon = node.real("epsilon", 1e-4f);
@@ -28,7 +28,7 @@ final class BatchNorms {
     this.freshness = node.real("exponential_avg_factor", 1);
   }
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     BatchNorms norm = new BatchNorms(node);
     return node.op().contains("Grad") ? norm::gradients : norm::forward;
   }

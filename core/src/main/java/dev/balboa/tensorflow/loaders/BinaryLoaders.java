@@ -3,8 +3,8 @@ package dev.balboa.tensorflow.loaders;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.BOOL;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Balboa;
 import dev.balboa.Shape;
@@ -13,8 +13,8 @@ import dev.balboa.internal.ops.Conform;
 import dev.balboa.internal.ops.MathOps;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 final class BinaryLoaders {
   private BinaryLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Add", "AddV2" -> binary(Tensor::add);
       case "AddN", "AccumulateNV2" -> Operation.single(BinaryLoaders::addAll);
@@ -103,7 +103,7 @@ final class BinaryLoaders {
         where(n.eq(0), x.digamma(), derivative));
   }
 
-  private static Operation equality(OpNode node, boolean equal) {
+  private static Operation equality(NodeView node, boolean equal) {
     boolean isStrict = node.bool("incompatible_shape_error", true);
     return binary((x, y) -> {
       if (!isStrict && !canBroadcast(x.shape(), y.shape())) {
@@ -122,7 +122,7 @@ final class BinaryLoaders {
                 || Math.abs(b.size(-back)) == 1);
   }
 
-  private static Operation approximateEqual(OpNode node) {
+  private static Operation approximateEqual(NodeView node) {
     double tolerance = node.real("tolerance", 1e-5f);
     return binary((x, y) -> x.sub(y).abs().le(tolerance));
   }

@@ -1,8 +1,8 @@
 package dev.balboa.tensorflow.loaders;
 
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -12,8 +12,8 @@ import dev.balboa.internal.ops.Permute;
 import dev.balboa.internal.ops.Reshape;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -26,7 +26,7 @@ import java.util.stream.LongStream;
 final class BlockLoaders {
   private BlockLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "SpaceToBatchND" ->
           taking(node, 3, in -> spaceToBatch(in.get(0), blocks(in.get(1)), in.get(2)));
@@ -48,7 +48,7 @@ final class BlockLoaders {
     };
   }
 
-  private static long side(OpNode node) {
+  private static long side(NodeView node) {
     long side = node.integer("block_size");
     if (side < 2) {
       throw node.unsupported("block_size");
@@ -121,7 +121,7 @@ final class BlockLoaders {
     return new Permute(order);
   }
 
-  private static Operation ofImages(OpNode node, BiFunction<Tensor, Size, Tensor> channelsLast) {
+  private static Operation ofImages(NodeView node, BiFunction<Tensor, Size, Tensor> channelsLast) {
     Size side = Size.of(side(node));
     if (node.choice("data_format", "NHWC", "NHWC", "NCHW").equals("NHWC")) {
       return unary(x -> channelsLast.apply(Inputs.ranked(x, 4, 4), side));

@@ -9,8 +9,8 @@ import dev.balboa.internal.image.Colours;
 import dev.balboa.internal.image.Outlines;
 import dev.balboa.internal.ops.Narrow;
 import dev.balboa.internal.tensor.Size;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.BinaryOperator;
 
@@ -24,7 +24,7 @@ final class Colourings {
 
   private Colourings() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     String op = node.op();
     return Layers.widened(
         0,

@@ -9,8 +9,8 @@ import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.window.Convolve;
 import dev.balboa.internal.window.Slide;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /** Loads convolutions and their two gradients. */
@@ -22,14 +22,14 @@ final class Convolutions {
   /** Whether the filter is {@code [height, width, channels, multiplier]}. */
   private final boolean isDepthwise;
 
-  private Convolutions(OpNode node) {
+  private Convolutions(NodeView node) {
     this.op = node.op();
     this.windowing = Windowing.of(node);
     this.slides = windowing.slides("dilations");
     this.isDepthwise = op.startsWith("Depthwise");
   }
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     Convolutions of = new Convolutions(node);
     return switch (node.op()) {
       case "Conv2D", "Conv3D", "DepthwiseConv2dNative" -> Operation.binary(of::forward);

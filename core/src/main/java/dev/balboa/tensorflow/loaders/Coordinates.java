@@ -14,7 +14,7 @@ import dev.balboa.internal.ops.Scatter;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.List;
 
 /**
@@ -25,7 +25,7 @@ import java.util.List;
  * @param skipsBad whether a vector that is out of range reads zeros and writes nothing
  */
 record Coordinates(String op, boolean skipsBad) {
-  static Coordinates of(OpNode node) {
+  static Coordinates of(NodeView node) {
     String policy = node.string("bad_indices_policy", "");
     if (!List.of("", "DEFAULT", "ERROR", "IGNORE").contains(policy)) {
       throw node.unsupported("bad_indices_policy");

@@ -8,8 +8,8 @@ import dev.balboa.internal.ops.Pad;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 final class Detections {
   private Detections() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     String op = node.op();
     float overlap = node.real("iou_threshold", 0.5f);
     boolean isPadded = node.bool("pad_to_max_output_size", false);

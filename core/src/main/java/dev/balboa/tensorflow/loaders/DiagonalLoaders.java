@@ -1,9 +1,9 @@
 package dev.balboa.tensorflow.loaders;
 
 import static dev.balboa.Balboa.where;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.Balboa;
 import dev.balboa.Shape;
@@ -15,15 +15,15 @@ import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /** The ops that read, set and keep the diagonals of matrices. */
 final class DiagonalLoaders {
   private DiagonalLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     // The V2 ops have no such attribute, and align to the left.
     String align =
         node.op().endsWith("V3")

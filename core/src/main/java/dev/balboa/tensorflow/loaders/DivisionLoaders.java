@@ -1,19 +1,19 @@
 package dev.balboa.tensorflow.loaders;
 
 import static dev.balboa.Balboa.where;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Require;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
 
 /** Quotients and remainders. Unlike NumPy, TensorFlow refuses to divide an integer by zero. */
 final class DivisionLoaders {
   private DivisionLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Div", "RealDiv" -> division(node, Tensor::div, DivisionLoaders::truncatedQuotient);
       case "TruncateDiv" ->
@@ -33,7 +33,7 @@ final class DivisionLoaders {
   }
 
   private static Operation division(
-      OpNode node, BinaryOperator<Tensor> ofFloats, BinaryOperator<Tensor> ofIntegers) {
+      NodeView node, BinaryOperator<Tensor> ofFloats, BinaryOperator<Tensor> ofIntegers) {
     String op = node.op();
     return binary((x, y) -> {
       if (x.dtype().isFloating()) {

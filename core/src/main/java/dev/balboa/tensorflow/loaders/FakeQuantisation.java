@@ -8,8 +8,8 @@ import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.layers.Channels;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /**
@@ -27,7 +27,7 @@ final class FakeQuantisation {
   /** Whether the range is in attributes. */
   private final boolean hasFixedRange;
 
-  private FakeQuantisation(OpNode node) {
+  private FakeQuantisation(NodeView node) {
     long bits = node.integer("num_bits", 8);
     if (bits < 2 || bits > 16) {
       throw node.unsupported("num_bits");
@@ -38,7 +38,7 @@ final class FakeQuantisation {
     this.hasFixedRange = node.op().contains("Args");
   }
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     FakeQuantisation of = new FakeQuantisation(node);
     boolean isGradient = node.op().endsWith("Gradient");
     if (!of.hasFixedRange) {

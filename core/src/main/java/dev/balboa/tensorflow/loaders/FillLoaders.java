@@ -3,9 +3,9 @@ package dev.balboa.tensorflow.loaders;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
@@ -13,14 +13,14 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.functions.Grids;
 import dev.balboa.internal.ops.Iota;
 import dev.balboa.internal.ops.Require;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 
 /** The ops that make a tensor from sizes and a few numbers. */
 final class FillLoaders {
   private FillLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Fill" ->
           binary((sizes, value) -> Balboa.full(Inputs.vector(sizes), Inputs.single(value)));
@@ -44,7 +44,7 @@ final class FillLoaders {
   }
 
   /** Zeros serve whether or not {@code init} asks for them. */
-  private static Operation empty(OpNode node) {
+  private static Operation empty(NodeView node) {
     DType type = node.type("dtype");
     return unary(sizes -> Balboa.zeros(type, Inputs.vector(sizes)));
   }
@@ -79,7 +79,7 @@ final class FillLoaders {
   }
 
   /** An index that is out of range is no error: it turns nothing on. */
-  private static Operation oneHot(OpNode node) {
+  private static Operation oneHot(NodeView node) {
     int axis = Inputs.narrowed(node.integer("axis", -1));
     if (axis < -1) {
       throw node.unsupported("axis");

@@ -4,10 +4,10 @@ import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
 import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
@@ -21,8 +21,8 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 final class GatherLoaders {
   private GatherLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Gather" -> binary((x, indices) -> gather(x, indices, 0, 0));
       case "GatherV2" -> {
@@ -94,13 +94,14 @@ final class GatherLoaders {
     return sizes;
   }
 
-  private static Operation scatter(OpNode node, Scatter.Mode mode, UnaryOperator<Tensor> prepare) {
+  private static Operation scatter(
+      NodeView node, Scatter.Mode mode, UnaryOperator<Tensor> prepare) {
     Coordinates coordinates = Coordinates.of(node);
     return taking(
         node, 3, in -> coordinates.scatter(mode, in.get(0), in.get(1), prepare.apply(in.get(2))));
   }
 
-  private static Operation scatterIntoZeros(OpNode node) {
+  private static Operation scatterIntoZeros(NodeView node) {
     Coordinates coordinates = Coordinates.of(node);
     return taking(
         node,
@@ -111,7 +112,7 @@ final class GatherLoaders {
         });
   }
 
-  private static Operation sparseToDense(OpNode node) {
+  private static Operation sparseToDense(NodeView node) {
     boolean validates = node.bool("validate_indices", true);
     Coordinates coordinates = new Coordinates(node.op(), false);
     return taking(
@@ -132,7 +133,7 @@ final class GatherLoaders {
         });
   }
 
-  private static Operation partition(OpNode node) {
+  private static Operation partition(NodeView node) {
     String op = node.op();
     int count = Inputs.narrowed(node.integer("num_partitions"));
     return takingAll(

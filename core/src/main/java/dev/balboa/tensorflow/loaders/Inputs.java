@@ -10,8 +10,8 @@ import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,12 +23,12 @@ final class Inputs {
   private Inputs() {}
 
   /** Returns an operation with one output, for a node that must have so many inputs. */
-  static Operation taking(OpNode node, int count, Function<List<Tensor>, Tensor> function) {
+  static Operation taking(NodeView node, int count, Function<List<Tensor>, Tensor> function) {
     return takingAll(node, count, Operation.single(function));
   }
 
   /** Returns an operation, for a node that must have so many inputs. */
-  static Operation takingAll(OpNode node, int count, Operation operation) {
+  static Operation takingAll(NodeView node, int count, Operation operation) {
     if (node.inputCount() != count) {
       throw new IllegalArgumentException(
           "it has %s inputs, but takes %s.".formatted(node.inputCount(), count));

@@ -8,7 +8,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Types;
-import dev.balboa.tensorflow.OpLoader.Operation;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.UnaryOperator;
 

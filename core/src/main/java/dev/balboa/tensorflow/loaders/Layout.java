@@ -1,7 +1,7 @@
 package dev.balboa.tensorflow.loaders;
 
 import dev.balboa.Tensor;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,7 +11,7 @@ import java.util.List;
  * @param channelsFirst whether the channels come right after the batch
  */
 record Layout(boolean channelsFirst) {
-  static Layout of(OpNode node) {
+  static Layout of(NodeView node) {
     String format = node.choice("data_format", "NHWC", "NHWC", "NCHW", "NDHWC", "NCDHW");
     return new Layout(format.startsWith("NC"));
   }

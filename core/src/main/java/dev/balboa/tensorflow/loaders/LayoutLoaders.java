@@ -4,9 +4,9 @@ import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.BOOL;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
 import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -19,8 +19,8 @@ import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 final class LayoutLoaders {
   private LayoutLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "ConcatV2" ->
           Operation.single(in -> concat(in.subList(0, in.size() - 1), Inputs.axis(in.getLast())));
@@ -50,12 +50,12 @@ final class LayoutLoaders {
     };
   }
 
-  private static Operation pack(OpNode node) {
+  private static Operation pack(NodeView node) {
     int axis = Inputs.narrowed(node.integer("axis", 0));
     return Operation.single(in -> stack(in, axis));
   }
 
-  private static Operation unpack(OpNode node) {
+  private static Operation unpack(NodeView node) {
     int axis = Inputs.narrowed(node.integer("axis", 0));
     long count = node.integer("num");
     return takingAll(
@@ -70,12 +70,12 @@ final class LayoutLoaders {
         });
   }
 
-  private static Operation split(OpNode node) {
+  private static Operation split(NodeView node) {
     int parts = Inputs.narrowed(node.integer("num_split"));
     return takingAll(node, 2, in -> in.get(1).split(parts, Inputs.axis(in.get(0))));
   }
 
-  private static Operation splitInto(OpNode node) {
+  private static Operation splitInto(NodeView node) {
     int parts = Inputs.narrowed(node.integer("num_split"));
     return takingAll(
         node,
@@ -129,7 +129,7 @@ final class LayoutLoaders {
     return flip(x, IntStream.range(0, marked.length).filter(axis -> marked[axis]).toArray());
   }
 
-  private static Operation reverseSequence(OpNode node) {
+  private static Operation reverseSequence(NodeView node) {
     String op = node.op();
     int sequenceAxis = Inputs.narrowed(node.integer("seq_dim"));
     int batchAxis = Inputs.narrowed(node.integer("batch_dim", 0));

@@ -3,10 +3,10 @@ package dev.balboa.tensorflow.loaders;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
 import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
@@ -22,8 +22,8 @@ import dev.balboa.linalg.Qr;
 import dev.balboa.linalg.Slogdet;
 import dev.balboa.linalg.Svd;
 import dev.balboa.linalg.Triangle;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /**
@@ -33,7 +33,7 @@ import java.util.List;
 final class LinalgLoaders {
   private LinalgLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     boolean adjoint = node.bool("adjoint", false);
     Extent extent = node.bool("full_matrices", false) ? Extent.FULL : Extent.REDUCED;
     return switch (node.op()) {
@@ -80,7 +80,7 @@ final class LinalgLoaders {
     };
   }
 
-  private static Operation leastSquares(OpNode node) {
+  private static Operation leastSquares(NodeView node) {
     // Without "fast", TensorFlow ignores the regulariser.
     return node.bool("fast", true)
         ? taking(
@@ -103,7 +103,7 @@ final class LinalgLoaders {
         : at.matmul(Linalg.solve(damped, Inputs.ranked(b, 2)));
   }
 
-  private static Operation lu(OpNode node) {
+  private static Operation lu(NodeView node) {
     DType type = node.type("output_idx_type", INT32);
     return takingAll(
         node,
@@ -115,7 +115,7 @@ final class LinalgLoaders {
         });
   }
 
-  private static Operation svd(OpNode node, Extent extent) {
+  private static Operation svd(NodeView node, Extent extent) {
     boolean hasVectors = node.bool("compute_uv", true);
     return takingAll(
         node,
@@ -130,7 +130,7 @@ final class LinalgLoaders {
         });
   }
 
-  private static Operation eigh(OpNode node) {
+  private static Operation eigh(NodeView node) {
     boolean hasVectors = node.bool("compute_v", true);
     return takingAll(
         node,

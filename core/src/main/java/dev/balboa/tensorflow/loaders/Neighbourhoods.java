@@ -9,8 +9,8 @@ import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.window.Patches;
 import dev.balboa.internal.window.Slide;
 import dev.balboa.internal.window.Winners;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.Function;
 
@@ -18,7 +18,7 @@ import java.util.function.Function;
 final class Neighbourhoods {
   private Neighbourhoods() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     Windowing windowing = Windowing.of(node);
     List<Slide> slides = windowing.slides("rates");
     if (node.op().startsWith("Extract")) {

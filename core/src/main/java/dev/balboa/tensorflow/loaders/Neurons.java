@@ -5,8 +5,8 @@ import static dev.balboa.Balboa.where;
 import dev.balboa.Tensor;
 import dev.balboa.internal.layers.Channels;
 import dev.balboa.nn.Activations;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
 
 /** Loads biases and activations, and their gradients. */
@@ -16,7 +16,7 @@ final class Neurons {
 
   private Neurons() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "BiasAdd", "BiasAddV1" -> biasAdd(Layout.of(node));
       case "BiasAddGrad" -> biasGradient(Layout.of(node));
@@ -54,7 +54,7 @@ final class Neurons {
   }
 
   /** Scales the first input wherever some input is not positive. */
-  private static Operation leaky(OpNode node, int deciding) {
+  private static Operation leaky(NodeView node, int deciding) {
     double slope = node.real("alpha", 0.2f);
     return Operation.single(in -> where(in.get(deciding).gt(0), in.get(0), in.get(0).mul(slope)));
   }

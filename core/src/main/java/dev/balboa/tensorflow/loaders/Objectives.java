@@ -6,15 +6,15 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.layers.InRange;
 import dev.balboa.internal.ops.Iota;
 import dev.balboa.internal.tensor.Size;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /** Loads losses. A cross-entropy also gives its gradient for the logits. */
 final class Objectives {
   private Objectives() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return Layers.widened(
         0,
         switch (node.op()) {

@@ -1,8 +1,8 @@
 package dev.balboa.tensorflow.loaders;
 
 import static dev.balboa.Balboa.concat;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
@@ -12,8 +12,8 @@ import dev.balboa.internal.ops.Pad;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,7 +23,7 @@ import java.util.function.BiFunction;
 final class PadLoaders {
   private PadLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Pad" -> binary((x, widths) -> withZeros(x, widths(x, widths)));
       case "PadV2" ->
@@ -72,7 +72,7 @@ final class PadLoaders {
    */
   private record Mirror(int axis, Size before, Size after, Size edge) {}
 
-  private static Operation eachAxis(OpNode node, BiFunction<Tensor, Mirror, Tensor> step) {
+  private static Operation eachAxis(NodeView node, BiFunction<Tensor, Mirror, Tensor> step) {
     Size edge = Size.of(node.choice("mode", "", "REFLECT", "SYMMETRIC").equals("REFLECT") ? 1 : 0);
     return binary((x, pairs) -> {
       List<Size> widths = widths(x, pairs);

@@ -17,8 +17,8 @@ import dev.balboa.internal.window.Pool;
 import dev.balboa.internal.window.Pool.Step;
 import dev.balboa.internal.window.Slide;
 import dev.balboa.internal.window.Winners;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.Collections;
 import java.util.List;
 
@@ -35,7 +35,7 @@ final class Pools {
   /** How many neighbouring channels are pooled into one. */
   private final int depth;
 
-  private Pools(OpNode node, long[] window, long[] strides) {
+  private Pools(NodeView node, long[] window, long[] strides) {
     this.op = node.op();
     this.windowing = Windowing.of(node);
     List<Integer> allSizes = windowing.perAxis("ksize", window);
@@ -53,7 +53,7 @@ final class Pools {
     }
   }
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     if (node.op().endsWith("V2")) {
       // The window and the strides are the last two inputs.
       Layout.of(node);
@@ -68,7 +68,7 @@ final class Pools {
     return new Pools(node, node.integers("ksize"), node.integers("strides")).operation(node);
   }
 
-  private Operation operation(OpNode node) {
+  private Operation operation(NodeView node) {
     return switch (op) {
       case "MaxPool", "MaxPoolV2", "MaxPool3D" -> Operation.unary(x -> forward(Step.MAX, x));
       case "AvgPool", "AvgPool3D" -> Operation.unary(x -> forward(Step.AVERAGE, x));
@@ -136,7 +136,7 @@ final class Pools {
     return windowing.layout().fromLast(pool.call(image, windowing.image(upstream)));
   }
 
-  private Operation withPositions(OpNode node) {
+  private Operation withPositions(NodeView node) {
     DType type = node.type("Targmax", INT64);
     boolean countsBatch = node.bool("include_batch_in_index", false);
     return in -> {
@@ -148,7 +148,7 @@ final class Pools {
     };
   }
 
-  private Operation fromPositions(OpNode node) {
+  private Operation fromPositions(NodeView node) {
     boolean countsBatch = node.bool("include_batch_in_index", false);
     return Operation.single(in -> {
       Tensor image = windowing.image(in.get(0));

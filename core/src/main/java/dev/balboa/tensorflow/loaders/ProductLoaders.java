@@ -1,21 +1,21 @@
 package dev.balboa.tensorflow.loaders;
 
 import static dev.balboa.DType.FLOAT32;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.linalg.Linalg;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
 
 /** The products of matrices and vectors. */
 final class ProductLoaders {
   private ProductLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "MatMul" -> binary(product(node, "transpose_a", "transpose_b", 2));
       case "BatchMatMul", "BatchMatMulV2" ->
@@ -35,7 +35,7 @@ final class ProductLoaders {
   }
 
   private static BinaryOperator<Tensor> product(
-      OpNode node, String first, String second, int mostAxes) {
+      NodeView node, String first, String second, int mostAxes) {
     boolean transposesFirst = node.bool(first, false);
     boolean transposesSecond = node.bool(second, false);
     return (a, b) ->

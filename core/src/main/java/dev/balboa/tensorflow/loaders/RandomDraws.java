@@ -17,8 +17,8 @@ import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Types;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
@@ -47,7 +47,7 @@ final class RandomDraws {
 
   private RandomDraws() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "StatelessRandomGetAlg" -> _ -> List.of(Balboa.tensor(PHILOX));
       case "StatelessRandomGetKeyCounter" -> in -> keyAndCounter(in.getFirst()).subList(0, 2);
@@ -63,7 +63,7 @@ final class RandomDraws {
   }
 
   /** Returns how a node gets the state for a run from its inputs. */
-  private static Function<List<Tensor>, Tensor> source(OpNode node) {
+  private static Function<List<Tensor>, Tensor> source(NodeView node) {
     if (node.op().startsWith("Stateless")) {
       return node.op().endsWith("V2")
           ? in -> state(node.op(), in.get(1), in.get(2), in.get(3))
@@ -96,7 +96,7 @@ final class RandomDraws {
     return List.of(state.get(":1").cast(UINT64), counter.cast(UINT64), Balboa.tensor(PHILOX));
   }
 
-  private static Sampler sampler(OpNode node) {
+  private static Sampler sampler(NodeView node) {
     String op = node.op();
     if (op.contains("FullInt")) {
       DType type = node.type("dtype", UINT64);

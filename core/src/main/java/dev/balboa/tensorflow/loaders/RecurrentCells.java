@@ -13,8 +13,8 @@ import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.nn.Nn;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /** Loads the fused LSTM and GRU cells, whose outputs include every gate. */
@@ -29,14 +29,14 @@ final class RecurrentCells {
   /** Whether the weights' columns are input, forget, candidate, output, or swap the middle two. */
   private final boolean forgetIsSecond;
 
-  private RecurrentCells(OpNode node) {
+  private RecurrentCells(NodeView node) {
     this.forgetIsSecond = node.op().equals("BlockLSTMV2");
     this.forgetBias = forgetIsSecond ? 0 : node.real("forget_bias", 1);
     this.clip = node.real("cell_clip", forgetIsSecond ? 0 : 3);
     this.hasPeepholes = node.bool("use_peephole", false);
   }
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "GRUBlockCell" -> RecurrentCells::gru;
       case "LSTMBlockCell" -> Layers.widened(0, new RecurrentCells(node)::oneStep);

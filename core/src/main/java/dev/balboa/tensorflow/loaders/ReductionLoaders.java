@@ -3,7 +3,7 @@ package dev.balboa.tensorflow.loaders;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.DType;
 import dev.balboa.Index;
@@ -13,8 +13,8 @@ import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.ops.Subscript;
 import dev.balboa.internal.tensor.Types;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
@@ -28,7 +28,7 @@ final class ReductionLoaders {
 
   private ReductionLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Sum" -> reduction(node, Reduce::sum);
       case "Mean" -> reduction(node, ReductionLoaders::mean);
@@ -53,7 +53,7 @@ final class ReductionLoaders {
     };
   }
 
-  private static Operation reduction(OpNode node, Combination combination) {
+  private static Operation reduction(NodeView node, Combination combination) {
     String op = node.op();
     boolean keepDims = node.bool("keep_dims", false);
     return binary((x, given) -> {
@@ -65,7 +65,7 @@ final class ReductionLoaders {
     });
   }
 
-  private static Operation extreme(OpNode node, Reducer reducer) {
+  private static Operation extreme(NodeView node, Reducer reducer) {
     String name = node.op().toLowerCase(Locale.ROOT);
     return reduction(
         node, (x, axes, keep) -> new Reduce(name, reducer, axes, keep, x.dtype()).call(x));
@@ -77,7 +77,7 @@ final class ReductionLoaders {
     return DivisionLoaders.truncatedQuotient(sum, Reduce.count(x, axes).tensor().cast(total));
   }
 
-  private static Operation euclideanNorm(OpNode node) {
+  private static Operation euclideanNorm(NodeView node) {
     Operation sum = reduction(node, Reduce::sum);
     return binary((x, axes) -> {
       Tensor squares = x.cast(Types.exactFloating(x.dtype())).square();
@@ -85,7 +85,7 @@ final class ReductionLoaders {
     });
   }
 
-  private static Operation argExtreme(OpNode node, boolean largest) {
+  private static Operation argExtreme(NodeView node, boolean largest) {
     DType type = node.type("output_type", INT64);
     return binary((x, given) -> {
       int axis = Inputs.axis(given);
@@ -100,7 +100,7 @@ final class ReductionLoaders {
   }
 
   private static Operation running(
-      OpNode node, double identity, BiFunction<Tensor, Integer, Tensor> totals) {
+      NodeView node, double identity, BiFunction<Tensor, Integer, Tensor> totals) {
     String op = node.op();
     boolean exclusive = node.bool("exclusive", false);
     boolean reverse = node.bool("reverse", false);

@@ -11,15 +11,15 @@ import dev.balboa.internal.image.Crops;
 import dev.balboa.internal.image.Resize;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /** Loads resizing and cropping, and their gradients. Mixed pixels are float32, whatever came in. */
 final class Resizes {
   private Resizes() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "ResizeNearestNeighbor" -> forward(resize(node, Resize.Method.NEAREST));
       case "ResizeBilinear" -> forward(resize(node, Resize.Method.BILINEAR));
@@ -35,7 +35,7 @@ final class Resizes {
     };
   }
 
-  private static Resize resize(OpNode node, Resize.Method method) {
+  private static Resize resize(NodeView node, Resize.Method method) {
     Resize.Grid grid =
         node.bool("align_corners", false) ? Resize.Grid.CORNERS : Resize.Grid.TOP_LEFT;
     if (node.bool("half_pixel_centers", false)) {
@@ -83,7 +83,7 @@ final class Resizes {
         upstream);
   }
 
-  private static Crops crops(OpNode node) {
+  private static Crops crops(NodeView node) {
     boolean nearest = node.choice("method", "bilinear", "bilinear", "nearest").equals("nearest");
     return new Crops(node.op(), nearest, node.real("extrapolation_value", 0));
   }

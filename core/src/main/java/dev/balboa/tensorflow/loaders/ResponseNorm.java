@@ -4,8 +4,8 @@ import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Narrow;
 import dev.balboa.internal.tensor.Size;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 
 /**
  * Local response normalisation: {@code x / (bias + alpha * nearby squares) ^ beta}.
@@ -13,7 +13,7 @@ import dev.balboa.tensorflow.OpNode;
  * @param radius how many channels on each side count as near
  */
 record ResponseNorm(long radius, double bias, double alpha, double beta) {
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     long radius = node.integer("depth_radius", 5);
     if (radius < 0) {
       throw node.unsupported("depth_radius");

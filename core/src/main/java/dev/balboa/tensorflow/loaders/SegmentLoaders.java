@@ -5,8 +5,8 @@ import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
@@ -24,8 +24,8 @@ import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.Function;
 
@@ -33,7 +33,7 @@ import java.util.function.Function;
 final class SegmentLoaders {
   private SegmentLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     String op = node.op();
     return switch (op) {
       case "SegmentSum" -> binary((x, ids) -> sorted(op, x, ids).sum());
@@ -128,7 +128,7 @@ final class SegmentLoaders {
   }
 
   /** Rows with a negative id go to a further segment, which is then dropped. */
-  private static Operation unsorted(OpNode node, Function<Segments, Tensor> combination) {
+  private static Operation unsorted(NodeView node, Function<Segments, Tensor> combination) {
     String op = node.op();
     return taking(
         node,
@@ -146,7 +146,7 @@ final class SegmentLoaders {
         });
   }
 
-  private static Operation sparse(OpNode node, Function<Segments, Tensor> combination) {
+  private static Operation sparse(NodeView node, Function<Segments, Tensor> combination) {
     String op = node.op();
     boolean isCounted = op.endsWith("WithNumSegments");
     return taking(
@@ -161,7 +161,7 @@ final class SegmentLoaders {
         });
   }
 
-  private static Operation denseBincount(OpNode node) {
+  private static Operation denseBincount(NodeView node) {
     String op = node.op();
     boolean isBinary = node.bool("binary_output", false);
     return taking(
@@ -195,7 +195,7 @@ final class SegmentLoaders {
   }
 
   /** Values outside the range count in the bins at its ends. */
-  private static Operation histogram(OpNode node) {
+  private static Operation histogram(NodeView node) {
     String op = node.op();
     DType type = node.type("dtype", INT32);
     return taking(

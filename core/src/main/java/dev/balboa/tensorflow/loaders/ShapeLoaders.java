@@ -4,9 +4,9 @@ import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.INT32;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
 import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
@@ -22,8 +22,8 @@ import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 final class ShapeLoaders {
   private ShapeLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Shape", "ShapeN" -> shapes(node);
       case "Size" -> size(node);
@@ -54,7 +54,7 @@ final class ShapeLoaders {
     };
   }
 
-  private static Operation shapes(OpNode node) {
+  private static Operation shapes(NodeView node) {
     DType type = node.type("out_type", INT32);
     return in ->
         in.stream()
@@ -63,7 +63,7 @@ final class ShapeLoaders {
             .toList();
   }
 
-  private static Operation size(OpNode node) {
+  private static Operation size(NodeView node) {
     DType type = node.type("out_type", INT32);
     return unary(x -> {
       Size count = Sizes.product(Sizes.of(x));
@@ -71,7 +71,7 @@ final class ShapeLoaders {
     });
   }
 
-  private static Operation ensureShape(OpNode node) {
+  private static Operation ensureShape(NodeView node) {
     Shape shape = node.shape("shape");
     return unary(x -> Conform.to("EnsureShape", "the tensor", x, new Spec(x.dtype(), shape)));
   }
@@ -98,7 +98,7 @@ final class ShapeLoaders {
     return LongStream.of(sizes).filter(size -> size > 0).reduce(1, Math::multiplyExact);
   }
 
-  private static Operation squeeze(OpNode node) {
+  private static Operation squeeze(NodeView node) {
     int[] axes =
         LongStream.of(node.integers("squeeze_dims", new long[0]))
             .mapToInt(Inputs::narrowed)

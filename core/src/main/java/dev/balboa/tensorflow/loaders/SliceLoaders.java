@@ -8,15 +8,15 @@ import dev.balboa.internal.ops.Narrow;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 
 /** The ops that read or replace a slice. */
 final class SliceLoaders {
   private SliceLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     if (node.op().equals("Slice")) {
       return taking(node, 3, in -> slice(in.get(0), in.get(1), in.get(2)));
     }

@@ -4,10 +4,10 @@ import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.INT32;
-import static dev.balboa.tensorflow.OpLoader.Operation.binary;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
 import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.nodes.Operation.binary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
@@ -26,8 +26,8 @@ import dev.balboa.internal.ops.TruePositions;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -35,7 +35,7 @@ import java.util.stream.IntStream;
 final class SortingLoaders {
   private SortingLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       // Where "sorted" is false any order will do, so the attribute changes nothing.
       case "TopK" -> {
@@ -84,13 +84,13 @@ final class SortingLoaders {
         .logicalAnd(scores.isFinite().all(1));
   }
 
-  private static Operation nthElement(OpNode node) {
+  private static Operation nthElement(NodeView node) {
     Order order = node.bool("reverse", false) ? Order.DESCENDING : Order.ASCENDING;
     return binary((x, n) ->
         x.sort(-1, order).take(Rows.positions("NthElement", Inputs.single(n), Size.of(x, -1)), -1));
   }
 
-  private static Operation bound(OpNode node, boolean afterEquals) {
+  private static Operation bound(NodeView node, boolean afterEquals) {
     String op = node.op();
     DType type = node.type("out_type", INT32);
     return binary((sorted, values) -> {
@@ -108,7 +108,7 @@ final class SortingLoaders {
     });
   }
 
-  private static Operation bucketize(OpNode node) {
+  private static Operation bucketize(NodeView node) {
     float[] edges = node.reals("boundaries");
     if (IntStream.range(1, edges.length).anyMatch(i -> edges[i] < edges[i - 1])) {
       throw node.unsupported("boundaries");
@@ -118,7 +118,7 @@ final class SortingLoaders {
   }
 
   /** Unlike NumPy's, the distinct elements come in the order of their first occurrence. */
-  private static Operation unique(OpNode node, int outputs) {
+  private static Operation unique(NodeView node, int outputs) {
     String op = node.op();
     DType type = node.type("out_idx", INT32);
     boolean takesAxis = op.endsWith("V2");
@@ -153,7 +153,7 @@ final class SortingLoaders {
     return labels.sum(1);
   }
 
-  private static Operation listDiff(OpNode node) {
+  private static Operation listDiff(NodeView node) {
     DType type = node.type("out_idx", INT32);
     return takingAll(
         node,

@@ -12,7 +12,7 @@ import dev.balboa.internal.ops.Overwrite;
 import dev.balboa.internal.ops.Scatter;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class StridedSlice {
   /** One bit for each entry of the subscript, in each of the node's five masks. */
   record Masks(long begin, long end, long ellipsis, long newAxis, long shrink) {
-    static Masks of(OpNode node) {
+    static Masks of(NodeView node) {
       long ellipsis = node.integer("ellipsis_mask", 0);
       if (Long.bitCount(ellipsis) > 1) {
         throw node.unsupported("ellipsis_mask");

@@ -6,15 +6,15 @@ import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
 import static dev.balboa.DType.UINT8;
-import static dev.balboa.tensorflow.OpLoader.Operation.unary;
+import static dev.balboa.tensorflow.nodes.Operation.unary;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.tensor.Types;
-import dev.balboa.tensorflow.OpLoader.Operation;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 final class UnaryLoaders {
   private UnaryLoaders() {}
 
-  static Operation load(OpNode node) {
+  static Operation load(NodeView node) {
     return switch (node.op()) {
       case "Abs" -> unary(Tensor::abs);
       case "Neg" -> unary(Tensor::neg);
@@ -84,7 +84,7 @@ final class UnaryLoaders {
     return (x.dtype().byteSize() == 1 ? counts : counts.sum(-1)).cast(UINT8);
   }
 
-  private static Operation cast(OpNode node) {
+  private static Operation cast(NodeView node) {
     DType target = node.type("DstT");
     return node.bool("Truncate", false) && target.isFloating()
         ? unary(x -> withFractionOf(target, x).cast(target))
@@ -102,12 +102,12 @@ final class UnaryLoaders {
     return x.sub(Balboa.stopGradient(where(x.isFinite(), excess, 0)));
   }
 
-  private static Operation bitcast(OpNode node) {
+  private static Operation bitcast(NodeView node) {
     DType target = node.type("type");
     return unary(x -> x.bitCast(target));
   }
 
-  private static Operation preventGradient(OpNode node) {
+  private static Operation preventGradient(NodeView node) {
     String refusal =
         "the node %s prevents a gradient. %s".formatted(node.name(), node.string("message", ""));
     Function<Tensor, Tensor> guarded =
@@ -119,7 +119,7 @@ final class UnaryLoaders {
     return unary(guarded::apply);
   }
 
-  private static Operation checkNumerics(OpNode node) {
+  private static Operation checkNumerics(NodeView node) {
     String complaint = "found NaN or an infinity: " + node.string("message");
     return unary(x -> Require.that("CheckNumerics", x.isFinite(), complaint, x));
   }

@@ -5,7 +5,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Narrow;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.window.Slide;
-import dev.balboa.tensorflow.OpNode;
+import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,8 +18,8 @@ import java.util.function.UnaryOperator;
  * @param layout its order of axes
  * @param rank the rank of its images
  */
-record Windowing(OpNode node, Layout layout, int rank) {
-  static Windowing of(OpNode node) {
+record Windowing(NodeView node, Layout layout, int rank) {
+  static Windowing of(NodeView node) {
     boolean volumes = node.op().contains("3D") || node.op().contains("Volume");
     return new Windowing(node, Layout.of(node), volumes ? 5 : 4);
   }

@@ -13,11 +13,10 @@ import dev.balboa.internal.proto.NodeDef;
 import dev.balboa.internal.proto.TensorProto;
 import dev.balboa.internal.wire.DataTypes;
 import dev.balboa.internal.wire.ShapeProtos;
-import dev.balboa.tensorflow.OpNode;
 import java.util.List;
 
-/** Reads the attributes of a NodeDef. */
-public final class NodeView implements OpNode {
+/** Reads the attributes of a NodeDef. Its methods are also those of the public {@code OpNode}. */
+public class NodeView {
   private final NodeDef def;
 
   private final int inputCount;
@@ -27,7 +26,8 @@ public final class NodeView implements OpNode {
     this(def, dataInputs(def));
   }
 
-  private NodeView(NodeDef def, int inputCount) {
+  /** Wraps a message that has so many data inputs. */
+  protected NodeView(NodeDef def, int inputCount) {
     this.def = def;
     this.inputCount = inputCount;
   }
@@ -58,17 +58,17 @@ public final class NodeView implements OpNode {
     return def;
   }
 
-  @Override
+  /** Returns its name. */
   public String name() {
     return def.getName();
   }
 
-  @Override
+  /** Returns the name of its op. */
   public String op() {
     return def.getOp();
   }
 
-  @Override
+  /** Returns how many data inputs it has. */
   public int inputCount() {
     return inputCount;
   }
@@ -81,32 +81,32 @@ public final class NodeView implements OpNode {
     return count;
   }
 
-  @Override
+  /** Returns whether it has an attribute. */
   public boolean has(String attribute) {
     return def.containsAttr(attribute);
   }
 
-  @Override
+  /** Returns a bool attribute. */
   public boolean bool(String attribute) {
     return value(attribute, ValueCase.B).getB();
   }
 
-  @Override
+  /** Returns a bool attribute, or its default. */
   public boolean bool(String attribute, boolean orElse) {
     return has(attribute) ? bool(attribute) : orElse;
   }
 
-  @Override
+  /** Returns an int attribute. */
   public long integer(String attribute) {
     return value(attribute, ValueCase.I).getI();
   }
 
-  @Override
+  /** Returns an int attribute, or its default. */
   public long integer(String attribute, long orElse) {
     return has(attribute) ? integer(attribute) : orElse;
   }
 
-  @Override
+  /** Returns a list(int) attribute. */
   public long[] integers(String attribute) {
     AttrValue.ListValue list = list(attribute);
     long[] values = new long[count(attribute, list.getICount())];
@@ -116,22 +116,22 @@ public final class NodeView implements OpNode {
     return values;
   }
 
-  @Override
+  /** Returns a list(int) attribute, or its default. */
   public long[] integers(String attribute, long[] orElse) {
     return has(attribute) ? integers(attribute) : orElse;
   }
 
-  @Override
+  /** Returns a float attribute. */
   public float real(String attribute) {
     return value(attribute, ValueCase.F).getF();
   }
 
-  @Override
+  /** Returns a float attribute, or its default. */
   public float real(String attribute, float orElse) {
     return has(attribute) ? real(attribute) : orElse;
   }
 
-  @Override
+  /** Returns a list(float) attribute. */
   public float[] reals(String attribute) {
     AttrValue.ListValue list = list(attribute);
     float[] values = new float[count(attribute, list.getFCount())];
@@ -141,24 +141,28 @@ public final class NodeView implements OpNode {
     return values;
   }
 
-  @Override
+  /** Returns a string attribute. */
   public String string(String attribute) {
     return value(attribute, ValueCase.S).getS().toStringUtf8();
   }
 
-  @Override
+  /** Returns a string attribute, or its default. */
   public String string(String attribute, String orElse) {
     return has(attribute) ? string(attribute) : orElse;
   }
 
-  @Override
+  /** Returns a list(string) attribute. */
   public List<String> strings(String attribute) {
     List<ByteString> values = list(attribute).getSList();
     count(attribute, values.size());
     return values.stream().map(ByteString::toStringUtf8).toList();
   }
 
-  @Override
+  /**
+   * Returns a string attribute that must be one of some values.
+   *
+   * @param orElse its default, or {@code ""} if it has none
+   */
   public String choice(String attribute, String orElse, String... supported) {
     String value = orElse.isEmpty() ? string(attribute) : string(attribute, orElse);
     if (!List.of(supported).contains(value)) {
@@ -172,7 +176,7 @@ public final class NodeView implements OpNode {
     return value(attribute, ValueCase.TYPE).getType();
   }
 
-  @Override
+  /** Returns a type attribute, and refuses a type that no tensor has, such as string. */
   public DType type(String attribute) {
     DType type = DataTypes.fromMessage(dataType(attribute));
     if (type == null) {
@@ -181,17 +185,17 @@ public final class NodeView implements OpNode {
     return type;
   }
 
-  @Override
+  /** Returns a type attribute, or its default. */
   public DType type(String attribute, DType orElse) {
     return has(attribute) ? type(attribute) : orElse;
   }
 
-  @Override
+  /** Returns a shape attribute. */
   public Shape shape(String attribute) {
     return ShapeProtos.fromMessage(value(attribute, ValueCase.SHAPE).getShape());
   }
 
-  @Override
+  /** Returns a shape attribute, or its default. */
   public Shape shape(String attribute, Shape orElse) {
     return has(attribute) ? shape(attribute) : orElse;
   }
@@ -201,7 +205,7 @@ public final class NodeView implements OpNode {
     return value(attribute, ValueCase.TENSOR).getTensor();
   }
 
-  @Override
+  /** Returns a tensor attribute, which belongs to no scope. */
   public Tensor tensor(String attribute) {
     return TensorProtos.toTensor(tensorProto(attribute));
   }
@@ -218,7 +222,7 @@ public final class NodeView implements OpNode {
     return value(attribute, isBlank ? ValueCase.VALUE_NOT_SET : ValueCase.LIST).getList();
   }
 
-  @Override
+  /** Returns the error to throw when a loader cannot honour an attribute's value. */
   public IllegalArgumentException unsupported(String attribute) {
     String value = has(attribute) ? Attributes.text(def.getAttrOrThrow(attribute)) : "its default";
     return new IllegalArgumentException("%s = %s is not supported.".formatted(attribute, value));
