@@ -895,7 +895,7 @@ public final class Balboa {
    * @throws IllegalArgumentException if a step changes the state's structure, a type or a shape
    */
   public static <S> S whileLoop(Function<S, Tensor> condition, UnaryOperator<S> step, S initial) {
-    return whileLoop(condition, step, initial, LoopOptions.of());
+    return whileLoop(condition, step, initial, LoopOptions.defaults());
   }
 
   /** Repeats a step while a condition holds, with a limit, sizes that change, or a name. */
@@ -917,7 +917,7 @@ public final class Balboa {
    */
   public static <S, X, Y extends @Nullable Object> Scanned<S, Y> scan(
       BiFunction<S, X, Scanned<S, Y>> step, S initial, X sequences) {
-    return scan(step, initial, sequences, LoopOptions.of());
+    return scan(step, initial, sequences, LoopOptions.defaults());
   }
 
   /** Carries a state along some sequences, with a limit, sizes that change, or a name. */

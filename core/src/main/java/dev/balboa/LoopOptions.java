@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * Settings of {@link Balboa#whileLoop} and {@link Balboa#scan}. Each method returns new options.
  *
  * {@snippet :
- * whileLoop(s -> s.error().gt(1e-9), s -> refine(s), start, LoopOptions.of().maxIterations(50));
+ * whileLoop(s -> s.error().gt(1e-9), s -> refine(s), start, LoopOptions.defaults().maxIterations(50));
  * }
  */
 public final class LoopOptions {
@@ -24,7 +24,7 @@ public final class LoopOptions {
   }
 
   /** Returns the defaults: no limit, a state of fixed sizes, and gradients that flow. */
-  public static LoopOptions of() {
+  public static LoopOptions defaults() {
     return DEFAULTS;
   }
 

@@ -85,6 +85,11 @@ public final class Rng {
     return random(dtype, Sizes.vector(sizes));
   }
 
+  /** Draws numbers of a float type from 0 up to, but without, 1. */
+  public Tensor random(DType dtype, Shape shape) {
+    return random(dtype, shape.toArray());
+  }
+
   /**
    * Draws numbers of a float type from 0 up to, but without, 1, in the sizes that a vector holds.
    */
@@ -130,6 +135,11 @@ public final class Rng {
   /** Draws standard normal numbers of a float type. */
   public Tensor standardNormal(DType dtype, long... sizes) {
     return standardNormal(dtype, Sizes.vector(sizes));
+  }
+
+  /** Draws standard normal numbers of a float type. */
+  public Tensor standardNormal(DType dtype, Shape shape) {
+    return standardNormal(dtype, shape.toArray());
   }
 
   /** Draws standard normal numbers of a float type, in the sizes that a vector holds. */

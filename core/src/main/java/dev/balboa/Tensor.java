@@ -148,6 +148,19 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
     return Scalars.toLong(dtype(), Elements.bits(this, indices));
   }
 
+  /**
+   * Returns whether one element is other than 0. A scalar takes no index.
+   *
+   * {@snippet :
+   * if (x.isNan().any().getBoolean()) {
+   *   throw new ArithmeticException("diverged");
+   * }
+   * }
+   */
+  default boolean getBoolean(long... indices) {
+    return getDouble(indices) != 0;
+  }
+
   /** Copies the elements in row-major order, cast to float32. */
   default float[] toFloatArray() {
     return JavaArrays.toArray("toFloatArray", this, DType.FLOAT32, float[]::new);

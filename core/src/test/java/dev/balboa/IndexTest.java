@@ -1,5 +1,6 @@
 package dev.balboa;
 
+import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Index.all;
 import static dev.balboa.Index.at;
 import static dev.balboa.Index.ellipsis;
@@ -9,6 +10,7 @@ import static dev.balboa.Index.sliceFrom;
 import static dev.balboa.Index.sliceTo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -29,5 +31,14 @@ class IndexTest {
         .isThrownBy(() -> slice(1, 5, 0))
         .withMessageContaining("1:5:0");
     assertThatIllegalArgumentException().isThrownBy(() -> all().step(0));
+  }
+
+  @Test
+  void anElementIsTrueUnlessItIsZero() {
+    Tensor x = tensor(new double[] {0, -0.0, Double.MIN_VALUE, Double.NaN});
+    assertThat(List.of(x.getBoolean(0), x.getBoolean(1), x.getBoolean(2), x.getBoolean(-1)))
+        .containsExactly(false, false, true, true);
+    assertThat(x.isNan().any().getBoolean()).isTrue();
+    assertThatThrownBy(x::getBoolean).isInstanceOf(IndexOutOfBoundsException.class);
   }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 class PrintOptionsTest {
   @AfterEach
   void restore() {
-    setPrintOptions(PrintOptions.DEFAULT);
+    setPrintOptions(PrintOptions.defaults());
   }
 
   @Test
@@ -24,7 +24,7 @@ class PrintOptionsTest {
     assertThat(tensor(Math.PI, Math.E).toString()).endsWith("\n[3.142 2.718]");
     assertThat(arange(10).toString()).endsWith("\n[0 1 ... 8 9]");
 
-    setPrintOptions(PrintOptions.DEFAULT.lineWidth(9));
+    setPrintOptions(PrintOptions.defaults().lineWidth(9));
     assertThat(arange(6).toString()).endsWith("\n[0 1 2 3\n 4 5]");
   }
 

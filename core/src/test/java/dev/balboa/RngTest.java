@@ -5,6 +5,7 @@ import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.INT64;
 import static dev.balboa.testing.Tf.attr;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -83,5 +84,13 @@ class RngTest {
 
   private static Operand<?> unsigned(Tf tf, long... values) {
     return tf.cast(tf.constant(Values.of(tensor(values))), DataType.DT_UINT64);
+  }
+
+  @Test
+  void aShapeDrawsWhatItsSizesDo() {
+    assertThat(rng(1).random(DType.FLOAT64, Shape.of(2, 3)).toDoubleArray())
+        .isEqualTo(rng(1).random(DType.FLOAT64, 2, 3).toDoubleArray());
+    assertThat(rng(1).standardNormal(DType.FLOAT64, Shape.of(2, 3)).toDoubleArray())
+        .isEqualTo(rng(1).standardNormal(DType.FLOAT64, 2, 3).toDoubleArray());
   }
 }

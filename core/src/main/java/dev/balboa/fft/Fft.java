@@ -40,7 +40,7 @@ public final class Fft {
 
   /** As {@link #fft(Tensor)}, along any axis. */
   public static Spectrum fft(Tensor x, FftOptions options) {
-    return spectrum(Transforms.apply("fft", Collections.singletonList(x), pass(Kind.FFT, options)));
+    return spectrum(Transforms.apply("fft", Collections.singletonList(x), options.pass(Kind.FFT)));
   }
 
   /** Returns the spectrum of a complex signal. */
@@ -55,7 +55,7 @@ public final class Fft {
 
   /** As {@link #fft(Spectrum)}, along any axis. */
   public static Spectrum fft(Spectrum x, FftOptions options) {
-    return spectrum(Transforms.apply("fft", parts(x), pass(Kind.FFT, options)));
+    return spectrum(Transforms.apply("fft", parts(x), options.pass(Kind.FFT)));
   }
 
   /** Returns the complex signal that has a spectrum. */
@@ -70,7 +70,7 @@ public final class Fft {
 
   /** As {@link #ifft(Spectrum)}, along any axis. */
   public static Spectrum ifft(Spectrum x, FftOptions options) {
-    return spectrum(Transforms.apply("ifft", parts(x), pass(Kind.IFFT, options)));
+    return spectrum(Transforms.apply("ifft", parts(x), options.pass(Kind.IFFT)));
   }
 
   /**
@@ -88,7 +88,7 @@ public final class Fft {
   /** As {@link #rfft(Tensor)}, along any axis. */
   public static Spectrum rfft(Tensor x, FftOptions options) {
     return spectrum(
-        Transforms.apply("rfft", Collections.singletonList(x), pass(Kind.RFFT, options)));
+        Transforms.apply("rfft", Collections.singletonList(x), options.pass(Kind.RFFT)));
   }
 
   /**
@@ -105,7 +105,7 @@ public final class Fft {
 
   /** As {@link #irfft(Spectrum)}, along any axis. */
   public static Tensor irfft(Spectrum x, FftOptions options) {
-    return Transforms.apply("irfft", parts(x), pass(Kind.IRFFT, options)).getFirst();
+    return Transforms.apply("irfft", parts(x), options.pass(Kind.IRFFT)).getFirst();
   }
 
   /** Returns the whole spectrum of a real image. */
@@ -114,8 +114,8 @@ public final class Fft {
         Transforms.apply(
             "fft2",
             Collections.singletonList(x),
-            pass(Kind.FFT, along(-1)),
-            pass(Kind.FFT, along(-2))));
+            along(-1).pass(Kind.FFT),
+            along(-2).pass(Kind.FFT)));
   }
 
   /** As {@link #fft2(Tensor)}, for an image of some size. */
@@ -124,14 +124,14 @@ public final class Fft {
         Transforms.apply(
             "fft2",
             Collections.singletonList(x),
-            pass(Kind.FFT, along(-1).length(columns)),
-            pass(Kind.FFT, along(-2).length(rows))));
+            along(-1).length(columns).pass(Kind.FFT),
+            along(-2).length(rows).pass(Kind.FFT)));
   }
 
   /** Returns the spectrum of a complex image. */
   public static Spectrum fft2(Spectrum x) {
     return spectrum(
-        Transforms.apply("fft2", parts(x), pass(Kind.FFT, along(-1)), pass(Kind.FFT, along(-2))));
+        Transforms.apply("fft2", parts(x), along(-1).pass(Kind.FFT), along(-2).pass(Kind.FFT)));
   }
 
   /** As {@link #fft2(Spectrum)}, for an image of some size. */
@@ -140,15 +140,14 @@ public final class Fft {
         Transforms.apply(
             "fft2",
             parts(x),
-            pass(Kind.FFT, along(-1).length(columns)),
-            pass(Kind.FFT, along(-2).length(rows))));
+            along(-1).length(columns).pass(Kind.FFT),
+            along(-2).length(rows).pass(Kind.FFT)));
   }
 
   /** Returns the complex image that has a spectrum. */
   public static Spectrum ifft2(Spectrum x) {
     return spectrum(
-        Transforms.apply(
-            "ifft2", parts(x), pass(Kind.IFFT, along(-1)), pass(Kind.IFFT, along(-2))));
+        Transforms.apply("ifft2", parts(x), along(-1).pass(Kind.IFFT), along(-2).pass(Kind.IFFT)));
   }
 
   /** As {@link #ifft2(Spectrum)}, for an image of some size. */
@@ -157,8 +156,8 @@ public final class Fft {
         Transforms.apply(
             "ifft2",
             parts(x),
-            pass(Kind.IFFT, along(-1).length(columns)),
-            pass(Kind.IFFT, along(-2).length(rows))));
+            along(-1).length(columns).pass(Kind.IFFT),
+            along(-2).length(rows).pass(Kind.IFFT)));
   }
 
   /** Returns the first {@code n / 2 + 1} columns of a real image's spectrum. */
@@ -167,8 +166,8 @@ public final class Fft {
         Transforms.apply(
             "rfft2",
             Collections.singletonList(x),
-            pass(Kind.RFFT, along(-1)),
-            pass(Kind.FFT, along(-2))));
+            along(-1).pass(Kind.RFFT),
+            along(-2).pass(Kind.FFT)));
   }
 
   /** As {@link #rfft2(Tensor)}, for an image of some size. */
@@ -177,14 +176,14 @@ public final class Fft {
         Transforms.apply(
             "rfft2",
             Collections.singletonList(x),
-            pass(Kind.RFFT, along(-1).length(columns)),
-            pass(Kind.FFT, along(-2).length(rows))));
+            along(-1).length(columns).pass(Kind.RFFT),
+            along(-2).length(rows).pass(Kind.FFT)));
   }
 
   /** Returns the real image of even width whose {@link #rfft2} this is. */
   public static Tensor irfft2(Spectrum x) {
     return Transforms.apply(
-            "irfft2", parts(x), pass(Kind.IFFT, along(-2)), pass(Kind.IRFFT, along(-1)))
+            "irfft2", parts(x), along(-2).pass(Kind.IFFT), along(-1).pass(Kind.IRFFT))
         .getFirst();
   }
 
@@ -193,8 +192,8 @@ public final class Fft {
     return Transforms.apply(
             "irfft2",
             parts(x),
-            pass(Kind.IFFT, along(-2).length(rows)),
-            pass(Kind.IRFFT, along(-1).length(columns)))
+            along(-2).length(rows).pass(Kind.IFFT),
+            along(-1).length(columns).pass(Kind.IRFFT))
         .getFirst();
   }
 
@@ -259,10 +258,6 @@ public final class Fft {
           "%s: needs a float type, a positive length and a finite spacing other than 0, not %s, %s and %s."
               .formatted(op, dtype, length, spacing));
     }
-  }
-
-  private static Transforms.Pass pass(Kind kind, FftOptions options) {
-    return new Transforms.Pass(kind, options.axis(), options.length());
   }
 
   private static List<Tensor> parts(Spectrum x) {

@@ -1,25 +1,42 @@
 package dev.balboa.fft;
 
+import dev.balboa.internal.fourier.Kind;
+import dev.balboa.internal.fourier.Transforms;
 import java.util.OptionalLong;
 
 /**
- * The axis and length of a transform.
+ * The axis and length of a transform. Options are immutable: each method returns a changed copy.
  *
  * {@snippet :
  * Fft.rfft(x, FftOptions.along(0).length(512));
  * }
- *
- * @param axis the axis to transform, which may count from the end
- * @param length the length of the signal, which is cut or padded with zeros to fit
  */
-public record FftOptions(int axis, OptionalLong length) {
-  /** Returns the options for the whole of an axis. */
+public final class FftOptions {
+  private final int axis;
+  private final OptionalLong length;
+
+  private FftOptions(int axis, OptionalLong length) {
+    this.axis = axis;
+    this.length = length;
+  }
+
+  /** Returns the options for the whole of an axis, which may count from the end. */
   public static FftOptions along(int axis) {
     return new FftOptions(axis, OptionalLong.empty());
   }
 
-  /** Returns these options with a length. */
+  /** Sets the length of the signal, which is cut or padded with zeros to fit. */
   public FftOptions length(long points) {
     return new FftOptions(axis, OptionalLong.of(points));
+  }
+
+  Transforms.Pass pass(Kind kind) {
+    return new Transforms.Pass(kind, axis, length);
+  }
+
+  @Override
+  public String toString() {
+    return "FftOptions[axis=%s, length=%s]"
+        .formatted(axis, length.isPresent() ? length.getAsLong() : "all");
   }
 }

@@ -82,6 +82,11 @@ public final class Metrics {
     return TwoClasses.share("recall", threshold, (_, actual) -> actual);
   }
 
+  /** Returns the {@linkplain #auc(Curve, int) area under the ROC curve} of 200 thresholds. */
+  public static Metric<Predictions> auc() {
+    return auc(Curve.ROC);
+  }
+
   /** Returns the {@linkplain #auc(Curve, int) area under a curve} of 200 thresholds. */
   public static Metric<Predictions> auc(Curve curve) {
     return auc(curve, USUAL_THRESHOLD_COUNT);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * a changed copy.
  *
  * {@snippet :
- * Nn.attention(q, k, v, AttentionOptions.of().causal(position).mask(notPadding))
+ * Nn.attention(q, k, v, AttentionOptions.defaults().causal(position).mask(notPadding))
  * }
  */
 public final class AttentionOptions {
@@ -28,7 +28,7 @@ public final class AttentionOptions {
   }
 
   /** Returns options under which every query sees every key. */
-  public static AttentionOptions of() {
+  public static AttentionOptions defaults() {
     return new AttentionOptions(null, null, null);
   }
 

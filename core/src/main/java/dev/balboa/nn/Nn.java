@@ -55,7 +55,7 @@ public final class Nn {
    *
    * @throws IndexOutOfBoundsException if an id is negative, or not below the count
    */
-  public static Tensor embedding(Tensor table, Tensor ids) {
+  public static Tensor embedding(Tensor ids, Tensor table) {
     String op = "embedding";
     if (Dispatch.usable(op, table).rank() != 2) {
       throw new InvalidShapeException(
@@ -80,7 +80,7 @@ public final class Nn {
 
   /** Applies {@link #attention(Tensor, Tensor, Tensor, AttentionOptions)} without a mask. */
   public static Tensor attention(Tensor query, Tensor key, Tensor value) {
-    return attention(query, key, value, AttentionOptions.of());
+    return attention(query, key, value, AttentionOptions.defaults());
   }
 
   /**
@@ -88,7 +88,7 @@ public final class Nn {
    * zeros, and no gradient.
    *
    * {@snippet :
-   * Nn.attention(q, k, v, AttentionOptions.of().causal())
+   * Nn.attention(q, k, v, AttentionOptions.defaults().causal())
    * }
    *
    * @param query {@code [batch..., heads, queries, depth]}, or just the last two
@@ -130,9 +130,17 @@ public final class Nn {
     return options.convolve("conv3d", 3, volumes, filter);
   }
 
-  /** Applies the transpose of {@code conv1d}; see {@link #convTranspose2d}. */
+  /**
+   * Applies the transpose of {@code conv1d}; see {@link #convTranspose2d(Tensor, Tensor,
+   * ConvOptions)}.
+   */
   public static Tensor convTranspose1d(Tensor signals, Tensor filter, ConvOptions options) {
     return options.convolveTransposed("convTranspose1d", 1, signals, filter);
+  }
+
+  /** Applies the transpose of {@code conv1d} with a stride of 1. */
+  public static Tensor convTranspose1d(Tensor signals, Tensor filter, Padding padding) {
+    return convTranspose1d(signals, filter, ConvOptions.of(padding));
   }
 
   /**
@@ -151,9 +159,22 @@ public final class Nn {
     return options.convolveTransposed("convTranspose2d", 2, images, filter);
   }
 
-  /** Applies the transpose of {@code conv3d}; see {@link #convTranspose2d}. */
+  /** Applies the transpose of {@code conv2d} with a stride of 1. */
+  public static Tensor convTranspose2d(Tensor images, Tensor filter, Padding padding) {
+    return convTranspose2d(images, filter, ConvOptions.of(padding));
+  }
+
+  /**
+   * Applies the transpose of {@code conv3d}; see {@link #convTranspose2d(Tensor, Tensor,
+   * ConvOptions)}.
+   */
   public static Tensor convTranspose3d(Tensor volumes, Tensor filter, ConvOptions options) {
     return options.convolveTransposed("convTranspose3d", 3, volumes, filter);
+  }
+
+  /** Applies the transpose of {@code conv3d} with a stride of 1. */
+  public static Tensor convTranspose3d(Tensor volumes, Tensor filter, Padding padding) {
+    return convTranspose3d(volumes, filter, ConvOptions.of(padding));
   }
 
   /** Takes the maximum of windows that lie side by side. */

@@ -47,7 +47,7 @@ class ContextTest {
   }
 
   private static Tensor twice(Tensor x, UnaryOperator<Tensor> step) {
-    return twice(x, LoopOptions.of(), step);
+    return twice(x, LoopOptions.defaults(), step);
   }
 
   private static Map<String, NodeDef> nodes(Traced<?, ?> traced, ControlFlow form) {
@@ -58,7 +58,7 @@ class ContextTest {
   private Tensor nested(Tensor x) {
     return twice(
         x,
-        LoopOptions.of().name("newton"),
+        LoopOptions.defaults().name("newton"),
         s ->
             cond(
                 note("loop", s).sum().gt(0),
@@ -225,7 +225,8 @@ class ContextTest {
     UnaryOperator<Tensor> branch = s -> cond(s.sum().gt(0), () -> note("branch", s), s::neg);
     var _ = trace(branch, ANY);
     assertFalse(seen.get("branch").backPropagate());
-    var traced = trace((Tensor x) -> twice(x, LoopOptions.of().withoutGradient(), branch), ANY);
+    var traced =
+        trace((Tensor x) -> twice(x, LoopOptions.defaults().withoutGradient(), branch), ANY);
     assertFalse(seen.get("branch").backPropagate());
     assertTrue(traced.graph().contexts().stream().noneMatch(Context::backPropagate));
   }
@@ -287,7 +288,11 @@ class ContextTest {
       UnaryOperator<Tensor> step =
           s -> nameScope(name, () -> cond(s.sum().gt(0), () -> named(name, s.sin()), s::exp));
       Function<Tensor, Tensor> f =
-          x -> twice(named(name, x), LoopOptions.of().name(name), s -> named(name, step.apply(s)));
+          x ->
+              twice(
+                  named(name, x),
+                  LoopOptions.defaults().name(name),
+                  s -> named(name, step.apply(s)));
       Forms.agree(name, x -> List.of(grad(y -> f.apply(y).sum(), x)), ANY, SAMPLES);
     }
   }

@@ -87,9 +87,11 @@ class ControlFlowTest {
         x -> scan(Scanned::new, x, List.of(x, x.get(":2"))), "scan", "\"1\"", "length");
     refusedEverywhere(x -> scan(Scanned::new, x, x.sum()), "scan", "scalar");
     refusedEverywhere(x -> scan(Scanned::new, x, List.of()), "scan", "no tensor");
-    refusedEverywhere(x -> scan(Scanned::new, x, x, LoopOptions.of().varyingSize("y", 0)), "\"y\"");
-    refusedEverywhere(x -> scan(Scanned::new, x, x, LoopOptions.of().varyingSize("", 1)), "axis");
-    Errors.mention(() -> LoopOptions.of().maxIterations(-1), "maxIterations");
+    refusedEverywhere(
+        x -> scan(Scanned::new, x, x, LoopOptions.defaults().varyingSize("y", 0)), "\"y\"");
+    refusedEverywhere(
+        x -> scan(Scanned::new, x, x, LoopOptions.defaults().varyingSize("", 1)), "axis");
+    Errors.mention(() -> LoopOptions.defaults().maxIterations(-1), "maxIterations");
   }
 
   @Test
@@ -107,7 +109,7 @@ class ControlFlowTest {
   @Test
   void aLimitEndsLoopsAndScans() {
     for (long most : new long[] {0, 2, 5}) {
-      LoopOptions limit = LoopOptions.of().maxIterations(most);
+      LoopOptions limit = LoopOptions.defaults().maxIterations(most);
       Function<Tensor, Tensor> doubled = x -> whileLoop(_ -> tensor(true), s -> s.mul(2), x, limit);
       Function<Tensor, Tensor> squares =
           x ->
@@ -129,7 +131,9 @@ class ControlFlowTest {
   @Test
   void aLimitCountsTheTripsBeforeRowsPart() {
     Function<Tensor, Tensor> f =
-        x -> whileLoop(s -> s.lt(7), s -> s.add(x), tensor(0.0), LoopOptions.of().maxIterations(5));
+        x ->
+            whileLoop(
+                s -> s.lt(7), s -> s.add(x), tensor(0.0), LoopOptions.defaults().maxIterations(5));
     Expect.exactly(vmap(f).apply(X), FLOAT64, Shape.of(3), 5, 8, 9);
   }
 
@@ -138,7 +142,10 @@ class ControlFlowTest {
     Function<Tensor, Tensor> f =
         x ->
             whileLoop(
-                    s -> s.abs().sum().lt(9), s -> s.mul(2), x, LoopOptions.of().withoutGradient())
+                    s -> s.abs().sum().lt(9),
+                    s -> s.mul(2),
+                    x,
+                    LoopOptions.defaults().withoutGradient())
                 .mul(x)
                 .sum();
     Expect.close(X.mul(2), grad(f, X), "eager");
@@ -151,7 +158,7 @@ class ControlFlowTest {
             s -> s.shapeTensor().get("0").gt(1),
             s -> concat(List.of(s.get("1:2").mul(s.get("0")), s.get("2:")), 0),
             x,
-            LoopOptions.of().varyingSize("", 0))
+            LoopOptions.defaults().varyingSize("", 0))
         .sum();
   }
 
@@ -175,7 +182,7 @@ class ControlFlowTest {
                         new Scanned<>(concat(List.of(row.reshape(1), s), 0), s.sum()),
                     zeros(FLOAT64, 0),
                     x,
-                    LoopOptions.of().varyingSize("", 0))
+                    LoopOptions.defaults().varyingSize("", 0))
                 .output();
     Expect.exactly(f.apply(X), FLOAT64, Shape.of(3), 0, 1, 3);
     Forms.agree("sums", x -> List.of(f.apply(x), jacobian(f, x)), ANY, SAMPLES);
@@ -189,7 +196,7 @@ class ControlFlowTest {
                 s -> s.sum().lt(9),
                 s -> concat(List.of(s, s), 0),
                 x,
-                LoopOptions.of().varyingSize("", 0));
+                LoopOptions.defaults().varyingSize("", 0));
     Errors.mention(() -> vmap(f).apply(X.expandDims(1)), "vmap", "one trip count");
   }
 
@@ -242,7 +249,7 @@ class ControlFlowTest {
             s -> s.add(s.mul(1)),
             s -> s.add(s.neg().neg()),
             s -> s.add(s.sum().mul(0).add(s)));
-    LoopOptions twice = LoopOptions.of().maxIterations(2);
+    LoopOptions twice = LoopOptions.defaults().maxIterations(2);
     for (UnaryOperator<Tensor> sum : sums) {
       UnaryOperator<Tensor> f = s -> sum.apply(s).sin();
       Forms.agree(

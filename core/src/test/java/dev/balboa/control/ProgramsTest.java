@@ -86,11 +86,11 @@ class ProgramsTest {
                     s -> s.shapeTensor().get("0").lt(7),
                     s -> concat(List.of(s, s.get("-1:").mul(x.mean(0)).cos()), 0),
                     x,
-                    LoopOptions.of().varyingSize("", 0))));
+                    LoopOptions.defaults().varyingSize("", 0))));
   }
 
   private static LoopOptions limit(long most) {
-    return LoopOptions.of().maxIterations(most);
+    return LoopOptions.defaults().maxIterations(most);
   }
 
   private static Tensor grow(Tensor x) {

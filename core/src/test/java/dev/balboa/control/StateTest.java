@@ -93,7 +93,7 @@ class StateTest {
                     s -> w.bump(s).sum().lt(3),
                     s -> s.add(1),
                     x,
-                    LoopOptions.of().maxIterations(2))),
+                    LoopOptions.defaults().maxIterations(2))),
         new Program("a loop with no state", StateTest::countDown),
         new Program("a cond in a scan", StateTest::recur),
         new Program("grad", (w, x) -> grad(y -> recur(w, y).mul(w.draw(y)).sum(), x)),

@@ -66,7 +66,7 @@ class ListingTest {
                 s -> s.any(),
                 s -> cond(s.all(), () -> s.sub(x), () -> x),
                 x,
-                LoopOptions.of().maxIterations(9).name("refine"));
+                LoopOptions.defaults().maxIterations(9).name("refine"));
     assertThat(listing(function))
         .contains(
             """

@@ -73,7 +73,7 @@ class MetricsTest {
     Predictions padded = new Predictions(scores, labels);
     Predictions threeLabels = new Predictions(scores, labels.maximum(0));
     return List.of(
-        new Case(Metrics.auc(ROC), YES_OR_NO, 0.76801032, 0.76860255),
+        new Case(Metrics.auc(), YES_OR_NO, 0.76801032, 0.76860255),
         new Case(Metrics.auc(ROC, 11), YES_OR_NO, 0.76595628, 0.76736426),
         new Case(Metrics.auc(ROC, 2), YES_OR_NO, 0.5, 0.5),
         new Case(Metrics.auc(ROC, uneven), YES_OR_NO, 0.70007521, 0.70408589),

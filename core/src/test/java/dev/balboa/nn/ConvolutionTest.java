@@ -170,6 +170,13 @@ class ConvolutionTest {
     ConvOptions valid = ConvOptions.of(VALID).strides(2);
     assertEquals(Shape.of(1, 8, 5), Nn.convTranspose1d(x, filter, KEEPING.strides(2)).shape());
     assertEquals(Shape.of(1, 9, 5), Nn.convTranspose1d(x, filter, valid).shape());
+    assertEquals(Shape.of(1, 6, 5), Nn.convTranspose1d(x, filter, VALID).shape());
+    assertEquals(
+        Shape.of(1, 4, 4, 5),
+        Nn.convTranspose2d(ones(1, 2, 2, 2), ones(3, 3, 5, 2), VALID).shape());
+    assertEquals(
+        Shape.of(1, 3, 3, 3, 5),
+        Nn.convTranspose3d(ones(1, 2, 2, 2, 2), ones(2, 2, 2, 5, 2), VALID).shape());
     assertEquals(Shape.of(1, 10, 5), Nn.convTranspose1d(x, filter, valid.outputSizes(10)).shape());
     refused("from 9 to 10, not 11", () -> Nn.convTranspose1d(x, filter, valid.outputSizes(11)));
     refused("padding is larger", () -> Nn.convTranspose1d(x, filter, ConvOptions.padded(4)));

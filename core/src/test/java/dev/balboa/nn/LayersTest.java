@@ -71,7 +71,7 @@ class LayersTest {
     Rng random = rng(1);
     List<Tensor> inputs = List.of(random.random(2, 3), random.random(2, 3), random.random(2, 3));
     Tensor visible = tensor(new boolean[][] {{false, false}, {true, false}});
-    AttentionOptions plain = AttentionOptions.of();
+    AttentionOptions plain = AttentionOptions.defaults();
     Tensor additive = where(visible, 0, Double.NEGATIVE_INFINITY);
     for (AttentionOptions options :
         List.of(plain.mask(visible), plain.mask(additive), plain.causal(-1))) {
@@ -117,7 +117,7 @@ class LayersTest {
     Tensor heads = ones(3, 2, 4);
     refused("linear: the input", () -> Nn.linear(x, x, ones(3)));
     refused("linear: the bias", () -> Nn.linear(x, ones(3, 2), ones(2, 1)));
-    refused("embedding: each id", () -> Nn.embedding(x, ones(1)));
+    refused("embedding: each id", () -> Nn.embedding(ones(1), x));
     refused("dropout: the rate", () -> Nn.dropout(x, 1.5, rng(0)));
     refused("layerNorm: the scale", () -> Norms.layerNorm(x, ones(2), ones(3)));
     refused("rmsNorm: the epsilon", () -> Norms.rmsNorm(x, ones(3), -1));
@@ -129,10 +129,10 @@ class LayersTest {
     refused("multiple", () -> Nn.attention(heads, ones(2, 2, 4), ones(2, 2, 4)));
     refused(
         "attention: the mask",
-        () -> Nn.attention(x, x, x, AttentionOptions.of().mask(ones(2, 2, 2))));
-    refused("neither bool nor float", () -> AttentionOptions.of().mask(tensor(1, 0)));
+        () -> Nn.attention(x, x, x, AttentionOptions.defaults().mask(ones(2, 2, 2))));
+    refused("neither bool nor float", () -> AttentionOptions.defaults().mask(tensor(1, 0)));
     refused("heNormal", () -> Initializers.heNormal(rng(0), 5));
-    assertThatThrownBy(() -> Nn.embedding(x, tensor(-1)))
+    assertThatThrownBy(() -> Nn.embedding(tensor(-1), x))
         .isInstanceOf(IndexOutOfBoundsException.class)
         .hasMessageContaining("embedding: the id -1");
   }

@@ -22,13 +22,13 @@ final class LayerRows {
   private LayerRows() {}
 
   static List<Row> rows() {
-    AttentionOptions options = AttentionOptions.of();
+    AttentionOptions options = AttentionOptions.defaults();
     return List.of(
         Row.of("linear", x -> Nn.linear(x.get(0), x.get(1), x.get(2)))
             .shapes("[3] [3,2] [2]", "[2,2,3] [3,4] [4]", "[0,3] [3,2] [2]")
             .gives(Row.FLOAT)
             .numpy("a @ b + c"),
-        Row.binary("embedding", Nn::embedding)
+        Row.binary("embedding", (table, ids) -> Nn.embedding(ids, table))
             .shapes("[4,3] [2,3]", "[4,2] []", "[4,2] [0]")
             .input(1, INT32, 0, 3)
             .numpy("a[b]"),

@@ -18,8 +18,6 @@ import dev.balboa.testing.Values;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -148,7 +146,7 @@ class OpTableVmapTest {
   void exportsWithAnUnknownNumberOfRows(List<Row> rows) {
     List<Call> calls = new ArrayList<>();
     for (Row row : rows) {
-      List<Batch> batches = batches(largest(row));
+      List<Batch> batches = batches(Sample.largest(row));
       calls.addAll(
           calls(batches, isDifferentiable(row) ? batches.stream().limit(1).toList() : List.of()));
     }
@@ -258,13 +256,6 @@ class OpTableVmapTest {
   /** Returns a sample for each of a row's shapes, of the first kind that it takes. */
   private static List<Sample> samples(Row row) {
     return Sample.of(row).subList(0, row.shapes.size());
-  }
-
-  private static Sample largest(Row row) {
-    return Collections.max(
-        samples(row),
-        Comparator.comparingInt(
-            sample -> sample.inputs().stream().mapToInt(x -> x.data().length).sum()));
   }
 
   private static List<Batch> batches(Row row) {

@@ -6,6 +6,8 @@ import dev.balboa.Tensor;
 import dev.balboa.testing.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -48,6 +50,14 @@ record Sample(Row row, Kind kind, List<Values> inputs) {
     samples.removeIf(
         sample -> sample.types().isEmpty() || (sample.kind == Kind.EDGES && !row.edges));
     return samples;
+  }
+
+  /** Returns the sample with the most elements, of the first kind that a row takes. */
+  static Sample largest(Row row) {
+    return Collections.max(
+        of(row).subList(0, row.shapes.size()),
+        Comparator.comparingInt(
+            sample -> sample.inputs().stream().mapToInt(x -> x.data().length).sum()));
   }
 
   private static Sample draw(Row row, Kind kind, List<Shape> shapes, long seed) {

@@ -173,7 +173,7 @@ public final class RandomPrograms {
     Term first = term(inside);
     Term second = term(inside.flat());
     long least = random.nextInt(3);
-    LoopOptions options = LoopOptions.of().maxIterations(3);
+    LoopOptions options = LoopOptions.defaults().maxIterations(3);
     return new Term(
         "while(%s or %s trips, %s -> %s, %s -> %s)"
             .formatted(test, least, start, first, other, second),
@@ -201,7 +201,7 @@ public final class RandomPrograms {
                     s -> s.shapeTensor().get("0").lt(3),
                     s -> concat(List.of(s, next.at(scope, s.mean(0)).expandDims(0)), 0),
                     start.at(scope).expandDims(0),
-                    LoopOptions.of().varyingSize("", 0))
+                    LoopOptions.defaults().varyingSize("", 0))
                 .mean(0));
   }
 

@@ -71,7 +71,7 @@ final class Newton implements Callable<Integer> {
               s.root().sub(function.apply(s.root()).div(slope)), s.iterations().add(1));
         },
         new Estimate(guess, tensor(0L)),
-        LoopOptions.of().maxIterations(MOST_ITERATIONS).name("newton"));
+        LoopOptions.defaults().maxIterations(MOST_ITERATIONS).name("newton"));
   }
 
   /** From the middle of each revolution, Newton's method converges for every eccentricity. */

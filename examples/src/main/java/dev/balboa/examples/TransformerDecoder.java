@@ -71,7 +71,7 @@ final class TransformerDecoder {
   private Tensor logits(Token token) {
     Tensor position = token.position();
     // The causal mask also hides whatever the caches hold past this position.
-    AttentionOptions causal = AttentionOptions.of().causal(position);
+    AttentionOptions causal = AttentionOptions.defaults().causal(position);
     TransformerModel.Attention attention =
         (layer, query, key, value) -> {
           Tensor keys = store(caches.get(layer).keys(), position, key);

@@ -109,13 +109,13 @@ record TransformerModel(
    * Returns {@code [batch, length, alphabet]} for whole rows of tokens, {@code [batch, length]}.
    */
   Tensor logits(Tensor rows) {
-    AttentionOptions causal = AttentionOptions.of().causal();
+    AttentionOptions causal = AttentionOptions.defaults().causal();
     return logits(rows, tensor(0L), (_, q, k, v) -> Nn.attention(q, k, v, causal));
   }
 
   /** The same for rows whose first token is at the position {@code start}. */
   Tensor logits(Tensor rows, Tensor start, Attention attention) {
-    Tensor x = Nn.embedding(tokens, rows).add(positions.get(window(start, rows.size(1))));
+    Tensor x = Nn.embedding(rows, tokens).add(positions.get(window(start, rows.size(1))));
     for (int layer = 0; layer < blocks.size(); layer++) {
       Block block = blocks.get(layer);
       x = x.add(block.attend(x, layer, attention));

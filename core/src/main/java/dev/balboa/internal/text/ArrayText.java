@@ -33,9 +33,9 @@ public final class ArrayText {
     this.summarized = Arrays.stream(sizes).reduce(1, Math::multiplyExact) > options.threshold();
   }
 
-  /** Returns an array's text with {@link PrintOptions#DEFAULT}. */
+  /** Returns an array's text with {@link PrintOptions#defaults()}. */
   public static String format(DType dtype, long[] sizes, LongUnaryOperator bitsAt) {
-    return format(dtype, sizes, bitsAt, PrintOptions.DEFAULT);
+    return format(dtype, sizes, bitsAt, PrintOptions.defaults());
   }
 
   /**

@@ -4,7 +4,7 @@ import dev.balboa.PrintOptions;
 
 /** Holds the JVM's print options. */
 public final class Printing {
-  private static volatile PrintOptions options = PrintOptions.DEFAULT;
+  private static volatile PrintOptions options = PrintOptions.defaults();
 
   private Printing() {}
 

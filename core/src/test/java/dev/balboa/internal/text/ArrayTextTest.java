@@ -38,7 +38,7 @@ class ArrayTextTest {
     String[] fields = array.split("; ", -1);
     DType dtype = DType.valueOf(fields[0].toUpperCase(Locale.ROOT));
     long[] bits = numbers(fields[2], 16);
-    PrintOptions options = fields.length > 3 ? options(fields[3]) : PrintOptions.DEFAULT;
+    PrintOptions options = fields.length > 3 ? options(fields[3]) : PrintOptions.defaults();
     assertThat(
             ArrayText.format(
                 dtype, numbers(fields[1], 10), at -> bits[(int) (at % bits.length)], options))
@@ -117,7 +117,11 @@ class ArrayTextTest {
 
   private static PrintOptions options(String text) {
     long[] values = numbers(text, 10);
-    return new PrintOptions((int) values[0], values[1], (int) values[2], (int) values[3]);
+    return PrintOptions.defaults()
+        .precision((int) values[0])
+        .threshold(values[1])
+        .edgeItems((int) values[2])
+        .lineWidth((int) values[3]);
   }
 
   private static long[] numbers(String text, int radix) {
