@@ -2,7 +2,9 @@ package dev.balboa.ffi;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.JarURLConnection;
 import java.net.URL;
+import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -12,49 +14,66 @@ import java.util.Properties;
  *
  * @param files oneDNN, then the libraries that it needs
  */
-record Bundle(String platform, String version, List<String> files) {
+record Bundle(ClassLoader source, String platform, String version, List<String> files) {
 
   /** Returns the bundle for this machine. */
   static Bundle find() throws IOException {
+    return find(Bundle.class.getClassLoader());
+  }
+
+  static Bundle find(ClassLoader source) throws IOException {
     String platform = OperatingSystem.CURRENT.platform(System.getProperty("os.arch"));
+    URL listing = source.getResource(folder(platform) + "bundle.properties");
+    if (listing == null) {
+      throw new IOException(artifact(platform) + " is not a dependency");
+    }
     Properties properties = new Properties();
-    try (InputStream in = resource(platform, "bundle.properties").openStream()) {
+    try (InputStream in = listing.openStream()) {
       properties.load(in);
     }
     return new Bundle(
+        source,
         platform,
         properties.getProperty("version"),
         List.of(properties.getProperty("files").split(",")));
   }
 
-  /** Unpacks what is not there yet, and returns oneDNN's path. */
+  /**
+   * Unpacks what is missing or damaged, and returns oneDNN's path. Every byte is checked, since a
+   * damaged library would crash the JVM or compute something else.
+   */
   Path unpackInto(PrivateFolder cache) throws IOException {
     PrivateFolder folder = cache.child("onednn-" + version + "-" + platform);
     for (String name : files) {
-      URL source = resource(platform, name);
-      // Opening a truncated library would crash the JVM.
-      if (!folder.holds(name, size(source))) {
-        try (InputStream in = source.openStream()) {
-          folder.write(name, in);
+      URL file = source.getResource(folder(platform) + name);
+      if (file == null) {
+        throw new IOException(artifact(platform) + " lacks " + name);
+      }
+      long checksum = checksum(file);
+      if (!folder.holds(name, checksum)) {
+        try (InputStream in = file.openStream()) {
+          folder.write(name, in, checksum);
         }
       }
     }
     return folder.path().resolve(files.getFirst());
   }
 
-  private static long size(URL source) throws IOException {
-    var connection = source.openConnection();
-    try (var _ = connection.getInputStream()) { // Asking for the length opens it anyway.
-      return connection.getContentLengthLong();
+  /** A jar lists each entry's checksum, though Java does not hold the entry to it. */
+  private static long checksum(URL file) throws IOException {
+    URLConnection connection = file.openConnection();
+    try (InputStream in = connection.getInputStream()) {
+      return connection instanceof JarURLConnection jar
+          ? jar.getJarEntry().getCrc()
+          : PrivateFolder.checksum(in);
     }
   }
 
-  private static URL resource(String platform, String name) throws IOException {
-    String path = "dev/balboa/onednn/" + platform + "/" + name;
-    URL url = Bundle.class.getClassLoader().getResource(path);
-    if (url == null) {
-      throw new IOException("dev.balboa:balboa-onednn-" + platform + " is not a dependency");
-    }
-    return url;
+  private static String folder(String platform) {
+    return "dev/balboa/onednn/" + platform + "/";
+  }
+
+  private static String artifact(String platform) {
+    return "dev.balboa:balboa-onednn-" + platform;
   }
 }

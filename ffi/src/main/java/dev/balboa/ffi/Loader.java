@@ -3,10 +3,8 @@ package dev.balboa.ffi;
 import dev.balboa.ffi.bindings.Dnnl;
 import dev.balboa.ffi.bindings.dnnl_version_t;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +55,7 @@ final class Loader {
     Source temporary = () -> openBundle(Bundle.find(), PrivateFolder.inTemporaryFolder());
     // Only Linux has a safe place to look for the system's: Windows tries the working folder.
     return switch (OperatingSystem.CURRENT) {
-      case LINUX -> List.of(cached, temporary, Loader::openByName);
+      case LINUX -> List.of(cached, temporary, () -> SharedLibrary.open(NAME));
       case MACOS -> List.of(cached, temporary);
       case WINDOWS, OTHER -> List.of(cached);
     };
@@ -68,47 +66,29 @@ final class Loader {
     if (OperatingSystem.CURRENT == OperatingSystem.MACOS) {
       // That build does not look in its own folder, but takes a library that is already open.
       for (String needed : bundle.files().subList(1, bundle.files().size())) {
-        SymbolLookup _ = SymbolLookup.libraryLookup(library.resolveSibling(needed), Arena.global());
+        SymbolLookup _ = SharedLibrary.open(library.resolveSibling(needed));
       }
     }
     return openFile(library);
   }
 
   /** Windows finds only a library's own symbols, and not those of the libraries that it uses. */
-  private static SymbolLookup withOpenMp(SymbolLookup library) {
+  private static SymbolLookup withOpenMp(SymbolLookup library) throws IOException {
     return OperatingSystem.CURRENT == OperatingSystem.WINDOWS
-        ? library.or(SymbolLookup.libraryLookup("vcomp140.dll", Arena.global()))
+        ? library.or(SharedLibrary.open("vcomp140.dll"))
         : library;
   }
 
-  // Not System.load, which lets only one class loader have a library.
   private static SymbolLookup openFile(Path file) throws IOException {
-    if (!Files.isRegularFile(file)) {
-      throw new IOException(file + " is not a file");
-    }
-    SymbolLookup library;
-    try {
-      library = SymbolLookup.libraryLookup(file, Arena.global());
-    } catch (IllegalArgumentException e) {
-      System.load(file.toAbsolutePath().toString()); // Fails too, but gives the linker's reason.
-      throw e;
-    }
+    SymbolLookup library = SharedLibrary.open(file);
     Optional<Long> entry = library.find("dnnl_version").map(MemorySegment::address);
     if (entry.isEmpty()) {
       throw new IOException(file + " is not oneDNN");
     }
-    if (entry.get() != openByName().findOrThrow("dnnl_version").address()) {
+    if (entry.get() != SharedLibrary.open(NAME).findOrThrow("dnnl_version").address()) {
       throw new IOException(file + " is not the " + NAME + " that this process uses");
     }
     return library;
-  }
-
-  private static SymbolLookup openByName() throws IOException {
-    try {
-      return SymbolLookup.libraryLookup(NAME, Arena.global());
-    } catch (IllegalArgumentException e) {
-      throw new IOException("found no usable " + NAME + " (oneDNN 3) on the system", e);
-    }
   }
 
   private static Outcome start(SymbolLookup library) throws IOException {

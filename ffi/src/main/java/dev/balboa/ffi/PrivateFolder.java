@@ -1,14 +1,19 @@
 package dev.balboa.ffi;
 
+import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
+import java.util.zip.CRC32;
 
 /**
  * A folder whose contents no other user can have written or can replace, so code may load from it.
@@ -20,6 +25,7 @@ final class PrivateFolder {
   private static final int USER = WINDOWS ? -1 : Downcalls.callLibc("geteuid");
   private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
   private static final int STICKY = 0b1_000_000_000;
+  private static final String PARTIAL = ".partial";
 
   private final Path path;
 
@@ -71,25 +77,61 @@ final class PrivateFolder {
     return open(path.resolve(name));
   }
 
-  /** Whether this holds a private file of that name and size. */
-  boolean holds(String name, long bytes) throws IOException {
+  /** Whether this holds a private file of that name and {@link #checksum}. */
+  boolean holds(String name, long checksum) throws IOException {
     Path file = path.resolve(name);
     return Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
         && (WINDOWS || isPrivate(file))
-        && Files.size(file) == bytes;
+        && checksum(file) == checksum;
   }
 
-  /** Writes a file atomically, so that several processes may do so at once. */
-  void write(String name, InputStream contents) throws IOException {
-    Path partial = Files.createTempFile(path, name, ".partial");
+  /**
+   * Writes a file atomically, so that several processes may do so at once. Contents that do not
+   * have the checksum are refused.
+   */
+  void write(String name, InputStream contents, long checksum) throws IOException {
+    deleteAbandoned();
+    Path partial = Files.createTempFile(path, name, PARTIAL);
     try {
-      try (var out = new FileOutputStream(partial.toFile())) {
+      // A stream, since an interrupt would close a channel.
+      try (OutputStream out = new FileOutputStream(partial.toFile())) {
         contents.transferTo(out);
-        out.getFD().sync(); // Otherwise a power cut could leave the right size and wrong bytes.
+      }
+      if (checksum(partial) != checksum) {
+        throw new IOException("the source of " + name + " is damaged");
       }
       Files.move(partial, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(partial);
+    }
+  }
+
+  /** Returns the CRC-32 of the rest of a stream. */
+  static long checksum(InputStream in) throws IOException {
+    CRC32 crc = new CRC32();
+    byte[] buffer = new byte[1 << 16];
+    for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+      crc.update(buffer, 0, count);
+    }
+    return crc.getValue();
+  }
+
+  private static long checksum(Path file) throws IOException {
+    try (InputStream in = new FileInputStream(file.toFile())) {
+      return checksum(in);
+    }
+  }
+
+  /** Deletes what processes left that were killed as they wrote. */
+  private void deleteAbandoned() throws IOException {
+    long anHourAgo = Instant.now().minus(Duration.ofHours(1)).toEpochMilli();
+    try (var partials = Files.newDirectoryStream(path, "*" + PARTIAL)) {
+      for (Path partial : partials) {
+        // Not Files.getLastModifiedTime, which throws if the writer has just finished.
+        if (partial.toFile().lastModified() < anHourAgo) {
+          Files.deleteIfExists(partial);
+        }
+      }
     }
   }
 

@@ -9,15 +9,32 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
-/** Runs in a JVM of its own, and prints how oneDNN fared there. */
+/** Loads oneDNN in a JVM of its own, on an interrupted thread, and prints how it fared. */
 final class Probe {
   private Probe() {}
 
   public static void main(String[] args) throws Exception {
+    String cores = allowedCores();
+    Thread.currentThread().interrupt();
     System.out.println(OneDnn.describe());
-    if (!OneDnn.isAvailable()) {
-      return;
+    if (!Thread.interrupted()) {
+      throw new AssertionError("loading cleared the interrupt");
     }
+    if (Boolean.getBoolean("probe.work")) {
+      reportThreads();
+      work();
+      System.out.println("cores kept: " + allowedCores().equals(cores));
+    }
+  }
+
+  private static String allowedCores() throws IOException {
+    return Files.readAllLines(Path.of("/proc/thread-self/status")).stream()
+        .filter(line -> line.startsWith("Cpus_allowed_list"))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static void reportThreads() throws Exception {
     // A new system thread inherits its creator's name, so any that OpenMP starts is counted here.
     try (var platform =
             Executors.newSingleThreadExecutor(Thread.ofPlatform().name("probe").factory());
@@ -33,7 +50,7 @@ final class Probe {
   private static void work() {
     WindowAxis axis = Axes.same(16, 3);
     NaiveConvolution naive =
-        new NaiveConvolution(new ConvolutionShape(4, 16, 16, 1, List.of(axis, axis)));
+        new NaiveConvolution(new ConvolutionShape(4, 8, 8, 1, List.of(axis, axis)));
     Stream.of(Pass.values()).forEach(naive::check);
     int n = 256;
     try (Blocks blocks = new Blocks();
