@@ -28,7 +28,7 @@ class MemoryTest {
     "changing, -XX:+UseParallelGC",
     "scoped, -XX:+UseSerialGC",
     "threads, -XX:+UseZGC",
-    "aged, -XX:+DisableExplicitGC -Xmn2m"
+    "aged, -XX:+DisableExplicitGC -Xmn2m -Dbalboa.memory.limit=400m"
   })
   @Execution(ExecutionMode.CONCURRENT)
   void aLoopStaysUnderAGigabyte(String loop, String flags)

@@ -1,5 +1,7 @@
 package dev.balboa.stress;
 
+import dev.balboa.stress.soak.Jvms;
+import dev.balboa.stress.soak.Soak;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -8,7 +10,7 @@ import picocli.CommandLine.ScopeType;
 /** The launcher's {@code stress} command. A run that finds a fault exits with status 1. */
 @Command(
     name = "balboa stress",
-    subcommands = {})
+    subcommands = {Soak.class, Jvms.class})
 public final class Stress {
   @Option(
       names = {"-h", "--help"},
