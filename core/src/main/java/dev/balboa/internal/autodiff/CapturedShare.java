@@ -3,9 +3,8 @@ package dev.balboa.internal.autodiff;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
-import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.PassThrough;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import java.util.Arrays;
@@ -17,7 +16,7 @@ import java.util.stream.Stream;
  * goes on through calls that saw the function's inputs, which follow here, as constants. So its
  * derivative by those would be wrong, and is refused.
  */
-public record CapturedShare() implements SimpleOp {
+public record CapturedShare() implements PassThrough {
   /** Marks a gradient, given the function's inputs. */
   static Tensor of(Tensor gradient, List<Tensor> inputs) {
     return new CapturedShare()
@@ -27,16 +26,6 @@ public record CapturedShare() implements SimpleOp {
   @Override
   public String name() {
     return CustomGradient.OP;
-  }
-
-  @Override
-  public Spec infer(Tensor[] inputs) {
-    return Spec.of(inputs[0]);
-  }
-
-  @Override
-  public Dense run(Dense[] inputs, Spec result) {
-    return inputs[0];
   }
 
   @Override

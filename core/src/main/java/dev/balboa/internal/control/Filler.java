@@ -4,10 +4,9 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.PassThrough;
 import dev.balboa.internal.tensor.Scalars;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Its input, marked as a value that nothing will choose. A branch that holds one only stands in for
  * the other, and its sizes of 1 stand for any size.
  */
-public record Filler() implements SimpleOp {
+public record Filler() implements PassThrough {
   /** Returns zeros that broadcast to a stack of some rows. */
   static Tensor stack(Size count, Spec row) {
     List<Size> sizes = new ArrayList<>(List.of(count));
@@ -39,16 +38,6 @@ public record Filler() implements SimpleOp {
   @Override
   public String name() {
     return "filler";
-  }
-
-  @Override
-  public Spec infer(Tensor[] inputs) {
-    return Spec.of(inputs[0]);
-  }
-
-  @Override
-  public Dense run(Dense[] inputs, Spec result) {
-    return inputs[0];
   }
 
   @Override

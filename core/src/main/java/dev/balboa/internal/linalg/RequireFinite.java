@@ -1,12 +1,9 @@
 package dev.balboa.internal.linalg;
 
-import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.PassThrough;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 
@@ -15,11 +12,7 @@ import dev.balboa.internal.tensor.Workspace;
  *
  * @param name the user's op
  */
-record RequireFinite(String name) implements SimpleOp {
-  @Override
-  public Spec infer(Tensor[] inputs) {
-    return Spec.of(inputs[0]);
-  }
+record RequireFinite(String name) implements PassThrough {
 
   @Override
   public Dense run(Dense[] inputs, Spec result) {
@@ -29,16 +22,6 @@ record RequireFinite(String name) implements SimpleOp {
           name, i -> a.get(i).isFinite() ? null : "holds NaN or an infinity, so it has no rank.");
     }
     return inputs[0];
-  }
-
-  @Override
-  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return upstream;
-  }
-
-  @Override
-  public Mapped batch(Size count, Mapped[] inputs) {
-    return Mapped.rows(call(inputs[0].value()));
   }
 
   @Override

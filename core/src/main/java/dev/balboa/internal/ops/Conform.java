@@ -5,10 +5,9 @@ import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
-import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.PassThrough;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 
@@ -19,7 +18,7 @@ import dev.balboa.internal.tensor.Spec;
  * @param subject what must have the sizes, for a message
  * @param shape the sizes, with -1 where any will do
  */
-public record Conform(String name, String subject, Shape shape) implements SimpleOp {
+public record Conform(String name, String subject, Shape shape) implements PassThrough {
   /** Returns a tensor that is known to have a shape with which its own is compatible. */
   public static Tensor to(String op, String subject, Tensor x, Shape shape) {
     return x.shape().mergeWith(shape).equals(x.shape())
@@ -47,16 +46,6 @@ public record Conform(String name, String subject, Shape shape) implements Simpl
           "%s: %s must have the shape %s, not %s.".formatted(name, subject, shape, x.shape()));
     }
     return new Spec(x.dtype(), x.shape().mergeWith(shape));
-  }
-
-  @Override
-  public Dense run(Dense[] inputs, Spec result) {
-    return inputs[0];
-  }
-
-  @Override
-  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return upstream;
   }
 
   @Override

@@ -4,11 +4,8 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.export.Port;
-import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
-import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.PassThrough;
 import dev.balboa.internal.tensor.Spec;
 
 /**
@@ -16,33 +13,13 @@ import dev.balboa.internal.tensor.Spec;
  *
  * @param name the name, within its scope
  */
-public record Name(String name) implements SimpleOp {
+public record Name(String name) implements PassThrough {
   /** Names a tensor, if this thread is tracing. */
   public static Tensor give(String name, Tensor tensor) {
     NodeNames.check("named", name);
     Dispatch.usable("named", tensor);
     Recorder recorder = Recorder.current();
     return recorder == null ? tensor : new Name(name).call(recorder.lift(tensor));
-  }
-
-  @Override
-  public Spec infer(Tensor[] inputs) {
-    return Spec.of(inputs[0]);
-  }
-
-  @Override
-  public Dense run(Dense[] inputs, Spec result) {
-    return inputs[0];
-  }
-
-  @Override
-  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return upstream;
-  }
-
-  @Override
-  public Mapped batch(Size count, Mapped[] inputs) {
-    return Mapped.rows(call(inputs[0].value()));
   }
 
   @Override
