@@ -18,19 +18,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Collects the TensorFlow nodes that ops write for themselves. */
 public final class GraphWriter {
   /** TensorFlow's CPU kernels broadcast in at most this many runs of axes. */
   private static final int MOST_BROADCAST_RUNS = 5;
 
+  /** Its SelectV2 stops at this rank, even if nothing is broadcast. */
+  private static final int MOST_SELECT_AXES = 8;
+
+  /** It adds float32 in one chain, whose error grows with the number of terms. */
+  private static final long LONGEST_FLOAT32_SUM = 1 << 12;
+
   private final Site site;
   private final String current;
+  private final int highestRank;
 
   /** Takes the name of the op whose nodes follow. */
   GraphWriter(Site site, String op) {
+    this(site, op, 0);
+  }
+
+  /** Also takes the highest rank among the op's inputs and results. */
+  GraphWriter(Site site, String op, int highestRank) {
     this.site = site;
     this.current = op;
+    this.highestRank = highestRank;
   }
 
   /** A node whose attributes are being set. */
@@ -124,6 +138,7 @@ public final class GraphWriter {
 
   /** Writes a choice that broadcasts. */
   public Port select(Port condition, Port whenTrue, Port whenFalse) {
+    requireRankAtMost(MOST_SELECT_AXES, highestRank);
     DType type = whenTrue.dtype();
     return node("SelectV2", condition, whenTrue, whenFalse).attr("T", type).output(type);
   }
@@ -184,6 +199,12 @@ public final class GraphWriter {
     return input.dtype() == DType.UINT64 ? cast(input, INT64) : widen(input);
   }
 
+  /** Widens for a sum of so many terms, or of an unknown number for -1. */
+  public Port widenForSum(Port input, long terms) {
+    boolean isLong = terms < 0 || terms > LONGEST_FLOAT32_SUM;
+    return isLong && input.dtype().isFloating() ? cast(input, DType.FLOAT64) : widen(input);
+  }
+
   /** Writes the int64 vector of a value's sizes. */
   public Port shapeOf(Port input) {
     return typed("Shape", input).attr("out_type", INT64).output(INT64);
@@ -233,17 +254,48 @@ public final class GraphWriter {
     return typed("Bitcast", input).attr("type", type).output(type);
   }
 
-  /**
-   * Writes a value that fails with a message unless a bool scalar holds. Unlike an Assert, which
-   * deployment tools strip, CheckNumerics needs no string tensor.
-   */
-  public Port require(Port condition, String complaint, Port value) {
-    Port flag = cast(condition, FLOAT32);
-    Port check =
-        typed("CheckNumerics", op("Log", flag))
-            .attr("message", current + ": " + complaint)
-            .output(FLOAT32);
-    return op("Identity", value, check.asControl());
+  /** Writes the float32 or float64 that has some bits. */
+  public Port fromBits(Port bits) {
+    DType type = bits.dtype() == INT32 ? FLOAT32 : DType.FLOAT64;
+    return typed("Bitcast", bits).attr("type", type).output(type);
+  }
+
+  /** Returns the writer of checks that a run makes. */
+  public RunChecks check() {
+    return new RunChecks(this, current);
+  }
+
+  /** Writes whether a value has no elements. */
+  public Port isEmpty(Port input) {
+    return test("Equal", reduce("Prod", shapeOf(input), integers(0), false), integer(0));
+  }
+
+  /** Writes a block, given int64 vectors of its starts and sizes. */
+  public Port slice(Port input, Port starts, Port sizes) {
+    return typed("Slice", input, starts, sizes).attr("Index", INT64).output(input.dtype());
+  }
+
+  /** Writes values of one shape stacked along a new axis. */
+  public Port pack(int axis, Port... parts) {
+    return typed("Pack", parts).attr("N", parts.length).attr("axis", axis).output(parts[0].dtype());
+  }
+
+  /** Writes two or more values joined along an axis. */
+  public Port concat(int axis, Port... parts) {
+    Port[] inputs = Arrays.copyOf(parts, parts.length + 1);
+    inputs[parts.length] = int32(axis);
+    return typed("ConcatV2", inputs)
+        .attr("N", parts.length)
+        .attr("Tidx", INT32)
+        .output(parts[0].dtype());
+  }
+
+  /** Writes the exchange of two axes of a value that has some rank. */
+  public Port swapAxes(Port input, int rank, int first, int second) {
+    long[] order = LongStream.range(0, rank).toArray();
+    order[first] = second;
+    order[second] = first;
+    return first == second ? input : transpose(input, order);
   }
 
   /** Writes a permutation of the axes. */
@@ -261,6 +313,13 @@ public final class GraphWriter {
   public void requireRankAtMost(int most, int rank) {
     if (rank > most) {
       throw refuse("TensorFlow runs it up to rank " + most + ", and this has rank " + rank);
+    }
+  }
+
+  /** Refuses images without channels, as TensorFlow's kernels on them do. */
+  public void requireChannels(long channels) {
+    if (channels == 0) {
+      throw refuse("TensorFlow needs at least one channel");
     }
   }
 

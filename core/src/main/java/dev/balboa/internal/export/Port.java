@@ -55,7 +55,8 @@ public record Port(String name, DType dtype, Shape shape, boolean isList) {
     return new Port(output == 0 ? node : node + ":" + output, dtype, shape, isList);
   }
 
-  Port withShape(Shape known) {
+  /** Returns this output with what is known of its shape. */
+  public Port withShape(Shape known) {
     return new Port(name, dtype, known, isList);
   }
 }

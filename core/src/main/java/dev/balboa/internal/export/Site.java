@@ -1,5 +1,6 @@
 package dev.balboa.internal.export;
 
+import dev.balboa.Shape;
 import dev.balboa.internal.context.Region;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,7 +86,12 @@ record Site(
 
   /** Writes the nodes of a call. */
   Port[] call(Node.Call call, Port[] inputs) {
-    GraphWriter writer = new GraphWriter(at(call.place()), call.op().name());
+    int rank =
+        Stream.concat(Stream.of(inputs).map(Port::shape), call.results().stream().map(Spec::shape))
+            .mapToInt(Shape::rank)
+            .max()
+            .orElse(0);
+    GraphWriter writer = new GraphWriter(at(call.place()), call.op().name(), rank);
     Spec[] specs = call.results().toArray(Spec[]::new);
     Port[] results = call.op().exportAll(writer, inputs, specs);
     // An op may leave its result in a widened type.

@@ -66,11 +66,6 @@ public record InRange(String name, String noun) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    Port all =
-        graph
-            .node("Range", graph.integer(0), inputs[1], graph.integer(1))
-            .attr("Tidx", INT64)
-            .output(INT64);
-    return graph.gather(all, inputs[0], 0);
+    return graph.gather(graph.range(inputs[1]), inputs[0], 0);
   }
 }

@@ -77,7 +77,11 @@ public record Rescale() implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    Port centred = graph.op("Sub", inputs[0], inputs[1]);
+    Port x = inputs[0];
+    for (int i = 1; i < inputs.length; i++) {
+      x = graph.check().channels(x, 1, inputs[i], 0);
+    }
+    Port centred = graph.op("Sub", x, inputs[1]);
     return graph.op("AddV2", graph.op("Mul", centred, inputs[2]), inputs[3]);
   }
 }

@@ -151,7 +151,8 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
   @Override
   public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
     Port last = graph.integers(-1);
-    Port x = inputs[0];
+    Port x = graph.check().channels(inputs[0], 1, inputs[1], 0);
+    x = graph.check().channels(x, 1, inputs[2], 0);
     Port rows = centred ? graph.op("Sub", x, graph.reduce("Mean", x, last, true)) : x;
     Port meanSquare = graph.reduce("Mean", graph.op("Square", rows), last, true);
     Port deviation = graph.op("Sqrt", graph.op("AddV2", meanSquare, graph.like(x, epsilon)));

@@ -48,6 +48,12 @@ record CholeskyOp() implements Factorisation {
   @Override
   public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
     FiniteGuard guard = FiniteGuard.ofLower(graph, inputs[0]);
-    return new Port[] {guard.result(graph.op("Cholesky", guard.input()), 2)};
+    // TensorFlow gives NaN for a matrix that it cannot factorise.
+    Port factor = graph.op("Cholesky", guard.input());
+    Port checked =
+        graph
+            .check()
+            .all(graph.test("IsFinite", factor), "a matrix is not positive definite", factor);
+    return new Port[] {guard.result(checked, 2)};
   }
 }

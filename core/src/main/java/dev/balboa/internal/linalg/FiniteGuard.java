@@ -45,11 +45,7 @@ final class FiniteGuard {
   private Port mask(int axes) {
     Port mask = finite;
     for (int i = 0; i < axes; i++) {
-      mask =
-          graph
-              .typed("ExpandDims", mask, graph.int32(-1))
-              .attr("Tdim", DType.INT32)
-              .output(DType.BOOL);
+      mask = graph.expandDims(mask, -1);
     }
     return mask;
   }

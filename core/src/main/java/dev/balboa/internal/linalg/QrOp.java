@@ -62,8 +62,25 @@ record QrOp() implements Factorisation {
   public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
     FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
     DType type = inputs[0].dtype();
+    // TensorFlow squares the elements as they are, so large ones overflow and small ones vanish.
+    Port a = guard.input();
+    Port scales = writeColumnScales(graph, a);
     Port[] parts =
-        graph.typed("Qr", guard.input()).attr("full_matrices", false).outputs(type, type);
-    return new Port[] {guard.result(parts[0], 2), guard.result(parts[1], 2)};
+        graph
+            .typed("Qr", graph.op("RealDiv", a, scales))
+            .attr("full_matrices", false)
+            .outputs(type, type);
+    return new Port[] {
+      guard.result(parts[0], 2), guard.result(graph.op("Mul", parts[1], scales), 2)
+    };
+  }
+
+  /** Writes a power of two near each column's largest magnitude, which divides without rounding. */
+  private static Port writeColumnScales(GraphWriter graph, Port a) {
+    Port largest = graph.reduce("Max", graph.op("Abs", a), graph.integers(-2), true);
+    Port one = graph.like(a, 1);
+    Port positive = graph.select(graph.test("Greater", largest, graph.like(a, 0)), largest, one);
+    Port exponentMask = graph.bitsOf(graph.like(a, Double.POSITIVE_INFINITY));
+    return graph.fromBits(graph.op("BitwiseAnd", graph.bitsOf(positive), exponentMask));
   }
 }

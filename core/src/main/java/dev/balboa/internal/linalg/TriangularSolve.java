@@ -37,8 +37,11 @@ record TriangularSolve(String name, boolean lower) implements Solver {
 
   @Override
   public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
+    Port diagonal = graph.op("MatrixDiagPart", inputs[0]);
+    Port isRegular = graph.test("NotEqual", diagonal, graph.like(diagonal, 0));
+    Port a = graph.check().all(isRegular, "a matrix is singular", inputs[0]);
     return graph
-        .typed("MatrixTriangularSolve", inputs)
+        .typed("MatrixTriangularSolve", a, inputs[1])
         .attr("lower", lower)
         .outputs(results[0].dtype());
   }

@@ -64,10 +64,12 @@ public final class BetaInc extends Pointwise {
   /** TensorFlow's op broadcasts only scalars, so each operand is first added to zeros. */
   @Override
   Port write(GraphWriter graph, Port[] inputs) {
-    Port[] wide = Arrays.stream(inputs).map(graph::widen).toArray(Port[]::new);
-    Port zeros =
-        graph.op("ZerosLike", graph.op("AddV2", graph.op("AddV2", wide[0], wide[1]), wide[2]));
+    Port[] wide = new Port[inputs.length];
+    Arrays.setAll(wide, i -> graph.cast(inputs[i], DType.FLOAT64));
+    Port sum = graph.op("AddV2", graph.op("AddV2", wide[0], wide[1]), wide[2]);
+    Port zeros = graph.op("ZerosLike", sum);
     Arrays.setAll(wide, i -> graph.op("AddV2", wide[i], zeros));
-    return graph.op("Betainc", wide);
+    // At 0 and 1 it does not look at the parameters, even if one is NaN.
+    return graph.select(graph.test("IsNan", sum), sum, graph.op("Betainc", wide));
   }
 }

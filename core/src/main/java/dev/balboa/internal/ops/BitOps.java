@@ -70,10 +70,7 @@ public final class BitOps {
           Functions::copySign,
           (g, a, b, _) -> where(a.signBit().eq(b.signBit()), g, g.neg()),
           Gradient.NONE,
-          (graph, a, b) -> {
-            Port magnitude = graph.op("Abs", a);
-            return graph.select(writeSignBit(graph, b), graph.op("Neg", magnitude), magnitude);
-          });
+          BitOps::writeCopySign);
 
   private BitOps() {}
 
@@ -96,6 +93,11 @@ public final class BitOps {
         "LogicalAnd",
         graph.test("GreaterEqual", count, graph.like(count, 0)),
         graph.test("Less", count, graph.like(count, count.dtype().byteSize() * Byte.SIZE)));
+  }
+
+  static Port writeCopySign(GraphWriter graph, Port a, Port b) {
+    Port magnitude = graph.op("Abs", a);
+    return graph.select(writeSignBit(graph, b), graph.op("Neg", magnitude), magnitude);
   }
 
   private static Port writeSignBit(GraphWriter graph, Port x) {

@@ -62,7 +62,21 @@ public final class Cast extends Pointwise {
       boolean wide = target == DType.INT64 || target == DType.UINT32;
       return graph.cast(graph.widen(x), wide ? DType.INT64 : DType.INT32);
     }
-    return x;
+    boolean isHalf = target.isFloating() && target.byteSize() == 2;
+    return isHalf && x.dtype() == DType.FLOAT64 ? writeRoundedToOdd(graph, x) : x;
+  }
+
+  /**
+   * TensorFlow goes through float32, and so rounds twice. The first is exact if the digits that
+   * float32 lacks are gone, and the second is right if the last one left says whether any was set.
+   */
+  private static Port writeRoundedToOdd(GraphWriter graph, Port x) {
+    long spare = (1L << (Double.PRECISION - Float.PRECISION)) - 1;
+    Port bits = graph.bitsOf(x);
+    Port mask = graph.integer(spare);
+    Port carry = graph.op("AddV2", graph.op("BitwiseAnd", bits, mask), mask);
+    return graph.fromBits(
+        graph.op("BitwiseAnd", graph.op("BitwiseOr", bits, carry), graph.integer(~spare)));
   }
 
   @Override

@@ -18,7 +18,6 @@ import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Operand;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -135,16 +134,7 @@ public record Concat(int axis) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    if (inputs.length == 1) {
-      return inputs[0];
-    }
-    Port[] ports = Arrays.copyOf(inputs, inputs.length + 1);
-    ports[inputs.length] = graph.int32(axis);
-    return graph
-        .typed("ConcatV2", ports)
-        .attr("N", inputs.length)
-        .attr("Tidx", DType.INT32)
-        .output(result.dtype());
+    return inputs.length == 1 ? inputs[0] : graph.concat(axis, inputs);
   }
 
   @Override

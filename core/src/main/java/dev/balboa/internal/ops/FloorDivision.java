@@ -54,12 +54,14 @@ final class FloorDivision {
     Port signsDiffer =
         graph.test("Less", graph.op("Mul", graph.op("Sign", rest), graph.op("Sign", b)), zero);
     Port floored = graph.op("Sub", truncated, graph.cast(signsDiffer, a.dtype()));
-    return graph.select(graph.test("Equal", b, zero), graph.op("RealDiv", a, b), floored);
+    Port plain = graph.op("RealDiv", a, b);
+    return graph.select(
+        graph.test("Equal", b, zero), plain, BitOps.writeCopySign(graph, floored, plain));
   }
 
   static Port writeRemainder(GraphWriter graph, Port a, Port b) {
     return a.dtype().isFloating()
-        ? graph.op("FloorMod", a, b)
+        ? BitOps.writeCopySign(graph, graph.op("FloorMod", a, b), b)
         : writeForIntegers(graph, "FloorMod", a, b, graph.like(a, 0));
   }
 

@@ -8,7 +8,6 @@ import static dev.balboa.internal.ops.Typing.NUMERIC;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.ops.Unary.Export;
 import dev.balboa.internal.ops.Unary.Gradient;
@@ -102,24 +101,25 @@ public final class MathOps {
 
   /** The inverse error function. */
   public static final Unary ERFINV =
-      scalar("erfinv", ErrorFunction::inverse, (g, _, y) -> g.div(erfSlope(y)), "Erfinv");
+      new Unary(
+          "erfinv",
+          FLOATING,
+          x -> x.call(ErrorFunction::inverse),
+          (g, _, y) -> g.div(erfSlope(y)),
+          MathNodes::erfinv);
 
   /** The logarithm of the gamma function's magnitude. */
   public static final Unary LGAMMA =
       scalar("lgamma", ScalarMath::lgamma, (g, x, _) -> g.mul(x.digamma()), "Lgamma");
 
-  /** The derivative of lgamma. TensorFlow's is NaN at 0, where the limit is infinite. */
+  /** The derivative of lgamma. */
   public static final Unary DIGAMMA =
       new Unary(
           "digamma",
           FLOATING,
           x -> x.call(ScalarMath::digamma),
           (g, x, _) -> g.mul(MathOps.POLYGAMMA.apply(1, x)),
-          (graph, x) ->
-              graph.select(
-                  graph.test("Equal", x, graph.like(x, 0)),
-                  graph.op("RealDiv", graph.like(x, -1), x),
-                  graph.op("Digamma", x)));
+          MathNodes::digamma);
 
   /** A derivative of digamma, whose order is the first operand. */
   public static final Binary POLYGAMMA =
@@ -129,7 +129,7 @@ public final class MathOps {
           (order, x) -> order.call(ScalarMath::polygamma, x),
           Binary.Gradient.NONE,
           (g, order, x, _) -> g.mul(MathOps.POLYGAMMA.apply(order.add(1), x)),
-          Binary.Export.as("Polygamma"));
+          MathNodes::polygamma);
 
   /** Rounds down. */
   public static final Unary FLOOR = rounding("floor", Functions::floor, Export.as("Floor"));
@@ -160,7 +160,7 @@ public final class MathOps {
           MathOps::power,
           (g, a, b, _) -> g.mul(b).mul(where(a.eq(0).logicalAnd(b.eq(0)), 1, a).pow(b.sub(1))),
           (g, a, _, y) -> g.mul(y).mul(where(a.eq(0), 1, a).log()),
-          (graph, a, b) -> graph.op("Pow", graph.widenSigned(a), graph.widenSigned(b)));
+          MathNodes::pow);
 
   /** The angle of the point whose ordinate is the first operand. */
   public static final Binary ATAN2 =
@@ -180,7 +180,7 @@ public final class MathOps {
           (a, b) -> a.call(Math::hypot, b),
           (g, a, _, y) -> g.mul(a.div(where(y.eq(0), 1, y))),
           (g, _, b, y) -> g.mul(b.div(where(y.eq(0), 1, y))),
-          MathOps::writeHypot);
+          MathNodes::hypot);
 
   /** The logarithm of the sum of two exponentials. */
   public static final Binary LOG_ADD_EXP =
@@ -194,12 +194,7 @@ public final class MathOps {
                           Functions.exp(a.eq(b).select(a.like(0), a.sub(b).abs().neg())))),
           (g, a, b, _) -> g.mul(shareOfSum(a, b)),
           (g, a, b, _) -> g.mul(shareOfSum(b, a)),
-          (graph, a, b) -> {
-            Port gap = graph.op("Neg", graph.op("Abs", graph.op("Sub", a, b)));
-            Port safe = graph.select(graph.test("Equal", a, b), graph.like(a, 0), gap);
-            return graph.op(
-                "AddV2", graph.op("Maximum", a, b), graph.op("Log1p", graph.op("Exp", safe)));
-          });
+          MathNodes::logAddExp);
 
   private MathOps() {}
 
@@ -276,20 +271,5 @@ public final class MathOps {
   /** Two equal infinities share evenly, though their difference is NaN. */
   private static Tensor shareOfSum(Tensor a, Tensor b) {
     return where(a.eq(b).logicalAnd(a.isInf()), 0, a.sub(b)).sigmoid();
-  }
-
-  /** Scales by the longer side, so that no square overflows. */
-  private static Port writeHypot(GraphWriter graph, Port a, Port b) {
-    Port first = graph.op("Abs", a);
-    Port second = graph.op("Abs", b);
-    Port longer = graph.op("Maximum", first, second);
-    Port ratio = graph.op("DivNoNan", graph.op("Minimum", first, second), longer);
-    Port length =
-        graph.op(
-            "Mul",
-            longer,
-            graph.op("Sqrt", graph.op("AddV2", graph.op("Square", ratio), graph.like(a, 1))));
-    Port infinite = graph.logical("LogicalOr", graph.test("IsInf", a), graph.test("IsInf", b));
-    return graph.select(infinite, graph.like(a, Double.POSITIVE_INFINITY), length);
   }
 }

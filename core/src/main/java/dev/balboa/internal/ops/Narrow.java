@@ -99,7 +99,7 @@ public record Narrow() implements Overwrite.View {
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     graph.requireRankAtMost(8, inputs[0].rank());
-    return graph.typed("Slice", inputs).attr("Index", DType.INT64).output(result.dtype());
+    return graph.slice(inputs[0], inputs[1], inputs[2]);
   }
 
   /** A strided slice would clamp a block that sticks out, so a plain slice checks it first. */

@@ -17,7 +17,6 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Softmax;
-import java.util.stream.LongStream;
 
 /**
  * Softmax along an axis, or its logarithm.
@@ -85,14 +84,9 @@ public record Normalise(int axis, boolean logarithm) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    String op = logarithm ? "LogSoftmax" : "Softmax";
-    Port x = graph.widen(inputs[0]);
-    int last = x.rank() - 1;
-    if (axis == last) {
-      return graph.op(op, x);
-    }
-    long[] swap =
-        LongStream.rangeClosed(0, last).map(i -> i == axis ? last : i == last ? axis : i).toArray();
-    return graph.transpose(graph.op(op, graph.transpose(x, swap)), swap);
+    int rank = inputs[0].rank();
+    Port lines = graph.swapAxes(graph.widen(inputs[0]), rank, axis, rank - 1);
+    return graph.swapAxes(
+        graph.op(logarithm ? "LogSoftmax" : "Softmax", lines), rank, axis, rank - 1);
   }
 }

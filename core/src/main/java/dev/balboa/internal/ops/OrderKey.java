@@ -68,10 +68,11 @@ public final class OrderKey extends Pointwise {
           : key;
     }
     Port x = graph.cast(inputs[0], DType.FLOAT64);
-    Port magnitude = graph.bitsOf(graph.op("Abs", x));
+    Port bits = graph.bitsOf(x);
+    Port magnitude = graph.op("BitwiseAnd", bits, graph.integer(Long.MAX_VALUE));
     Port signed =
         graph.select(
-            graph.test("Less", x, graph.like(x, 0)), graph.op("Neg", magnitude), magnitude);
+            graph.test("Less", bits, graph.integer(0)), graph.op("Neg", magnitude), magnitude);
     return graph.select(graph.test("IsNan", x), graph.integer(Long.MAX_VALUE), signed);
   }
 

@@ -115,8 +115,7 @@ public record Pad() implements SimpleOp {
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     graph.requireRankAtMost(6, inputs[0].rank());
     Port after = graph.op("Sub", graph.op("Sub", inputs[2], inputs[1]), graph.shapeOf(inputs[0]));
-    Port widths =
-        graph.typed("Pack", inputs[1], after).attr("N", 2).attr("axis", 1).output(DType.INT64);
+    Port widths = graph.pack(1, inputs[1], after);
     return graph
         .typed("PadV2", inputs[0], widths, inputs[3])
         .attr("Tpaddings", DType.INT64)

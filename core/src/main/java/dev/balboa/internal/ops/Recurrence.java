@@ -11,7 +11,6 @@ import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
-import java.util.stream.LongStream;
 
 /**
  * Solves {@code y[i] = a[i] * y[i - 1] + b[i]} along an axis, for inputs a and b of one shape. It
@@ -61,22 +60,16 @@ record Recurrence(int axis) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    int last = result.shape().rank() - 1;
-    long[] swap =
-        LongStream.rangeClosed(0, last).map(i -> i == axis ? last : i == last ? axis : i).toArray();
-    Port a = graph.transpose(graph.cast(inputs[0], DType.FLOAT64), swap);
-    Port b = graph.transpose(graph.cast(inputs[1], DType.FLOAT64), swap);
+    int rank = result.shape().rank();
+    Port a = graph.swapAxes(graph.cast(inputs[0], DType.FLOAT64), rank, axis, rank - 1);
+    Port b = graph.swapAxes(graph.cast(inputs[1], DType.FLOAT64), rank, axis, rank - 1);
     Port diagonals =
-        graph
-            .typed("Pack", graph.op("ZerosLike", a), graph.op("OnesLike", a), graph.op("Neg", a))
-            .attr("N", 3)
-            .attr("axis", -2)
-            .output(DType.FLOAT64);
+        graph.pack(-2, graph.op("ZerosLike", a), graph.op("OnesLike", a), graph.op("Neg", a));
     Port solved =
         graph
             .typed("TridiagonalSolve", diagonals, graph.expandDims(b, -1))
             .attr("partial_pivoting", false)
             .output(DType.FLOAT64);
-    return graph.transpose(graph.reshape(solved, graph.shapeOf(b)), swap);
+    return graph.swapAxes(graph.reshape(solved, graph.shapeOf(b)), rank, axis, rank - 1);
   }
 }

@@ -156,8 +156,16 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    return reducer.write(
-        graph, graph.cast(inputs[0], type), graph.integers(Axes.marked(axes)), keepDims);
+    long[] marked = Axes.marked(axes);
+    Port x = graph.cast(inputs[0], type);
+    if (reducer.needsElements()) {
+      x = graph.check().notEmpty(x, marked, "an axis is empty, so there is no result");
+    } else if (reducer.adds()) {
+      long[] sizes =
+          Arrays.stream(marked).map(axis -> inputs[0].shape().size((int) axis)).toArray();
+      x = graph.widenForSum(x, Shape.of(sizes).numElements());
+    }
+    return reducer.write(graph, x, graph.integers(marked), keepDims);
   }
 
   @Override

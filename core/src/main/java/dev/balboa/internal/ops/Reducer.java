@@ -99,6 +99,11 @@ public final class Reducer {
         tensorFlowName, this == ANY || this == ALL ? x : graph.widen(x), axes, keepDims);
   }
 
+  /** Returns whether it adds the elements up. */
+  boolean adds() {
+    return this == SUM;
+  }
+
   /** Returns whether an empty axis has no result. */
   boolean needsElements() {
     return this == MAX || this == MIN;

@@ -58,6 +58,6 @@ public record Require(String name, String complaint) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    return graph.require(inputs[1], complaint, inputs[0]);
+    return graph.check().that(inputs[1], complaint, inputs[0]);
   }
 }

@@ -81,8 +81,6 @@ public record Resolve(String name, String target, boolean wraps) implements Simp
             "LogicalAnd",
             graph.test("GreaterEqual", positions, graph.integer(0)),
             graph.test("Less", positions, inputs[1]));
-    Port all =
-        graph.reduce("All", graph.reshape(inside, graph.integers(-1)), graph.integers(0), false);
-    return graph.require(all, "an index is out of range for " + target, positions);
+    return graph.check().all(inside, "an index is out of range for " + target, positions);
   }
 }

@@ -196,12 +196,11 @@ public record Scatter(String name, Mode mode) implements Patch {
       return ScatteredProduct.write(graph, inputs[0], positions, inputs[2]);
     }
     Port column = graph.reshape(positions, graph.integers(-1, 1));
-    Port base = graph.widen(inputs[0]);
-    Port rows = graph.widen(inputs[2]);
+    Port base = graph.widenForSum(inputs[0], mode == Mode.ADD ? inputs[1].shape().size(0) : 1);
+    Port rows = graph.cast(inputs[2], base.dtype());
     if (result.shape().numElements() <= 0) {
       // TensorFlow refuses any index into an empty tensor, even for rows without elements.
-      Port count = graph.reduce("Prod", graph.shapeOf(base), graph.integers(0), false);
-      Port isEmpty = graph.test("Equal", count, graph.integer(0));
+      Port isEmpty = graph.isEmpty(base);
       column = noRowsIf(graph, isEmpty, column, 2);
       rows = noRowsIf(graph, isEmpty, rows, result.shape().rank());
     }
@@ -229,9 +228,6 @@ public record Scatter(String name, Mode mode) implements Patch {
     long[] none = new long[rank];
     Arrays.fill(none, 1, rank, -1);
     Port sizes = graph.select(condition, graph.integers(none), graph.integer(-1));
-    return graph
-        .typed("Slice", x, graph.integers(new long[rank]), sizes)
-        .attr("Index", DType.INT64)
-        .output(x.dtype());
+    return graph.slice(x, graph.integers(new long[rank]), sizes);
   }
 }

@@ -27,7 +27,7 @@ public final class SpecialOps {
           (a, x) -> a.call(IncompleteIntegrals::lowerGamma, x),
           byParameter("gammaInc"),
           (g, a, x, _) -> g.mul(gammaDensity(a, x)),
-          Binary.Export.as("Igamma"));
+          MathNodes.incompleteGamma("Igamma"));
 
   /** The regularised upper incomplete gamma function. */
   public static final Binary GAMMA_INC_C =
@@ -37,7 +37,7 @@ public final class SpecialOps {
           (a, x) -> a.call(IncompleteIntegrals::upperGamma, x),
           byParameter("gammaIncC"),
           (g, a, x, _) -> g.mul(gammaDensity(a, x)).neg(),
-          Binary.Export.as("Igammac"));
+          MathNodes.incompleteGamma("Igammac"));
 
   private SpecialOps() {}
 

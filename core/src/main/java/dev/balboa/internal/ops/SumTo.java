@@ -95,6 +95,9 @@ public record SumTo() implements SimpleOp {
         graph
             .typed("BroadcastGradientArgs", inputs[1], graph.shapeOf(inputs[0]))
             .output(DType.INT64);
-    return graph.reshape(graph.reduce("Sum", graph.widen(inputs[0]), axes, false), inputs[1]);
+    return graph.reshape(
+        graph.reduce(
+            "Sum", graph.widenForSum(inputs[0], inputs[0].shape().numElements()), axes, false),
+        inputs[1]);
   }
 }

@@ -34,8 +34,28 @@ final class ConvolutionExport {
     this.filterShape = filterShape;
   }
 
-  /** Takes the op's inputs, widened. */
-  Port write(Port[] inputs) {
+  /** Takes the op's inputs, widened, and the shape of its result. */
+  Port write(Port[] inputs, Shape result) {
+    graph.requireChannels(filterShape.size(-2));
+    return switch (op.pass()) {
+      case FORWARD -> {
+        // TensorFlow takes an image with a multiple of the filter's channels to be in groups.
+        Port image = graph.check().channels(inputs[0], op.groups(), inputs[1], slides.size());
+        Port output = writePass(new Port[] {image, inputs[1]});
+        yield WindowNodes.checkFit(graph, slides, output.withShape(result));
+      }
+      case INPUT_GRADIENT -> writePass(inputs);
+      case FILTER_GRADIENT -> {
+        // With no windows to add up, its kernels leave the result unwritten.
+        Port sums = writePass(inputs);
+        yield inputs[2].shape().numElements() > 0
+            ? sums
+            : graph.select(graph.isEmpty(inputs[2]), graph.like(sums, 0), sums);
+      }
+    };
+  }
+
+  private Port writePass(Port[] inputs) {
     if (slides.stream().allMatch(Slide::isPlain)) {
       return convolve(slides, inputs[0], inputs);
     }
@@ -48,12 +68,9 @@ final class ConvolutionExport {
             : vector(0, Slide::before);
     Port padded = graph.op("AddV2", sizes, padding);
     if (backward) {
-      return graph
-          .typed("Slice", writeInputGradient(padded, inputs), before, sizes)
-          .attr("Index", INT64)
-          .output(inputs[1].dtype());
+      return graph.slice(writeInputGradient(padded, inputs), before, sizes);
     }
-    Port widths = WindowNodes.pack(graph, 1, before, graph.op("Sub", padding, before));
+    Port widths = graph.pack(1, before, graph.op("Sub", padding, before));
     Port image =
         graph.typed("Pad", inputs[0], widths).attr("Tpaddings", INT64).output(inputs[0].dtype());
     for (int axis : dilatedAxes()) {
@@ -71,7 +88,7 @@ final class ConvolutionExport {
       cells[axis] = cells(padded, axis);
       sizes[axis + 1] = entry(graph, graph.shapeOf(cells[axis]), 0);
     }
-    Port gradient = convolve(overGatheredCells(), WindowNodes.pack(graph, 0, sizes), inputs);
+    Port gradient = convolve(overGatheredCells(), graph.pack(0, sizes), inputs);
     for (int axis : dilatedAxes()) {
       gradient = sumAt(gradient, cells[axis], entry(graph, padded, axis + 1), axis + 1);
     }
@@ -79,16 +96,14 @@ final class ConvolutionExport {
   }
 
   private Port sumAt(Port values, Port positions, Port size, int axis) {
-    long[] swap = LongStream.range(0, slides.size() + 2).toArray();
-    swap[0] = axis;
-    swap[axis] = 0;
+    int rank = slides.size() + 2;
     Port sums =
         graph
-            .typed("UnsortedSegmentSum", graph.transpose(values, swap), positions, size)
+            .typed("UnsortedSegmentSum", graph.swapAxes(values, rank, 0, axis), positions, size)
             .attr("Tindices", INT64)
             .attr("Tnumsegments", INT64)
             .output(values.dtype());
-    return graph.transpose(sums, swap);
+    return graph.swapAxes(sums, rank, 0, axis);
   }
 
   private Port convolve(List<Slide> plain, Port image, Port[] inputs) {
@@ -120,7 +135,7 @@ final class ConvolutionExport {
             .attr("Tidx", INT64)
             .output(INT64);
     long[] taps = LongStream.range(0, window(axis)).map(tap -> tap * slide.dilation()).toArray();
-    Port table = graph.op("AddV2", WindowNodes.expand(graph, starts, 1), graph.integers(taps));
+    Port table = graph.op("AddV2", graph.expandDims(starts, 1), graph.integers(taps));
     return graph.reshape(table, graph.integers(-1));
   }
 

@@ -196,6 +196,6 @@ public record Convolve(String name, Pass pass, List<Slide> slides, int groups)
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     Shape filter = pass == Pass.FILTER_GRADIENT ? result.shape() : inputs[1].shape();
     return new ConvolutionExport(graph, this, filter)
-        .write(Arrays.stream(inputs).map(graph::widen).toArray(Port[]::new));
+        .write(Arrays.stream(inputs).map(graph::widen).toArray(Port[]::new), result.shape());
   }
 }

@@ -51,9 +51,9 @@ record PlainConvolutionExport(GraphWriter graph, Pass pass, int groups, Shape fi
 
   private Port withRow(Port operand, int axis) {
     if (operand.dtype() != INT64) {
-      return WindowNodes.expand(graph, operand, axis);
+      return graph.expandDims(operand, axis);
     }
-    Port sizes = WindowNodes.concat(graph, 0, operand, graph.integers(1));
+    Port sizes = graph.concat(0, operand, graph.integers(1));
     return graph.gather(
         sizes, axis == 0 ? graph.integers(3, 0, 1, 2) : graph.integers(0, 3, 1, 2), 0);
   }
@@ -70,13 +70,7 @@ record PlainConvolutionExport(GraphWriter graph, Pass pass, int groups, Shape fi
     Port[] inputs = operands.clone();
     inputs[1] = pass == Pass.FILTER_GRADIENT ? sizes : graph.reshape(operands[1], sizes);
     Port result = node("DepthwiseConv2dNative" + suffix(), slides, inputs);
-    if (pass != Pass.FILTER_GRADIENT) {
-      return result;
-    }
-    // For an empty batch, that kernel leaves its result unwritten.
-    Port count = graph.reduce("Prod", graph.shapeOf(operands[2]), graph.integers(0), false);
-    Port isEmpty = graph.test("Equal", count, graph.integer(0));
-    return graph.reshape(graph.select(isEmpty, graph.like(result, 0), result), operands[1]);
+    return pass == Pass.FILTER_GRADIENT ? graph.reshape(result, operands[1]) : result;
   }
 
   private Port writeSlices(List<Slide> slides, Port[] operands) {
@@ -87,7 +81,7 @@ record PlainConvolutionExport(GraphWriter graph, Pass pass, int groups, Shape fi
         results,
         group ->
             writeOneGroup(slides, slices.stream().map(parts -> parts[group]).toArray(Port[]::new)));
-    return WindowNodes.concat(graph, last, results);
+    return graph.concat(last, results);
   }
 
   private Port[] split(Port operand, int axis) {

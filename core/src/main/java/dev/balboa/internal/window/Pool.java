@@ -147,6 +147,10 @@ public record Pool(String name, Step step, List<Integer> sizes, List<Slide> slid
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     Port image = graph.widen(inputs[0]);
     Port values = inputs.length > 1 ? graph.widen(inputs[1]) : image;
-    return new PoolExport(graph, sizes, slides).write(step, image, values);
+    graph.requireChannels(image.shape().size(-1));
+    Port output = new PoolExport(graph, sizes, slides).write(step, image, values);
+    return step.isBackward()
+        ? output
+        : WindowNodes.checkFit(graph, slides, output.withShape(result.shape()));
   }
 }

@@ -30,8 +30,8 @@ record PoolExport(GraphWriter graph, List<Integer> sizes, List<Slide> slides) {
   }
 
   private Port writeSignal(Step step, Port signal, Port values) {
-    Port image = WindowNodes.expand(graph, signal, 2);
-    Port column = values.equals(signal) ? image : WindowNodes.expand(graph, values, 2);
+    Port image = graph.expandDims(signal, 2);
+    Port column = values.equals(signal) ? image : graph.expandDims(values, 2);
     return WindowNodes.squeeze(graph, alongFirstAxis().writeImage(step, image, column), 2);
   }
 
@@ -65,7 +65,7 @@ record PoolExport(GraphWriter graph, List<Integer> sizes, List<Slide> slides) {
   private Port merge(Port volume, int axis) {
     List<Port> merged = sizesOf(volume, 5);
     merged.set(axis, graph.op("Mul", merged.get(axis), merged.remove(axis + 1)));
-    return graph.reshape(volume, WindowNodes.pack(graph, 0, merged.toArray(Port[]::new)));
+    return graph.reshape(volume, graph.pack(0, merged.toArray(Port[]::new)));
   }
 
   /** Splits an image's axis into the two that it has in a volume. */
@@ -73,7 +73,7 @@ record PoolExport(GraphWriter graph, List<Integer> sizes, List<Slide> slides) {
     List<Port> split = sizesOf(image, 4);
     split.remove(axis);
     split.addAll(axis, sizesOf(volume, axis + 2).subList(axis, axis + 2));
-    return graph.reshape(image, WindowNodes.pack(graph, 0, split.toArray(Port[]::new)));
+    return graph.reshape(image, graph.pack(0, split.toArray(Port[]::new)));
   }
 
   private List<Port> sizesOf(Port x, int count) {

@@ -1,10 +1,7 @@
 package dev.balboa.internal.window;
 
-import static dev.balboa.DType.INT64;
-
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -29,25 +26,16 @@ final class WindowNodes {
     return graph.gather(vector, graph.integer(position), 0);
   }
 
-  /** Writes the stack of int64 values along a new axis. */
-  static Port pack(GraphWriter graph, int axis, Port... parts) {
-    return graph.typed("Pack", parts).attr("N", parts.length).attr("axis", axis).output(INT64);
-  }
-
-  /** Writes the insertion of an axis of size 1. */
-  static Port expand(GraphWriter graph, Port x, int axis) {
-    return graph.op("ExpandDims", x, graph.int32(axis));
-  }
-
   /** Writes the removal of an axis of size 1. */
   static Port squeeze(GraphWriter graph, Port x, int axis) {
     return graph.typed("Squeeze", x).attr("squeeze_dims", new long[] {axis}).output(x.dtype());
   }
 
-  /** Writes the parts joined along an axis. */
-  static Port concat(GraphWriter graph, int axis, Port... parts) {
-    Port[] inputs = Arrays.copyOf(parts, parts.length + 1);
-    inputs[parts.length] = graph.int32(axis);
-    return graph.typed("ConcatV2", inputs).attr("N", parts.length).output(parts[0].dtype());
+  /** Writes an output that fails if no window fitted, where TensorFlow would leave it empty. */
+  static Port checkFit(GraphWriter graph, List<Slide> slides, Port output) {
+    long[] spatial = LongStream.rangeClosed(1, slides.size()).toArray();
+    return slides.getFirst().same()
+        ? output
+        : graph.check().notEmpty(output, spatial, "the window is larger than the input");
   }
 }
