@@ -1,5 +1,6 @@
 package dev.balboa.internal.files;
 
+import dev.balboa.ffi.Renames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,8 +25,9 @@ public final class AtomicFolders {
    * Fills a temporary folder beside the target, and renames it. Missing parents are made, a link is
    * written through, and a folder that is replaced keeps its permissions.
    *
-   * <p>No rename replaces a folder that has content, so the old one first steps aside. A crash at
-   * that moment leaves both, as {@code .balboa-*.old} and {@code .balboa-*.tmp}.
+   * <p>No rename replaces a folder that has content, so the two exchange their names. Where the
+   * system cannot do that, the old one first steps aside, and a crash at that moment leaves both
+   * whole, as {@code .balboa-*.old} and {@code .balboa-*.tmp}.
    */
   public static void write(Path folder, Content content) throws IOException {
     boolean replacing = Files.exists(folder);
@@ -40,19 +42,20 @@ public final class AtomicFolders {
         copyPermissions(target, fresh);
       }
       content.writeTo(fresh);
-      if (replacing) {
-        swap(fresh, target, target.resolveSibling(hidden + ".old"));
-      } else {
+      if (!replacing) {
         Files.move(fresh, target, StandardCopyOption.ATOMIC_MOVE);
+      } else if (!Renames.exchange(fresh, target)) {
+        replaceInTwoSteps(fresh, target, target.resolveSibling(hidden + ".old"));
       }
     } finally {
+      // After an exchange, this is the old folder.
       if (Files.exists(fresh)) {
         delete(fresh);
       }
     }
   }
 
-  private static void swap(Path fresh, Path target, Path old) throws IOException {
+  static void replaceInTwoSteps(Path fresh, Path target, Path old) throws IOException {
     Files.move(target, old, StandardCopyOption.ATOMIC_MOVE);
     try {
       Files.move(fresh, target, StandardCopyOption.ATOMIC_MOVE);
