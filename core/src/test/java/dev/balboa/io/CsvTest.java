@@ -250,4 +250,14 @@ class CsvTest {
     Path file = file(text);
     Fixtures.refused(file, () -> Csv.read(file), phrases);
   }
+
+  /** The file stands for what users have written, with apostrophes before some names. */
+  @Test
+  void aStoredTableOpens() throws IOException {
+    Path file = Fixtures.file("names_version1.csv");
+    assertEquals(List.of("=A1", "007", "MARCH1", "'é", "a \"b\", c"), Csv.columnNames(file));
+    assertArrayEquals(
+        new double[] {0.1, -2, 1e300, Double.NaN, Double.NEGATIVE_INFINITY},
+        Csv.read(file).toDoubleArray());
+  }
 }
