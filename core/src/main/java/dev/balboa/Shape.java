@@ -1,5 +1,7 @@
 package dev.balboa;
 
+import static dev.balboa.internal.tensor.Axes.MAX_RANK;
+
 import dev.balboa.internal.serial.Format;
 import dev.balboa.internal.serial.SerialShape;
 import dev.balboa.internal.wire.ShapeProtos;
@@ -28,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 // Only its proxy is ever written. Error Prone does not know that a class may have that tag.
 @SuppressWarnings({"serial", "InvalidBlockTag"})
 public final class Shape implements Serializable {
-  /** As in NumPy. */
-  private static final int MAX_RANK = 64;
-
   private static final int UNKNOWN = -1;
   private static final Shape SCALAR = new Shape(new long[0], 0, 1);
   private static final Shape UNKNOWN_RANK = new Shape(new long[0], UNKNOWN, UNKNOWN);

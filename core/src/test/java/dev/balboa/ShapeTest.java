@@ -228,4 +228,19 @@ class ShapeTest {
         .isThrownBy(call)
         .withMessageContaining(reason);
   }
+
+  @Test
+  void refusesMoreThan64Axes() {
+    Shape deepest = Shape.unknown(64);
+    assertThat(deepest.rank()).isEqualTo(64);
+    assertRefused(() -> Shape.of(new long[65]), "limit of 64 axes");
+    assertRefused(() -> Shape.unknown(Integer.MAX_VALUE), "limit of 64 axes");
+    assertRefused(() -> deepest.append(1), "limit of 64 axes");
+    assertRefused(() -> Balboa.ones(1).get("None,".repeat(64)), "limit of 64 axes");
+    TensorShapeProto.Builder message = TensorShapeProto.newBuilder();
+    while (message.getDimCount() < 65) {
+      message.addDimBuilder();
+    }
+    assertRefused(() -> Shape.fromProto(message.build().toByteArray()), "limit of 64 axes");
+  }
 }

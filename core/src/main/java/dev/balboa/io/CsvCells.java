@@ -3,7 +3,7 @@ package dev.balboa.io;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.RecordType;
-import java.util.ArrayList;
+import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -70,12 +70,21 @@ final class CsvCells extends AbstractBaseCsvCallbackHandler<CsvCells> {
     return new String(characters, start(cell), end(cell) - start(cell));
   }
 
+  /** Returns a copy of the cells. A string for each would take ten times the memory. */
   List<String> texts() {
-    List<String> texts = new ArrayList<>(count);
-    for (int cell = 0; cell < count; cell++) {
-      texts.add(text(cell));
-    }
-    return texts;
+    String all = new String(characters, 0, start(count));
+    int[] cellEnds = Arrays.copyOf(ends, count);
+    return new AbstractList<>() {
+      @Override
+      public String get(int cell) {
+        return all.substring(cell == 0 ? 0 : cellEnds[cell - 1], cellEnds[cell]);
+      }
+
+      @Override
+      public int size() {
+        return cellEnds.length;
+      }
+    };
   }
 
   /** Returns how many cells there are up to the last one with something in it. */

@@ -36,6 +36,7 @@ final class Entries {
   /** Checks every name and tensor before anything is written. */
   static Map<String, Dense> writable(
       String op, Map<String, Tensor> tensors, BiFunction<String, Tensor, Dense> check) {
+    Limits.requireFewToWrite(op, tensors.size());
     Map<String, Dense> values = new LinkedHashMap<>();
     tensors.forEach((name, tensor) -> {
       requireText(op, name);

@@ -3,6 +3,7 @@ package dev.balboa.io;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.tensor.Dense;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -64,9 +65,7 @@ final class GrowingMatrix implements AutoCloseable {
 
   @SuppressWarnings("MustBeClosedChecker") // Both toTensor and close end the blocks' arenas.
   private void setAside() throws IOException {
-    if (blocks.size() % 1024 == 0) {
-      Limits.requireMemory(source, (long) blocks.size() * BLOCK * Double.BYTES);
-    }
+    ReadLimits.requireMemory(source.name(), (blocks.size() + 1L) * BLOCK * Double.BYTES);
     Arena arena = Arena.ofConfined();
     blocks.add(new Block(arena, arena.allocateFrom(ValueLayout.JAVA_DOUBLE, latest)));
     count = 0;

@@ -1,24 +1,16 @@
 package dev.balboa.io;
 
-import com.sun.management.OperatingSystemMXBean;
 import dev.balboa.DType;
 import dev.balboa.Shape;
-import dev.balboa.Tensor;
+import dev.balboa.internal.files.ReadLimits;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.util.List;
 
 /** What a header may claim. Writers keep to the same limits, so what they write can be read. */
 final class Limits {
-  /** NumPy's own limit. */
-  static final int LARGEST_RANK = 64;
-
-  /** Below this, it is not worth loading the classes that know the size of the memory. */
-  private static final long SURELY_FITS = 128 << 20;
-
   private Limits() {}
 
   /** Returns the spec that a header describes, if a tensor can have it. */
@@ -36,28 +28,23 @@ final class Limits {
   }
 
   static IOException tooManyAxes(Source source) {
-    return source.error("the header's shape has more than %s axes.".formatted(LARGEST_RANK));
+    return source.error("the header's shape has more than %s axes.".formatted(Axes.MAX_RANK));
   }
 
-  /** Refuses data that the system would end the process for, rather than let it be loaded. */
-  static void requireMemory(Source source, long bytes) throws IOException {
-    if (bytes > SURELY_FITS
-        && ManagementFactory.getOperatingSystemMXBean() instanceof OperatingSystemMXBean system
-        && bytes > system.getTotalMemorySize()) {
+  /** Refuses a header with so many entries if they are past the limit. */
+  static void requireFew(Source source, int entries) throws IOException {
+    if (entries > ReadLimits.MOST_ENTRIES) {
       throw source.error(
-          "its data is too large: %s bytes unpacked, and this machine has %s bytes of memory."
-              .formatted(bytes, system.getTotalMemorySize()));
+          "has more than %s entries, which is the limit.".formatted(ReadLimits.MOST_ENTRIES));
     }
   }
 
-  /** Returns the values of a tensor that is about to be written. */
-  static Dense writable(String op, Tensor tensor) {
-    Dense values = Dispatch.values(op, tensor);
-    if (values.shape().rank() > LARGEST_RANK) {
+  /** Refuses to write what could not be read. */
+  static void requireFewToWrite(String op, int entries) {
+    if (entries > ReadLimits.MOST_ENTRIES) {
       throw new IllegalArgumentException(
-          "%s: a file holds at most %s axes, not %s."
-              .formatted(op, LARGEST_RANK, values.shape().rank()));
+          "%s: a file holds at most %s entries, not %s."
+              .formatted(op, ReadLimits.MOST_ENTRIES, entries));
     }
-    return values;
   }
 }

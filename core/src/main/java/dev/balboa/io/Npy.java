@@ -3,7 +3,9 @@ package dev.balboa.io;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.files.AtomicFiles;
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -45,7 +47,7 @@ public final class Npy {
           "is cut short: the header claims %s, which takes %s bytes, but %s follow byte %s."
               .formatted(header.spec(), needed, size - header.length(), header.length()));
     }
-    Limits.requireMemory(source, needed);
+    ReadLimits.requireMemory(source.name(), needed);
     Dense values = TensorBytes.read(source, in, header.spec(), header.order());
     return header.fortranOrder() ? columnMajor(values) : values;
   }
@@ -66,7 +68,7 @@ public final class Npy {
   }
 
   static Dense writable(String op, Tensor tensor) {
-    Dense values = Limits.writable(op, tensor);
+    Dense values = Dispatch.values(op, tensor);
     if (values.dtype() == DType.BFLOAT16) {
       throw new IllegalArgumentException(
           op + ": NumPy has no bfloat16. Cast the tensor to float32, or write safetensors.");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.balboa.DType;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -131,9 +132,9 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
 
   private static List<Long> sizes(Source source, String tuple) throws IOException {
     List<Long> sizes = new ArrayList<>();
-    String[] parts = tuple.split(",", Limits.LARGEST_RANK + 1);
+    String[] parts = tuple.split(",", Axes.MAX_RANK + 1);
     int rank = parts[parts.length - 1].isBlank() ? parts.length - 1 : parts.length;
-    if (rank > Limits.LARGEST_RANK) {
+    if (rank > Axes.MAX_RANK) {
       throw Limits.tooManyAxes(source);
     }
     for (int axis = 0; axis < rank; axis++) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.files.AtomicFiles;
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import java.io.BufferedOutputStream;
@@ -99,6 +100,7 @@ public final class Npz {
 
   /** Passes over what an archiver or a person may have added: folders, notes, resource forks. */
   private static Map<String, ZipEntry> arrays(Source source, ZipFile zip) throws IOException {
+    Limits.requireFew(source, zip.size());
     Map<String, ZipEntry> arrays = new LinkedHashMap<>();
     for (ZipEntry entry : Collections.list(zip.entries())) {
       String path = entry.getName();
@@ -134,7 +136,7 @@ public final class Npz {
       room -= packed;
       unpacked += entry.getSize();
     }
-    Limits.requireMemory(source, unpacked);
+    ReadLimits.requireMemory(source.name(), unpacked);
   }
 
   private static Tensor readEntry(Source source, ZipFile zip, ZipEntry entry) throws IOException {

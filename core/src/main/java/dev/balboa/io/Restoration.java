@@ -45,7 +45,7 @@ final class Restoration {
     String version = header.metadata().getOrDefault(Checkpoints.VERSION_KEY, Checkpoints.VERSION);
     if (!version.equals(Checkpoints.VERSION)) {
       throw source.error(
-          "is a checkpoint of version %s, and this Balboa reads version %s."
+          "is a checkpoint of version %s, and this Balboa reads version %s. Use a later release."
               .formatted(Source.quote(version), Checkpoints.VERSION));
     }
     List<String> missing = new ArrayList<>();
@@ -145,7 +145,8 @@ final class Restoration {
     }
     Dense a = values(tensors, earlier);
     Dense b = values(tensors, key);
-    if (LongStream.range(0, a.shape().numElements()).anyMatch(i -> a.bitsAt(i) != b.bitsAt(i))) {
+    if (!a.shape().equals(b.shape())
+        || LongStream.range(0, a.shape().numElements()).anyMatch(i -> a.bitsAt(i) != b.bitsAt(i))) {
       throw source.error(
           "%s and %s differ, but are one variable in the template, so nothing was restored."
               .formatted(Source.quote(earlier), Source.quote(key)));

@@ -2,7 +2,9 @@ package dev.balboa.io;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.files.AtomicFiles;
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -64,7 +66,7 @@ public final class Safetensors {
     for (SafetensorsHeader.Entry entry : wanted) {
       bytes += TensorBytes.size(entry.spec(source));
     }
-    Limits.requireMemory(source, bytes);
+    ReadLimits.requireMemory(source.name(), bytes);
     Map<String, Tensor> tensors = new LinkedHashMap<>();
     for (SafetensorsHeader.Entry entry : wanted) {
       in.position(header.dataStart() + entry.begin());
@@ -100,7 +102,7 @@ public final class Safetensors {
 
   static void write(String op, Path file, Map<String, Tensor> tensors, Map<String, String> metadata)
       throws IOException {
-    Map<String, Dense> values = Entries.writable(op, tensors, Limits::writable);
+    Map<String, Dense> values = Entries.writable(op, tensors, Dispatch::values);
     if (values.containsKey(SafetensorsHeader.METADATA)) {
       throw new IllegalArgumentException(
           op + ": the format reserves the name " + SafetensorsHeader.METADATA + ".");

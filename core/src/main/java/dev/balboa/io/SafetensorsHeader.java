@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import dev.balboa.DType;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Spec;
 import java.io.ByteArrayOutputStream;
 import java.io.CharConversionException;
@@ -38,6 +39,10 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
   private static final int LONGEST = 100_000_000;
 
   private static final int LONGEST_STRING = 20_000_000;
+  private static final int LONGEST_ENTRY = 1 << 16;
+
+  /** The format needs 3. More can come only in a field that readers skip. */
+  private static final int DEEPEST = 128;
 
   private static final JsonFactory JSON =
       JsonFactory.builder()
@@ -46,6 +51,7 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .streamReadConstraints(
               StreamReadConstraints.builder()
+                  .maxNestingDepth(DEEPEST)
                   .maxNameLength(LONGEST_STRING)
                   .maxStringLength(LONGEST_STRING)
                   .build())
@@ -108,6 +114,7 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
   /** Returns the bytes before the data, padded so that the data is aligned. */
   static ByteBuffer encode(String op, List<Entry> entries, Map<String, String> metadata)
       throws IOException {
+    Limits.requireFewToWrite(op, entries.size() + metadata.size());
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     bytes.writeBytes(new byte[Long.BYTES]);
     try (JsonGenerator json = JSON.createGenerator(bytes)) {
@@ -178,12 +185,14 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
       JsonToken value = json.nextToken();
       if (!name.equals(METADATA)) {
         entries.put(name, parseEntry(source.entry(name), json, name));
+        Limits.requireFew(source, entries.size() + metadata.size());
       } else if (value != JsonToken.VALUE_NULL) {
         expect(source, json, JsonToken.START_OBJECT, "an object of metadata");
         while (json.nextToken() == JsonToken.FIELD_NAME) {
           json.nextToken();
           expect(source, json, JsonToken.VALUE_STRING, "a string of metadata");
           metadata.put(json.currentName(), json.getText());
+          Limits.requireFew(source, entries.size() + metadata.size());
         }
       }
     }
@@ -192,6 +201,7 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
 
   private static Entry parseEntry(Source source, JsonParser json, String name) throws IOException {
     expect(source, json, JsonToken.START_OBJECT, "an object");
+    long start = json.currentTokenLocation().getByteOffset();
     String type = null;
     List<Long> sizes = null;
     List<Long> offsets = List.of();
@@ -205,17 +215,29 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
         }
         case "shape" -> sizes = parseNumbers(source, json, field);
         case "data_offsets" -> offsets = parseNumbers(source, json, field);
-        default -> json.skipChildren();
+        default -> skipValue(source, json, start);
       }
     }
     if (type == null || sizes == null || offsets.size() != 2) {
       String lacking = type == null ? "dtype" : sizes == null ? "shape" : "pair of data_offsets";
       throw source.error("the header gives it no " + lacking + ".");
     }
-    if (sizes.size() > Limits.LARGEST_RANK) {
+    if (sizes.size() > Axes.MAX_RANK) {
       throw Limits.tooManyAxes(source);
     }
     return new Entry(name, type, sizes, offsets.get(0), offsets.get(1));
+  }
+
+  /** Skips a field that the format lacks. The parser keeps its names, to look for duplicates. */
+  private static void skipValue(Source source, JsonParser json, long entryStart)
+      throws IOException {
+    int depth = 0;
+    do {
+      if (json.currentTokenLocation().getByteOffset() - entryStart > LONGEST_ENTRY) {
+        throw source.error("its unknown fields take more than %s bytes.".formatted(LONGEST_ENTRY));
+      }
+      depth += json.currentToken().isStructStart() ? 1 : json.currentToken().isStructEnd() ? -1 : 0;
+    } while (depth > 0 && json.nextToken() != null);
   }
 
   private static List<Long> parseNumbers(Source source, JsonParser json, String field)
@@ -225,7 +247,7 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
     while (json.nextToken() != JsonToken.END_ARRAY) {
       expect(source, json, JsonToken.VALUE_NUMBER_INT, "an integer in " + field);
       // One too many is enough for the caller to refuse them.
-      if (numbers.size() <= Limits.LARGEST_RANK) {
+      if (numbers.size() <= Axes.MAX_RANK) {
         numbers.add(json.getLongValue());
       }
     }

@@ -1,9 +1,8 @@
 package dev.balboa.io;
 
+import dev.balboa.internal.files.ReadLimits;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 
 /**
  * A file being read, or a part of one, as messages name it.
@@ -13,14 +12,10 @@ import java.nio.file.attribute.BasicFileAttributes;
 record Source(String name) {
   private static final int LONGEST_QUOTE = 80;
 
-  /** Refuses folders and pipes: the readers need a file's size, or read its start twice. */
+  /** Refuses anything but a regular file. */
   static Source of(Path file) throws IOException {
-    Source source = new Source(file.toString());
-    BasicFileAttributes kind = Files.readAttributes(file, BasicFileAttributes.class);
-    if (!kind.isRegularFile()) {
-      throw source.error(kind.isDirectory() ? "is a folder." : "is not a regular file.");
-    }
-    return source;
+    ReadLimits.sizeOf(file);
+    return new Source(file.toString());
   }
 
   Source entry(String entry) {

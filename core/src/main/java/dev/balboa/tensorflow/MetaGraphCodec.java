@@ -5,17 +5,21 @@ import dev.balboa.Variable;
 import dev.balboa.graph.Graph;
 import dev.balboa.internal.export.Lowered;
 import dev.balboa.internal.export.Lowering;
+import dev.balboa.internal.proto.TensorProto;
 import dev.balboa.internal.serial.GraphCodec;
 import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.state.Holders;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.trace.GraphNames;
 import dev.balboa.internal.trace.RecordedGraph;
+import dev.balboa.internal.wire.ShapeProtos;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.model.LoadedGraph;
 import dev.balboa.tensorflow.model.ModelReader;
 import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.TensorProtos;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,9 +47,13 @@ final class MetaGraphCodec implements GraphCodec {
   public Graph assemble(Parts parts) throws IOException {
     LoadedGraph graph = ModelReader.parse("its MetaGraphDef", parts.metaGraph(), null);
     Map<String, Tensor> values = new LinkedHashMap<>(parts.values());
+    Map<String, Tensor> constants = new HashMap<>();
     parts
         .constants()
-        .forEach((name, constant) -> values.put(name, node(graph, constant).tensor("value")));
+        .forEach((name, constant) -> {
+          NodeView node = node(graph, constant);
+          values.put(name, constants.computeIfAbsent(node.name(), _ -> spelledOut(node)));
+        });
     // Spark reads a broadcast when it is first used, which may be inside jit or vmap.
     return Holders.outside(() -> {
       values.forEach((name, value) -> assign(graph, name, value));
@@ -81,6 +89,16 @@ final class MetaGraphCodec implements GraphCodec {
           }
         });
     return new Parts(MetaGraphs.of(graph, lowered, "").build().toByteArray(), constants, totals);
+  }
+
+  /** A constant may also repeat one value, with which a short stream could fill memory. */
+  private static Tensor spelledOut(NodeView constant) {
+    TensorProto value = constant.tensorProto("value");
+    if (value.getTensorContent().isEmpty()
+        && ShapeProtos.fromMessage(value.getTensorShape()).numElements() != 0) {
+      throw new IllegalArgumentException(constant + " lacks the bytes of a variable's value.");
+    }
+    return TensorProtos.toTensor(value);
   }
 
   private static void assign(LoadedGraph graph, String name, Tensor value) {

@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.testing.Expect;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -105,6 +106,24 @@ class ArchivesTest {
   }
 
   @Test
+  void refusesHeadersPastTheLimits() throws IOException {
+    refused("{\"a\":{\"x\":" + "[".repeat(200), "nesting depth");
+    refused("{\"a\":{\"x\":[" + "0,".repeat(40_000), "unknown fields take more than");
+    StringBuilder notes = new StringBuilder("{\"__metadata__\":{");
+    for (int i = 0; i <= ReadLimits.MOST_ENTRIES; i++) {
+      notes.append('"').append(i).append("\":\"\",");
+    }
+    refused(notes.toString(), "more than 500000 entries");
+  }
+
+  @Test
+  void skipsFieldsThatTheFormatLacks() throws IOException {
+    String known = entry("a", "I64", "[]", "[0,8]");
+    Path file = withHeader("{" + known.replace("{", "{\"x\":[{\"y\":[]},1],\"z\":2,") + "}");
+    Expect.exactly(Safetensors.read(file).get("a"), DType.INT64, Shape.scalar(), 0);
+  }
+
+  @Test
   void answersRandomDamageWithAnIoExceptionThatNamesTheFile() throws IOException {
     Random random = new Random(1);
     for (String name : List.of("types.npz", "types_big_compressed.npz", "types.safetensors")) {
@@ -149,11 +168,15 @@ class ArchivesTest {
         .formatted(name, type, shape, offsets);
   }
 
-  /** Puts 8 bytes of data behind a header. */
   private void refused(String json, String... phrases) throws IOException {
+    Path file = withHeader(json);
+    Fixtures.refused(file, () -> Safetensors.read(file), phrases);
+  }
+
+  /** Puts 8 bytes of data behind a header. */
+  private Path withHeader(String json) throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate(16 + json.length()).order(ByteOrder.LITTLE_ENDIAN);
     bytes.putLong(json.length()).put(json.getBytes(UTF_8));
-    Path file = Files.write(folder.resolve("made.safetensors"), bytes.array());
-    Fixtures.refused(file, () -> Safetensors.read(file), phrases);
+    return Files.write(folder.resolve("made.safetensors"), bytes.array());
   }
 }

@@ -148,6 +148,7 @@ class CheckpointsTest {
   void refusesALaterVersion() throws IOException {
     Path file = folder.resolve("a");
     Safetensors.write(file, Map.of("value", ones(1)), Map.of("balboa.checkpoint", "2"));
-    Fixtures.refused(file, () -> Checkpoints.restore(file, ones(1)), "version \"2\"");
+    Fixtures.refused(
+        file, () -> Checkpoints.restore(file, ones(1)), "version \"2\"", "later release");
   }
 }

@@ -17,11 +17,14 @@ import dev.balboa.tensorflow.GraphSummary;
 import dev.balboa.testing.TfNodes;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.tensorflow.proto.AttrValue;
@@ -44,6 +47,8 @@ class RefusalsTest {
           node { name: 'a' op: 'Neg' inptu: 'b' }                                         | no field NodeDef.inptu
           node { name: 'a' op: 'NoOp' } versions { min_consumer: 9999 }                   | min_consumer is 9999
           versions { producer: 1 }                                                        | no nodes
+          graph_def { node { name: 'a' op: 'NoOp' } } signature_def { value { inputs { value { tensor_shape { dim { size: -5 } } } } } } | negative size -5
+          node { name: 'a' op: 'X' } node { name: 'b' op: 'X' } node { name: 'c' op: 'X' input: ['a:999999', 'b:999999'] } | outputs that none reads
           <html>                                                                          | not a GraphDef
           node { name: 'c' op: 'Const' attr { key: 'value' value { tensor { dtype: DT_FLOAT tensor_shape { dim { size: 1000000000000000 } } } } } } | "c": with it the constants claim
           node { name: 'c' op: 'Const' attr { key: 'value' value { tensor { dtype: DT_FLOAT tensor_content: 'abc' } } } } | "c": 3 bytes
@@ -52,6 +57,45 @@ class RefusalsTest {
     assertThatIOException()
         .isThrownBy(() -> GraphFiles.read(text.getBytes(StandardCharsets.UTF_8)))
         .withMessageContaining(message);
+  }
+
+  @Test
+  void textIsRefusedPastItsLimits() throws IOException {
+    String start = "node { name: 'a' op: 'NoOp' ";
+    String digits = "9".repeat(1001);
+    aDamagedGraphIsRefusedWhenRead(
+        start + "attr { value { s: '\\\\' i: " + digits, "more than 1000 characters");
+    aDamagedGraphIsRefusedWhenRead(start + "attr { value { func { ".repeat(5000), "too deep");
+    String quoted = start + "device: '\\'" + digits + "' } # " + digits;
+    assertThat(GraphFiles.read(quoted.getBytes(StandardCharsets.UTF_8)).toString())
+        .contains("NoOp");
+  }
+
+  @Test
+  void aFunctionCannotNameHugeListsWhole() throws IOException {
+    String text =
+        """
+        node { name: 'y' op: 'f' }
+        library { function {
+          signature { name: 'f' output_arg { name: 'o' type: DT_FLOAT } }
+          node_def { name: 'u' op: 'Unpack' attr { key: 'num' value { i: 1000000 } } }
+          node_def { name: 's' op: 'AddN' %s }
+          ret { key: 'o' value: 's:sum:0' } } }
+        """
+            .formatted("input: 'u:output' ".repeat(5000));
+    Graph graph = GraphFiles.read(text.getBytes(StandardCharsets.UTF_8));
+    assertThat(graph.toDot()).contains("1024");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> graph.run(Map.of(), List.of("y")))
+        .withMessageContaining("more than 1024 tensors");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aDeviceIsNotRead() {
+    assertThatIOException()
+        .isThrownBy(() -> GraphFiles.read(Path.of("/dev/zero")))
+        .withMessageContaining("not a regular file");
   }
 
   @Test

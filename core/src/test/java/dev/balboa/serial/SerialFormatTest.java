@@ -95,10 +95,10 @@ class SerialFormatTest {
           SerialTensor | 01 0b 00                         | no tensor can have
           SerialTensor | 01 0b 02 00                      | no tensor can have
           SerialTensor | 01 0b 02 808080808080808040      | no tensor can have
-          SerialTensor | 01 0b 02 8080808080808001 00     | ends before
-          SerialTensor | 01 0b 02 8080808004 00           | ends before
+          SerialTensor | 01 0b 02 8080808080808001 00     | limit on native memory
+          SerialTensor | 01 0b 02 80808004 00             | ends before
           SerialShape  | 01 03 808080808020 808080808020  | impossible shape
-          SerialShape  | 01 f0ffffff07                    | ends before
+          SerialShape  | 01 f0ffffff07                    | axes, and the limit is 64
           SerialShape  | 01 ffffffff7f                    | claims a count
           SerialShape  | 01 02 ffffffffffffffffffff01     | more than 64 bits
           SerialGraph  | 01 f0ffffff07                    | ends before
@@ -120,6 +120,18 @@ class SerialFormatTest {
     assertThatExceptionOfType(InvalidObjectException.class)
         .isThrownBy(() -> read(stream))
         .withMessageContainingAll("graph is damaged", message);
+  }
+
+  @Test
+  void aVariablesValueMustBeSpelledOut() throws IOException {
+    String text =
+        "node {name: 'c' op: 'Const' attr {key: 'value' value {tensor {dtype: DT_FLOAT}}}}";
+    String graph = HexFormat.of().toHexDigits((byte) text.length()) + hex(text);
+    byte[] stream =
+        byHand("SerialGraph", "01" + graph + "01 01" + hex("v") + "01" + hex("c") + "00");
+    assertThatExceptionOfType(InvalidObjectException.class)
+        .isThrownBy(() -> read(stream))
+        .withMessageContaining("lacks the bytes");
   }
 
   private static String hex(String text) {

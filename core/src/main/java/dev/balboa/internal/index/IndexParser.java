@@ -3,6 +3,7 @@ package dev.balboa.internal.index;
 import dev.balboa.Balboa;
 import dev.balboa.Index;
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Axes;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -24,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * is for the caller, which must check typed indices in the same way.
  */
 public final class IndexParser {
-  /** No tensor has more axes, and the recursion stays shallow. */
-  private static final int DEEPEST_LIST = 64;
-
   private final String text;
   private final Iterator<Tensor> tensors;
   private int at;
@@ -103,7 +101,10 @@ public final class IndexParser {
   }
 
   private Tensor item(int depth) {
-    if (depth < DEEPEST_LIST && accept('[')) {
+    if (accept('[')) {
+      if (depth == Axes.MAX_RANK) {
+        throw expected("lists nested at most " + Axes.MAX_RANK + " deep", at - 1);
+      }
       return listFrom(depth + 1);
     } else if (accept("True") || accept("true")) {
       return Balboa.tensor(true);

@@ -6,6 +6,8 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.internal.files.Pieces;
+import dev.balboa.internal.storage.MemoryLimit;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
@@ -35,21 +37,33 @@ final class FormReader {
     this.in = new CheckedInputStream(stream, new CRC32C());
   }
 
-  /** Reads the version. The subject is for messages. */
-  static FormReader start(ObjectInputStream stream, String subject)
+  /** Reads what lies between the version and the checksum. */
+  @FunctionalInterface
+  interface Content<T> {
+    T readFrom(FormReader in) throws IOException;
+  }
+
+  /** Returns a form's content, once its checksum has passed. The subject is for messages. */
+  static <T> T read(ObjectInputStream stream, String subject, Content<T> content)
       throws IOException, ClassNotFoundException {
     stream.defaultReadObject();
     FormReader reader = new FormReader(stream, subject);
-    int version = reader.count();
+    reader.checkVersion();
+    T value = content.readFrom(reader);
+    reader.checkSum();
+    return value;
+  }
+
+  private void checkVersion() throws IOException {
+    int version = count();
     if (version > Format.VERSION) {
       throw new InvalidObjectException(
           "the serialised %s has version %s, and this Balboa reads up to version %s. Use a later release."
               .formatted(subject, version, Format.VERSION));
     }
     if (version == 0) {
-      throw reader.damaged("there is no version 0");
+      throw damaged("there is no version 0");
     }
-    return reader;
   }
 
   /** Reads a number that must fit an int. */
@@ -71,6 +85,9 @@ final class FormReader {
 
   Shape shape() throws IOException {
     int rank = count() - 1;
+    if (rank > Axes.MAX_RANK) {
+      throw damaged("it claims %s axes, and the limit is %s".formatted(rank, Axes.MAX_RANK));
+    }
     LongStream.Builder sizes = LongStream.builder();
     for (int axis = 0; axis < rank; axis++) {
       sizes.add(number() - 1);
@@ -89,29 +106,33 @@ final class FormReader {
       throw damaged("no type has the code " + code);
     }
     Spec spec = new Spec(Format.TYPES.get(code), shape());
+    long size;
     try {
-      Dense.byteSize(spec.dtype(), spec.shape());
+      size = Dense.byteSize(spec.dtype(), spec.shape());
     } catch (InvalidShapeException cause) {
       throw damaged("it claims a shape that no tensor can have", cause);
+    }
+    if (!MemoryLimit.allows(size)) {
+      throw new InvalidObjectException(
+          "the serialised %s claims %s bytes, and the limit on native memory is %s."
+              .formatted(subject, size, MemoryLimit.bytes()));
     }
     return elements(spec.dtype(), spec.shape().numElements()).withShape(spec.shape());
   }
 
-  /** Checks that all was read as it was written. */
-  void finish() throws IOException {
+  private void checkSum() throws IOException {
     int expected = (int) in.getChecksum().getValue();
     if (ByteBuffer.wrap(bytes(Integer.BYTES)).getInt() != expected) {
       throw damaged("its checksum does not match");
     }
   }
 
-  InvalidObjectException damaged(String problem, Exception cause) {
-    return new InvalidObjectException(damaged(problem).getMessage(), cause);
+  private InvalidObjectException damaged(String problem, Exception cause) {
+    return Format.damaged(subject, problem, cause);
   }
 
   private InvalidObjectException damaged(String problem) {
-    return new InvalidObjectException(
-        "the serialised %s is damaged: %s.".formatted(subject, problem));
+    return Format.damaged(subject, problem, null);
   }
 
   private InvalidObjectException cutShort() {

@@ -14,19 +14,24 @@ import java.util.zip.CheckedOutputStream;
 
 /** Writes one form: the version, some fields, and a checksum. {@link FormReader} mirrors it. */
 final class FormWriter {
-  private final ObjectOutputStream stream;
   private final CheckedOutputStream out;
 
   private FormWriter(ObjectOutputStream stream) {
-    this.stream = stream;
     this.out = new CheckedOutputStream(stream, new CRC32C());
   }
 
-  static FormWriter start(ObjectOutputStream stream) throws IOException {
+  /** Writes what lies between the version and the checksum. */
+  @FunctionalInterface
+  interface Content {
+    void writeTo(FormWriter out) throws IOException;
+  }
+
+  static void write(ObjectOutputStream stream, Content content) throws IOException {
     stream.defaultWriteObject();
     FormWriter writer = new FormWriter(stream);
     writer.number(Format.VERSION);
-    return writer;
+    content.writeTo(writer);
+    stream.writeInt((int) writer.out.getChecksum().getValue());
   }
 
   /** Writes an unsigned number, seven bits to a byte. */
@@ -67,9 +72,5 @@ final class FormWriter {
           MemorySegment.copy(piece, ValueLayout.JAVA_BYTE, 0, buffer, 0, length);
           out.write(buffer, 0, length);
         });
-  }
-
-  void finish() throws IOException {
-    stream.writeInt((int) out.getChecksum().getValue());
   }
 }

@@ -17,6 +17,7 @@ import static dev.balboa.DType.UINT8;
 import dev.balboa.DType;
 import java.io.InvalidObjectException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the writer and the reader agree on. */
 public final class Format {
@@ -39,5 +40,10 @@ public final class Format {
   public static InvalidObjectException notAProxy(String subject) {
     return new InvalidObjectException(
         "the stream has a %s in a form that Balboa never writes.".formatted(subject));
+  }
+
+  static InvalidObjectException damaged(String subject, String problem, @Nullable Exception cause) {
+    return new InvalidObjectException(
+        "the serialised %s is damaged: %s.".formatted(subject, problem), cause);
   }
 }

@@ -25,7 +25,26 @@ public final class SerialGraph implements Serializable {
   @Serial
   private void writeObject(ObjectOutputStream stream) throws IOException {
     Parts parts = GraphCodec.load().takeApart(graph);
-    FormWriter out = FormWriter.start(stream);
+    FormWriter.write(stream, out -> write(parts, out));
+  }
+
+  @Serial
+  private void readObject(ObjectInputStream stream) throws IOException, ClassNotFoundException {
+    Parts parts = FormReader.read(stream, "graph", SerialGraph::read);
+    try {
+      graph = GraphCodec.load().assemble(parts);
+    } catch (IOException | IllegalArgumentException cause) {
+      throw Format.damaged(
+          "graph", String.valueOf(cause.getMessage()).replaceFirst("\\.$", ""), cause);
+    }
+  }
+
+  @Serial
+  private Object readResolve() {
+    return graph;
+  }
+
+  private static void write(Parts parts, FormWriter out) throws IOException {
     out.bytes(parts.metaGraph());
     out.number(parts.constants().size());
     for (Map.Entry<String, String> variable : parts.constants().entrySet()) {
@@ -37,12 +56,9 @@ public final class SerialGraph implements Serializable {
       out.text(variable.getKey());
       out.tensor(variable.getValue());
     }
-    out.finish();
   }
 
-  @Serial
-  private void readObject(ObjectInputStream stream) throws IOException, ClassNotFoundException {
-    FormReader in = FormReader.start(stream, "graph");
+  private static Parts read(FormReader in) throws IOException {
     Parts parts = new Parts(in.bytes(), new LinkedHashMap<>(), new LinkedHashMap<>());
     for (int left = in.count(); left > 0; left--) {
       parts.constants().put(in.text(), in.text());
@@ -50,16 +66,6 @@ public final class SerialGraph implements Serializable {
     for (int left = in.count(); left > 0; left--) {
       parts.values().put(in.text(), in.tensor());
     }
-    in.finish();
-    try {
-      graph = GraphCodec.load().assemble(parts);
-    } catch (IOException | IllegalArgumentException cause) {
-      throw in.damaged(String.valueOf(cause.getMessage()).replaceFirst("\\.$", ""), cause);
-    }
-  }
-
-  @Serial
-  private Object readResolve() {
-    return graph;
+    return parts;
   }
 }

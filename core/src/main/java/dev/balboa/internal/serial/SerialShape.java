@@ -20,16 +20,12 @@ public final class SerialShape implements Serializable {
 
   @Serial
   private void writeObject(ObjectOutputStream stream) throws IOException {
-    FormWriter out = FormWriter.start(stream);
-    out.shape(shape);
-    out.finish();
+    FormWriter.write(stream, out -> out.shape(shape));
   }
 
   @Serial
   private void readObject(ObjectInputStream stream) throws IOException, ClassNotFoundException {
-    FormReader in = FormReader.start(stream, "shape");
-    shape = in.shape();
-    in.finish();
+    shape = FormReader.read(stream, "shape", FormReader::shape);
   }
 
   @Serial

@@ -22,16 +22,12 @@ public final class SerialTensor implements Serializable {
 
   @Serial
   private void writeObject(ObjectOutputStream stream) throws IOException {
-    FormWriter out = FormWriter.start(stream);
-    out.tensor(tensor);
-    out.finish();
+    FormWriter.write(stream, out -> out.tensor(tensor));
   }
 
   @Serial
   private void readObject(ObjectInputStream stream) throws IOException, ClassNotFoundException {
-    FormReader in = FormReader.start(stream, "tensor");
-    tensor = in.tensor();
-    in.finish();
+    tensor = FormReader.read(stream, "tensor", FormReader::tensor);
   }
 
   @Serial

@@ -39,7 +39,8 @@ public final class MemoryLimit {
     NativePool.freeIdleBlocks();
   }
 
-  static boolean allows(long bytes) {
+  /** Returns whether so many bytes are within the limit. */
+  public static boolean allows(long bytes) {
     return (bytes <= SURELY_FITS && !isChosen()) || bytes <= bytes();
   }
 

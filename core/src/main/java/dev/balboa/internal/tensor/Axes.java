@@ -9,6 +9,9 @@ import java.util.stream.LongStream;
 
 /** Checks axes, and lines up those of several operands. */
 public final class Axes {
+  /** The highest rank, as in NumPy. */
+  public static final int MAX_RANK = 64;
+
   private Axes() {}
 
   /** Returns an axis of a tensor counted from the front, or throws if it has no such axis. */

@@ -4,38 +4,44 @@ import com.google.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.files.Pieces;
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.proto.BundleEntryProto;
 import dev.balboa.internal.proto.BundleHeaderProto;
 import dev.balboa.internal.proto.BundleHeaderProto.Endianness;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 
 /** Reads tensors from a TensorFlow checkpoint. */
 public final class BundleReader {
-  private static final int PIECE = 1 << 20;
-
   private final Path prefix;
   private final Map<String, ByteString> index;
   private final BundleHeaderProto header;
+
+  /**
+   * What has been read, by name. With the next field, it keeps a small file from filling memory.
+   */
+  private final Map<String, Tensor> tensors = new HashMap<>();
+
+  /** How many bytes have been read from each data file. */
+  private final Map<Integer, Long> bytesRead = new HashMap<>();
 
   /** Reads {@code PREFIX.index}. */
   public BundleReader(Path prefix) throws IOException {
     this.prefix = prefix;
     Path file = BundleFormat.indexFile(prefix);
-    if (Files.size(file) > Integer.MAX_VALUE - 8) {
-      throw new IOException(file + ": an index must stay under 2 GB.");
-    }
-    byte[] bytes = Files.readAllBytes(file);
+    byte[] bytes = ReadLimits.readWhole(file, TableReader.MOST_BYTES, "an index may have 128 MiB");
     try {
       index = TableReader.read(bytes);
       header =
@@ -44,10 +50,14 @@ public final class BundleReader {
     } catch (IOException damage) {
       throw new IOException(file + ": " + damage.getMessage(), damage);
     }
-    boolean isLittle = header.getEndianness() == Endianness.LITTLE;
-    if (header.getVersion().getMinConsumer() > BundleFormat.VERSION
-        || isLittle != (ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN)) {
-      throw new IOException(file + ": its version or its byte order is not supported.");
+    int version = header.getVersion().getMinConsumer();
+    if (version > BundleFormat.VERSION) {
+      throw new IOException(
+          "%s: needs a reader of version %s, and this Balboa reads version %s."
+              .formatted(file, version, BundleFormat.VERSION));
+    }
+    if (header.getEndianness() != Endianness.LITTLE) {
+      throw new IOException(file + ": is big-endian, which is not supported.");
     }
   }
 
@@ -63,7 +73,12 @@ public final class BundleReader {
       if (entry == null) {
         throw new IOException("the checkpoint does not have it.");
       }
-      return read(BundleEntryProto.parseFrom(entry), expected);
+      BundleEntryProto message = BundleEntryProto.parseFrom(entry);
+      Spec spec = specOf(message, expected);
+      if (!tensors.containsKey(name)) {
+        tensors.put(name, load(message, spec));
+      }
+      return Objects.requireNonNull(tensors.get(name));
     } catch (NoSuchFileException missing) {
       throw missing;
     } catch (IOException | IllegalArgumentException damage) {
@@ -71,7 +86,7 @@ public final class BundleReader {
     }
   }
 
-  private Tensor read(BundleEntryProto entry, Spec expected) throws IOException {
+  private static Spec specOf(BundleEntryProto entry, Spec expected) throws IOException {
     DType type = expected.dtype();
     Shape shape = ShapeProtos.fromMessage(entry.getShape());
     if (DataTypes.fromMessage(entry.getDtype()) != type
@@ -79,36 +94,44 @@ public final class BundleReader {
       throw new IOException(
           "it is %s %s, but its variable is %s.".formatted(entry.getDtype(), shape, expected));
     }
-    try (FileChannel data =
-        FileChannel.open(
-            BundleFormat.dataFile(prefix, entry.getShardId(), header.getNumShards()))) {
-      if (entry.getSize() != Dense.byteSize(type, shape)
-          || entry.getOffset() < 0
-          || entry.getOffset() > data.size() - entry.getSize()) {
-        throw new IOException(
-            "the data file does not hold the bytes of %s.".formatted(new Spec(type, shape)));
-      }
-      // Any byte but 0 is true, and the kernels rely on true being 1.
-      Dense tensor = Dense.allocate(type == DType.BOOL ? DType.UINT8 : type, shape);
-      tensor.withBytes(bytes -> fill(bytes, data.position(entry.getOffset()), entry.getCrc32C()));
-      return tensor.cast(type);
-    }
+    return new Spec(type, shape);
   }
 
-  private static void fill(MemorySegment bytes, FileChannel data, int expectedChecksum)
-      throws IOException {
-    CRC32C checksum = new CRC32C();
-    for (long at = 0; at < bytes.byteSize(); at += PIECE) {
-      ByteBuffer piece = bytes.asSlice(at, Math.min(PIECE, bytes.byteSize() - at)).asByteBuffer();
-      while (piece.hasRemaining()) {
-        if (data.read(piece) < 0) {
-          throw new IOException("the data file ends too early.");
-        }
-      }
-      checksum.update(piece.flip());
+  private Tensor load(BundleEntryProto entry, Spec spec) throws IOException {
+    Path file = BundleFormat.dataFile(prefix, entry.getShardId(), header.getNumShards());
+    long fileSize = ReadLimits.sizeOf(file);
+    long size = Dense.byteSize(spec.dtype(), spec.shape());
+    if (entry.getSize() != size || entry.getOffset() < 0 || entry.getOffset() > fileSize - size) {
+      throw new IOException("the data file does not hold the bytes of %s.".formatted(spec));
     }
-    if (BundleFormat.masked(checksum) != expectedChecksum) {
+    long total = bytesRead.merge(entry.getShardId(), size, Long::sum);
+    if (total > fileSize) {
+      throw new IOException("its bytes overlap those of another tensor.");
+    }
+    ReadLimits.requireMemory(file.toString(), total);
+    Dense tensor = Dense.allocate(spec);
+    CRC32C checksum = new CRC32C();
+    try (FileChannel data = FileChannel.open(file)) {
+      data.position(entry.getOffset());
+      tensor.withBytes(bytes ->
+          Pieces.read(
+              bytes,
+              spec.dtype(),
+              ByteOrder.LITTLE_ENDIAN,
+              piece -> fill(piece.asByteBuffer(), data, checksum)));
+    }
+    if (BundleFormat.masked(checksum) != entry.getCrc32C()) {
       throw new IOException("its checksum is wrong.");
     }
+    return tensor;
+  }
+
+  private static void fill(ByteBuffer piece, FileChannel data, CRC32C checksum) throws IOException {
+    while (piece.hasRemaining()) {
+      if (data.read(piece) < 0) {
+        throw new IOException("the data file ends too early.");
+      }
+    }
+    checksum.update(piece.flip());
   }
 }

@@ -16,13 +16,18 @@ final class Snappy {
 
   private Snappy() {}
 
-  static byte[] expand(byte[] bytes, int offset, int size) throws IOException {
-    CodedInputStream in = CodedInputStream.newInstance(bytes, offset, size);
-    long total = in.readUInt64();
+  static int expandedSize(byte[] bytes, int offset, int size) throws IOException {
+    long total = CodedInputStream.newInstance(bytes, offset, size).readUInt64();
     if (total < 0 || total > Math.min((long) size * MOST_EXPANSION, 1 << 30)) {
       throw damaged();
     }
-    byte[] out = new byte[(int) total];
+    return (int) total;
+  }
+
+  static byte[] expand(byte[] bytes, int offset, int size) throws IOException {
+    byte[] out = new byte[expandedSize(bytes, offset, size)];
+    CodedInputStream in = CodedInputStream.newInstance(bytes, offset, size);
+    in.readUInt64();
     int at = 0;
     while (at < out.length) {
       int tag = Byte.toUnsignedInt(in.readRawByte());

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Messages {
   private static final int SNIFFED_BYTES = 4096;
 
+  /** The parser takes the square of an integer's length to find that it is too large. */
+  private static final int LONGEST_WORD = 1000;
+
   private Messages() {}
 
   /** Returns the graphs that a file holds. They keep referring to its bytes. */
@@ -43,6 +46,7 @@ final class Messages {
   }
 
   private static List<MetaGraphDef> parseText(String text) throws IOException {
+    checkWords(text);
     return switch (firstWord(text)) {
       case "saved_model_schema_version", "meta_graphs" ->
           merged(text, SavedModel.newBuilder()).getMetaGraphsList();
@@ -50,6 +54,35 @@ final class Messages {
           List.of(merged(text, MetaGraphDef.newBuilder()).build());
       default -> alone(merged(text, GraphDef.newBuilder()).build());
     };
+  }
+
+  /** Refuses a long run of letters and digits, unless it lies in a string or a comment. */
+  private static void checkWords(String text) throws IOException {
+    int length = 0;
+    for (int at = 0; at < text.length(); at++) {
+      char c = text.charAt(at);
+      length = Character.isLetterOrDigit(c) ? length + 1 : 0;
+      if (length > LONGEST_WORD) {
+        throw new IOException("a number or a word has more than " + LONGEST_WORD + " characters.");
+      }
+      if (c == '"' || c == '\'' || c == '#') {
+        at = endOfQuote(text, at);
+      }
+    }
+  }
+
+  /** Returns where a string or a comment ends, which is at the latest where its line does. */
+  private static int endOfQuote(String text, int start) {
+    char quote = text.charAt(start);
+    boolean isEscaped = false;
+    for (int at = start + 1; at < text.length(); at++) {
+      char c = text.charAt(at);
+      if (c == '\n' || (c == quote && quote != '#' && !isEscaped)) {
+        return at;
+      }
+      isEscaped = c == '\\' && !isEscaped;
+    }
+    return text.length();
   }
 
   private static String firstWord(String text) {

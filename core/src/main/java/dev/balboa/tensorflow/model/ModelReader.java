@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.model;
 
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.listing.Words;
 import dev.balboa.internal.proto.MetaGraphDef;
 import dev.balboa.internal.proto.VersionDef;
@@ -27,10 +28,9 @@ public final class ModelReader {
   /** Reads the graph with just some tags, or, for null, the only one or that for serving. */
   public static LoadedGraph read(Path path, @Nullable Set<String> tags) throws IOException {
     Path file = Files.isDirectory(path) ? graphFileIn(path) : path;
-    if (Files.size(file) > Integer.MAX_VALUE - 8) {
-      throw new IOException(file + ": a graph's file must stay under 2 GB.");
-    }
-    LoadedGraph graph = parse(file.toString(), Files.readAllBytes(file), tags);
+    byte[] bytes =
+        ReadLimits.readWhole(file, Integer.MAX_VALUE - 8, "a graph's file must stay under 2 GB");
+    LoadedGraph graph = parse(file.toString(), bytes, tags);
     if (SAVED_MODEL_FILES.contains(String.valueOf(file.getFileName()))) {
       Path checkpoint = file.resolveSibling("variables").resolve("variables");
       if (graph.message().hasSaverDef() && BundleReader.exists(checkpoint)) {
@@ -61,7 +61,9 @@ public final class ModelReader {
         throw new IllegalArgumentException("the graph has no nodes.");
       }
       TensorProtos.checkConstants(chosen.getGraphDef());
-      return new LoadedGraph(chosen);
+      LoadedGraph graph = new LoadedGraph(chosen);
+      var _ = graph.signatures(); // It throws if one has an impossible shape.
+      return graph;
     } catch (IllegalArgumentException damage) {
       throw new IOException(source + ": " + damage.getMessage(), damage);
     }

@@ -17,12 +17,16 @@ public final class FunctionBody {
   /** The op of the nodes that stand for arguments. */
   public static final String ARGUMENT = "_Arg";
 
+  /** TensorFlow names each tensor that a function reads. A list can be named whole in few bytes. */
+  private static final int MOST_IN_LISTS = 1024;
+
   private final Wiring wiring;
   private final Map<String, AttrValue> attributes = new HashMap<>();
   private final Map<String, List<Edge>> argumentsByName = new HashMap<>();
   private final List<Edge> arguments = new ArrayList<>();
   private final List<Edge> results = new ArrayList<>();
   private final List<Vertex> effects = new ArrayList<>();
+  private long inLists;
 
   /** Joins the function that a node names, or throws if it is missing or damaged. */
   public FunctionBody(NameAttrList call, Map<String, FunctionDef> library) {
@@ -93,7 +97,9 @@ public final class FunctionBody {
     }
     int index = parts.length == named ? -1 : Wiring.index(parts[named], name);
     if (argument != null) {
-      return index < 0 ? argument : List.of(argument.get(within(index, argument.size(), name)));
+      return index < 0
+          ? ports(wiring.node(parts[0]), 0, argument.size())
+          : List.of(argument.get(within(index, argument.size(), name)));
     }
     Vertex node = wiring.node(parts[0]);
     Outputs outputs = wiring.outputsOf(node);
@@ -115,7 +121,13 @@ public final class FunctionBody {
     return index;
   }
 
-  private static List<Edge> ports(Vertex node, int start, int end) {
+  private List<Edge> ports(Vertex node, int start, int end) {
+    inLists += Math.max(0, end - start - 1);
+    if (inLists > MOST_IN_LISTS) {
+      throw new IllegalArgumentException(
+          "the lists that it names whole hold more than %s tensors, which is the limit."
+              .formatted(MOST_IN_LISTS));
+    }
     return IntStream.range(start, end).mapToObj(port -> new Edge(node, port)).toList();
   }
 

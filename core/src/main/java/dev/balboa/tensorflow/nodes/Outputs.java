@@ -87,6 +87,10 @@ public final class Outputs {
     int port = 0;
     for (Output output : declared.subList(0, position)) {
       port += length(output, node.def().getAttrMap());
+      if (port > Wiring.MOST_PORTS) {
+        throw new IllegalArgumentException(
+            "%s has more than %s outputs.".formatted(node, Wiring.MOST_PORTS));
+      }
     }
     return port;
   }

@@ -23,9 +23,6 @@ import java.util.List;
 
 /** Reads and writes constants. */
 public final class TensorProtos {
-  /** Any machine has this much memory, and asking how much it has takes a while. */
-  private static final long SURELY_FITS = 1 << 28;
-
   /** A larger constant with only one value is a view of that value. */
   private static final long LARGEST_FILLED = 1 << 14;
 
@@ -97,7 +94,7 @@ public final class TensorProtos {
   }
 
   private static void checkFits(double bytes) {
-    if (bytes > SURELY_FITS && bytes > MemoryLimit.bytes()) {
+    if (!MemoryLimit.allows((long) bytes)) {
       throw new IllegalArgumentException(
           "with it the constants claim %s bytes, which is more than memory holds."
               .formatted((long) bytes));

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,12 +137,32 @@ public final class Wiring {
         throw node.view().blame(problem);
       }
     }
+    checkPorts();
     for (Vertex node : inOrder()) {
       try {
         node.place();
       } catch (IllegalArgumentException problem) {
         throw node.view().blame(problem);
       }
+    }
+  }
+
+  /**
+   * A run has a slot for each output up to the last that is read, so short names can claim many.
+   */
+  private void checkPorts() {
+    int[] lastRead = new int[nodes.size()];
+    long edges = 0;
+    for (Vertex node : nodes) {
+      for (Edge edge : node.edges()) {
+        lastRead[edge.node().id()] = Math.max(lastRead[edge.node().id()], edge.port());
+        edges++;
+      }
+    }
+    if (IntStream.of(lastRead).asLongStream().sum() > edges + MOST_PORTS) {
+      throw new IllegalArgumentException(
+          "its nodes have more than %s outputs that none reads, which is the limit."
+              .formatted(MOST_PORTS));
     }
   }
 

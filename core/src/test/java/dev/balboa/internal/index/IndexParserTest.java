@@ -79,4 +79,12 @@ class IndexParserTest {
     Range range = new Range(start, stop, step);
     assertThat(parse(range.toString())).containsExactly(range);
   }
+
+  @Test
+  void listsNestAsDeepAsTheHighestRank() {
+    assertThat(IndexParser.parse("[".repeat(64) + "0" + "]".repeat(64))).hasSize(1);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> IndexParser.parse("[".repeat(100_000)))
+        .withMessageContaining("nested at most 64 deep at column 65");
+  }
 }
