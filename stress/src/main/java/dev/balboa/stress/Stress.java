@@ -1,5 +1,7 @@
 package dev.balboa.stress;
 
+import dev.balboa.stress.fuzz.Fuzz;
+import dev.balboa.stress.kill.Kill;
 import dev.balboa.stress.soak.Jvms;
 import dev.balboa.stress.soak.Soak;
 import picocli.CommandLine;
@@ -10,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 /** The launcher's {@code stress} command. A run that finds a fault exits with status 1. */
 @Command(
     name = "balboa stress",
-    subcommands = {Soak.class, Jvms.class})
+    subcommands = {Fuzz.class, Kill.class, Soak.class, Jvms.class})
 public final class Stress {
   @Option(
       names = {"-h", "--help"},
