@@ -28,7 +28,16 @@ public final class Convolution implements AutoCloseable {
     FILTER_GRADIENT
   }
 
-  private record Key(Pass pass, ConvolutionShape shape) {}
+  private record Key(Pass pass, ConvolutionShape shape) implements PrimitiveCache.Key {
+    /** As measured with AVX2. Each tap that can fall on padding gets kernels of its own. */
+    @Override
+    public double bytes() {
+      WindowAxis width = shape.axes().getLast();
+      double eachColumn = pass == Pass.FILTER_GRADIENT ? 350 : 32;
+      return eachColumn * (width.input() + width.padding())
+          + 20_000.0 * Math.min(width.size(), width.padding());
+    }
+  }
 
   private enum Direction {
     PACK,
@@ -36,7 +45,7 @@ public final class Convolution implements AutoCloseable {
   }
 
   /** The layout holds the filter's sizes, and so decides the plain layout too. */
-  private record ReorderKey(Direction direction, Layout packed) {}
+  private record ReorderKey(Direction direction, Layout packed) implements PrimitiveCache.Key {}
 
   private final Key key;
   private final Lease lease;
@@ -47,8 +56,8 @@ public final class Convolution implements AutoCloseable {
   }
 
   /**
-   * Leases a convolution. Returns null if oneDNN has no sound implementation of the shape, or if
-   * one of its tensors takes 2 GB or more.
+   * Leases a convolution. Returns null if oneDNN has no sound implementation of the shape, if one
+   * of its tensors takes 2 GB or more, or if its sums are too long or its code too large.
    */
   public static @Nullable Convolution of(Pass pass, ConvolutionShape shape) {
     Key key = new Key(pass, shape);
@@ -111,7 +120,9 @@ public final class Convolution implements AutoCloseable {
     try (Lease reorder =
         PrimitiveCache.SHARED.lease(reorderKey, made -> createReorder(direction, made))) {
       if (reorder == null) {
-        throw new IllegalStateException("oneDNN cannot reorder the filter of " + key.shape() + ".");
+        // Every reorder has an implementation.
+        throw new OutOfMemoryError(
+            "oneDNN has no memory to reorder a filter of %s bytes.".formatted(packedFilterBytes()));
       }
       runWithOwnScratch(reorder.primitive(), from, to);
     }
@@ -142,7 +153,7 @@ public final class Convolution implements AutoCloseable {
 
   private static Optional<Primitive> create(
       Pass pass, ConvolutionShape shape, Descriptors descriptors) {
-    if (!shape.isSupported() || shape.isUnsoundFor(pass)) {
+    if (!shape.isSupported() || shape.isUnsoundFor(pass) || shape.hasLongSums(pass)) {
       return Optional.empty();
     }
     Planner planner = new Planner(shape, descriptors);

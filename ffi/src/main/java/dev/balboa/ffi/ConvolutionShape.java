@@ -61,21 +61,50 @@ public record ConvolutionShape(
   }
 
   /**
-   * Returns whether oneDNN 3.13's AVX-512 kernels go wrong on shapes of this kind. Each kind is
-   * wider than the faults that tests have found in it.
+   * Returns whether oneDNN 3.13's kernels go wrong on shapes of this kind. Each kind is wider than
+   * the faults that tests have found in it.
    */
   boolean isUnsoundFor(Convolution.Pass pass) {
-    WindowAxis depth = axes.getFirst();
-    WindowAxis width = axes.getLast();
     return switch (pass) {
-      // It leaves all but the first rows unwritten.
-      case FORWARD -> axes.size() > 1 && width.output() == 1 && width.stride() > 1;
-      // It gives wrong sums, or touches memory outside its operands.
-      case FILTER_GRADIENT ->
-          axes.size() == 3
-              && depth.padBefore() + depth.padAfter() > 0
-              && (depth.stride() > 1 || depth.input() < depth.span());
+      case FORWARD -> hasOneStridedColumn();
+      case FILTER_GRADIENT -> hasAwkwardDepth() || samplesFewChannels();
       case INPUT_GRADIENT -> false;
+    };
+  }
+
+  /** With AVX-512, all but the first rows stay unwritten. */
+  private boolean hasOneStridedColumn() {
+    WindowAxis width = axes.getLast();
+    return axes.size() > 1 && width.output() == 1 && width.stride() > 1;
+  }
+
+  /** With AVX-512, sums come out wrong, or memory outside the operands is touched. */
+  private boolean hasAwkwardDepth() {
+    WindowAxis depth = axes.getFirst();
+    return axes.size() == 3
+        && depth.padding() > 0
+        && (depth.stride() > 1 || depth.input() < depth.span());
+  }
+
+  /**
+   * A strided 1 x 1 kernel gathers cells into scratch memory a whole vector apart, though it asked
+   * for only their channels. So it writes past the end if those are fewer than a vector holds.
+   */
+  private boolean samplesFewChannels() {
+    return inChannels < 16
+        && axes.stream().allMatch(axis -> axis.size() == 1)
+        && axes.stream().anyMatch(axis -> axis.stride() > 1);
+  }
+
+  /** Returns whether an element of the result has too many terms to keep its digits. */
+  boolean hasLongSums(Convolution.Pass pass) {
+    double taps = WindowArrays.product(axes, WindowAxis::size);
+    return switch (pass) {
+      case FORWARD -> taps * inChannels / groups > OneDnn.LONGEST_SUM;
+      case INPUT_GRADIENT -> taps * outChannels / groups > OneDnn.LONGEST_SUM;
+      // The caller aims at the same limit, but cannot cut a few planes of a volume any thinner.
+      case FILTER_GRADIENT ->
+          batch * WindowArrays.product(axes, WindowAxis::output) > 32 * OneDnn.LONGEST_SUM;
     };
   }
 

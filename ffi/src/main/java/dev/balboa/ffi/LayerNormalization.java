@@ -22,7 +22,14 @@ public final class LayerNormalization implements AutoCloseable {
     ROOT_MEAN_SQUARE
   }
 
-  private record Key(Kind kind, long rows, long length, float epsilon) {}
+  private record Key(Kind kind, long rows, long length, float epsilon)
+      implements PrimitiveCache.Key {
+    /** The loops over a row are unrolled whole. */
+    @Override
+    public double bytes() {
+      return 10.0 * length;
+    }
+  }
 
   private final Lease lease;
 
@@ -32,7 +39,8 @@ public final class LayerNormalization implements AutoCloseable {
 
   /**
    * Leases a normalisation of a matrix that is not empty. Returns null if oneDNN has no
-   * implementation, or if the matrix takes 2 GB or more.
+   * implementation, if a row is longer than {@link OneDnn#LONGEST_SUM}, or if the matrix takes 2 GB
+   * or more.
    */
   public static @Nullable LayerNormalization of(Kind kind, long rows, long length, float epsilon) {
     Key key = new Key(kind, rows, length, epsilon);
@@ -60,6 +68,7 @@ public final class LayerNormalization implements AutoCloseable {
     long[] sizes = {key.rows(), key.length()};
     boolean rms = key.kind() == Kind.ROOT_MEAN_SQUARE;
     if (!Descriptors.fits(sizes)
+        || key.length() > OneDnn.LONGEST_SUM
         || (rms && dnnl_version_t.minor(Dnnl.dnnl_version()) < MINOR_VERSION_WITH_RMS)) {
       return Optional.empty();
     }

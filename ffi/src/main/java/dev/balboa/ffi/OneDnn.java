@@ -13,6 +13,12 @@ import java.util.Objects;
  * library to use in place of the bundled one.
  */
 public final class OneDnn {
+  /**
+   * The most terms that oneDNN is given for one sum. It may add them one after another in float32,
+   * and the error of such a sum grows with its length.
+   */
+  public static final int LONGEST_SUM = 1 << 16;
+
   private static final Loader.Outcome OUTCOME = Loader.load();
 
   private OneDnn() {}
@@ -89,7 +95,9 @@ public final class OneDnn {
               beta,
               MemorySegment.ofAddress(c),
               ldc);
-      Status.check(status, "multiply matrices");
+      if (status != Dnnl.dnnl_success()) {
+        Status.check(status, "multiply %s x %s by %s x %s floats".formatted(m, k, k, n));
+      }
     } finally {
       OneThread.restore(threads);
     }

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * keep NaN and values that are not above that start away from {@link Kind#MAX}.
  */
 public final class Pooling implements AutoCloseable {
+  /** Compiling this much takes a tenth of a second, which so wide a window rarely repays. */
+  private static final long MOST_CODE_BYTES = 16 << 20;
+
   /** What is taken of each window. */
   public enum Kind {
     /** The largest value. Among equal ones, the first in row-major order gets the gradient. */
@@ -28,7 +31,19 @@ public final class Pooling implements AutoCloseable {
     BACKWARD
   }
 
-  private record Key(Pass pass, Kind kind, PoolingShape shape) {}
+  private record Key(Pass pass, Kind kind, PoolingShape shape) implements PrimitiveCache.Key {
+    /** A window's width is unrolled, for a run of windows and for each that meets padding. */
+    @Override
+    public double bytes() {
+      WindowAxis width = shape.axes().getLast();
+      return 12.0 * width.size() * (16 + (double) width.padding() / width.stride());
+    }
+
+    boolean hasLongSums() {
+      return kind == Kind.AVERAGE
+          && WindowArrays.product(shape.axes(), WindowAxis::size) > OneDnn.LONGEST_SUM;
+    }
+  }
 
   private final Kind kind;
   private final Lease forward;
@@ -50,7 +65,7 @@ public final class Pooling implements AutoCloseable {
 
   /**
    * Leases a pooling for {@link #run}. Returns null if oneDNN has no implementation of the shape,
-   * if a window may hold nothing but padding, or if a tensor takes 2 GB or more.
+   * if a window may hold nothing but padding or is very large, or if a tensor takes 2 GB or more.
    */
   public static @Nullable Pooling forward(Kind kind, PoolingShape shape) {
     Lease forward = lease(new Key(Pass.FORWARD, kind, shape), MemorySegment.NULL);
@@ -125,7 +140,7 @@ public final class Pooling implements AutoCloseable {
   }
 
   private static Optional<Primitive> create(Key key, MemorySegment hint, Descriptors descriptors) {
-    if (!key.shape().isSupported()) {
+    if (!key.shape().isSupported() || key.hasLongSums() || key.bytes() > MOST_CODE_BYTES) {
       return Optional.empty();
     }
     boolean isBackward = key.pass() == Pass.BACKWARD;

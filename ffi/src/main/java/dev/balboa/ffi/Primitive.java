@@ -135,10 +135,15 @@ final class Primitive {
     private int count;
 
     Call() {
-      for (int slot = 0; slot < arguments.length; slot++) {
-        addMemory(slot, arguments[slot]);
+      try {
+        for (int slot = 0; slot < arguments.length; slot++) {
+          addMemory(slot, arguments[slot]);
+        }
+        addMemory(SCRATCH, Dnnl.DNNL_ARG_SCRATCHPAD());
+      } catch (RuntimeException | Error e) {
+        destroy();
+        throw e;
       }
-      addMemory(SCRATCH, Dnnl.DNNL_ARG_SCRATCHPAD());
     }
 
     private void addMemory(int slot, int argument) {

@@ -8,6 +8,15 @@ import java.util.function.ToIntFunction;
 
 /** Turns oneDNN's status codes into exceptions. */
 final class Status {
+  /** oneDNN's own shortage of memory, as against the heap's. */
+  static final class OutOfMemory extends OutOfMemoryError {
+    private static final long serialVersionUID = 1;
+
+    OutOfMemory(String message) {
+      super(message);
+    }
+  }
+
   private Status() {}
 
   static void check(int status, String action) {
@@ -17,7 +26,7 @@ final class Status {
     String message =
         "oneDNN could not %s: %s.".formatted(action, Dnnl.dnnl_status2str(status).getString(0));
     if (status == Dnnl.dnnl_out_of_memory()) {
-      throw new OutOfMemoryError(message);
+      throw new OutOfMemory(message);
     }
     throw new IllegalStateException(message);
   }

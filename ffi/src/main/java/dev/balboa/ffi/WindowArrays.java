@@ -28,6 +28,11 @@ record WindowArrays(
     return LongStream.concat(LongStream.of(leading), axes.stream().mapToLong(size)).toArray();
   }
 
+  /** Multiplies one size of each axis, in a type that cannot overflow. */
+  static double product(List<WindowAxis> axes, ToLongFunction<WindowAxis> size) {
+    return axes.stream().mapToLong(size).asDoubleStream().reduce(1, (a, b) -> a * b);
+  }
+
   static List<WindowAxis> copyOfAxes(List<WindowAxis> axes) {
     if (axes.isEmpty() || axes.size() > 3) {
       throw new IllegalArgumentException("Expected 1 to 3 spatial axes, but got " + axes + ".");

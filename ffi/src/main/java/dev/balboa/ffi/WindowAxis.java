@@ -16,8 +16,8 @@ import java.util.stream.LongStream;
 public record WindowAxis(
     long input, long output, long size, long stride, long dilation, long padBefore) {
 
-  /** The distance that one window covers, gaps included. */
-  long span() {
+  /** Returns the distance that one window covers, gaps included. */
+  public long span() {
     return (size - 1) * dilation + 1;
   }
 
@@ -26,13 +26,17 @@ public record WindowAxis(
     return Math.max(0, (output - 1) * stride + span() - padBefore - input);
   }
 
+  long padding() {
+    return padBefore + padAfter();
+  }
+
   /** Whether oneDNN can describe this axis: it wants every window that fits, and counts in ints. */
   boolean isSupported() {
     return LongStream.of(input, output, size, stride, dilation, padBefore)
             .allMatch(value -> 0 <= value && value <= Integer.MAX_VALUE)
         && stride > 0
-        && padBefore + input + padAfter() <= Integer.MAX_VALUE
-        && (padBefore + input + padAfter() - span()) / stride + 1 == output;
+        && input + padding() <= Integer.MAX_VALUE
+        && (input + padding() - span()) / stride + 1 == output;
   }
 
   /** Whether every window is sure to hold a cell of the input, and not padding alone. */

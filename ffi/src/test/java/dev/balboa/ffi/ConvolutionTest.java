@@ -118,7 +118,8 @@ class ConvolutionTest {
     ConvolutionShape shape = shape(2, 3, 17, 1, same(6, 3), same(6, 3));
     try (Convolution convolution = Convolution.of(Pass.FORWARD, shape)) {
       for (int i = 0; i < PrimitiveCache.CAPACITY; i++) {
-        assertThat(PrimitiveCache.SHARED.lease(new Object(), _ -> Optional.empty())).isNull();
+        assertThat(PrimitiveCache.SHARED.lease(new PrimitiveCache.Key() {}, _ -> Optional.empty()))
+            .isNull();
       }
       new NaiveConvolution(shape).check(Pass.FORWARD, convolution);
     }

@@ -12,13 +12,15 @@ import org.junit.jupiter.api.Test;
 
 @NeedsOneDnn
 class PrimitiveCacheTest {
-  private final PrimitiveCache cache = new PrimitiveCache(2);
+  private record Sized(double bytes) implements PrimitiveCache.Key {}
+
+  private final PrimitiveCache cache = new PrimitiveCache(2, 100);
   private final List<Long> created = new ArrayList<>();
 
-  /** Leases a primitive that copies so many floats. */
+  /** Leases a primitive that copies so many floats, and counts as that many bytes. */
   private Lease copier(long size) {
     return cache.lease(
-        size,
+        new Sized((double) size),
         descriptors -> {
           created.add(size);
           MemorySegment data = descriptors.strided(new long[] {size}, new long[] {1});
@@ -34,6 +36,27 @@ class PrimitiveCacheTest {
   void evictsTheLeastRecentlyUsed() {
     LongStream.of(1, 2, 1, 3, 1, 2).forEach(size -> copier(size).close());
     assertThat(created).containsExactly(1L, 2L, 3L, 2L);
+  }
+
+  @Test
+  void evictsToKeepWithinItsBytesAndRefusesWhatCannotFit() {
+    LongStream.of(60, 40, 60, 50, 60, 100, 100).forEach(size -> copier(size).close());
+    assertThat(copier(101)).isNull();
+    assertThat(created).containsExactly(60L, 40L, 50L, 60L, 100L);
+  }
+
+  @Test
+  void aShortageOfMemoryLeavesTheWorkToJavaAndIsNotRemembered() {
+    Lease none =
+        cache.lease(
+            new Sized(3),
+            _ -> {
+              Status.check(Dnnl.dnnl_out_of_memory(), "create a primitive");
+              throw new AssertionError();
+            });
+    assertThat(none).isNull();
+    copier(3).close();
+    assertThat(created).containsExactly(3L);
   }
 
   @Test

@@ -17,6 +17,7 @@ import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.machine.Bounds;
 import dev.balboa.kernels.machine.Workers;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -79,8 +80,8 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
       }
       Dense result = Dense.allocate(spec);
       long x = work.contiguous(inputs[0], DType.FLOAT32);
-      long scale = work.contiguous(inputs[1], DType.FLOAT32);
-      long offset = work.contiguous(inputs[2], DType.FLOAT32);
+      long scale = Bounds.check(work.contiguous(inputs[1], DType.FLOAT32), length * Float.BYTES);
+      long offset = Bounds.check(work.contiguous(inputs[2], DType.FLOAT32), length * Float.BYTES);
       long y = work.output(result);
       Workers.split(
           parts,
@@ -90,8 +91,14 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
               long scratch = own.temporary(Math.max(whole.scratchBytes(), last.scratchBytes()));
               for (long part = start; part < end; part++) {
                 long skipped = part * step * length * Float.BYTES;
+                long bytes = Math.min(step, rows - part * step) * length * Float.BYTES;
                 (part == parts - 1 ? last : whole)
-                    .run(x + skipped, scale, offset, y + skipped, scratch);
+                    .run(
+                        Bounds.check(x + skipped, bytes),
+                        scale,
+                        offset,
+                        Bounds.check(y + skipped, bytes),
+                        scratch);
               }
             }
           });

@@ -4,7 +4,6 @@ import dev.balboa.DType;
 import dev.balboa.ffi.OneDnn;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.PackedMatmul;
@@ -21,8 +20,8 @@ import dev.balboa.kernels.machine.Workers;
  * @param k the inner size
  */
 public record Product(DType left, DType right, long m, long n, long k) {
-  /** For narrow results, oneDNN adds a whole dot product in one chain, which loses its digits. */
-  private static final int LONGEST_CHAIN = 4096;
+  /** Kernels add a block of terms at a time to the result, which loses digits over many blocks. */
+  private static final int LONGEST_UNDIVIDED = 1 << 16;
 
   /** Parts of a product start at multiples of this, which whole tiles of every kernel fill. */
   private static final int PART = 16;
@@ -104,53 +103,28 @@ public record Product(DType left, DType right, long m, long n, long k) {
   }
 
   void runAlone(Matrix result, Matrix a, Matrix b, boolean adds) {
-    if (left != type() || right != type()) {
+    if (k > LONGEST_UNDIVIDED && type() == DType.FLOAT32) {
+      runInHalves(result, a, b, adds);
+    } else if (left != type() || right != type()) {
       NarrowProduct.run(this, result, a, b, adds);
     } else if (type() == DType.FLOAT32 && OneDnn.isAvailable()) {
-      runOnOneDnn(result, a, b, adds);
+      NativeProduct.run(this, result, a, b, adds);
     } else {
       PackedMatmul.of(Types.element(type())).run(m, n, k, result, a, b, adds);
     }
   }
 
-  private void runOnOneDnn(Matrix result, Matrix a, Matrix b, boolean adds) {
-    for (long done = 0; done < k; done += LONGEST_CHAIN) {
-      long depth = Math.min(LONGEST_CHAIN, k - done);
-      try (Workspace work = new Workspace()) {
-        Blas left = Blas.of(work, a.from(0, done), m, depth);
-        Blas right = Blas.of(work, b.from(done, 0), depth, n);
-        OneDnn.sgemm(
-            left.transposed(),
-            right.transposed(),
-            m,
-            n,
-            depth,
-            left.address(),
-            left.leading(),
-            right.address(),
-            right.leading(),
-            adds || done > 0 ? 1 : 0,
-            result.address(),
-            result.rowStride() / Float.BYTES);
-      }
-    }
-  }
-
-  /** A float matrix as BLAS takes it: dense one way, with lines that do not overlap. */
-  private record Blas(long address, boolean transposed, long leading) {
-    static Blas of(Workspace work, Matrix matrix, long rows, long columns) {
-      long down = matrix.rowStride() / Float.BYTES;
-      long across = matrix.columnStride() / Float.BYTES;
-      if ((across == 1 || columns == 1) && (down >= columns || rows == 1)) {
-        return new Blas(matrix.address(), false, Math.max(down, columns));
-      }
-      if ((down == 1 || rows == 1) && across >= rows) {
-        return new Blas(matrix.address(), true, across);
-      }
-      long[] sizes = {rows, columns};
-      long copy = work.temporary(rows * columns * Float.BYTES);
-      Copies.copy(Float.BYTES, sizes, Operand.dense(copy, sizes, Float.BYTES), matrix.operand());
-      return new Blas(copy, false, columns);
+  /** Sums pairwise. */
+  private void runInHalves(Matrix result, Matrix a, Matrix b, boolean adds) {
+    long half = k / 2;
+    new Product(left, right, m, n, half).runAlone(result, a, b, adds);
+    try (Workspace work = new Workspace()) {
+      Matrix rest = new Matrix(work.temporary(m * n * Float.BYTES), n * Float.BYTES, Float.BYTES);
+      new Product(left, right, m, n, k - half)
+          .runAlone(rest, a.from(0, half), b.from(half, 0), false);
+      BinaryOps.ADD
+          .kernel(DType.FLOAT32)
+          .run(new long[] {m, n}, result.operand(), result.operand(), rest.operand());
     }
   }
 }

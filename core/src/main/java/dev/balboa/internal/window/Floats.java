@@ -4,6 +4,7 @@ import dev.balboa.DType;
 import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Operand;
+import dev.balboa.kernels.machine.Bounds;
 import dev.balboa.kernels.machine.Memory;
 
 /**
@@ -15,6 +16,11 @@ import dev.balboa.kernels.machine.Memory;
 record Floats(DType type, long address) {
   long addressOf(long index) {
     return address + index * type.byteSize();
+  }
+
+  /** Returns the address of some values for native code, which checked mode cannot watch. */
+  long range(long index, long count) {
+    return Bounds.check(addressOf(index), count * type.byteSize());
   }
 
   double get(long index) {

@@ -5,7 +5,7 @@ import dev.balboa.ffi.Convolution;
 import dev.balboa.ffi.Convolution.Pass;
 import dev.balboa.ffi.ConvolutionShape;
 import dev.balboa.ffi.OneDnn;
-import dev.balboa.ffi.WindowAxis;
+import dev.balboa.internal.ops.BinaryOps;
 import dev.balboa.internal.ops.Epilogue;
 import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.storage.Storage;
@@ -13,6 +13,7 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.internal.window.Convolve.Operands;
 import dev.balboa.kernels.Operand;
+import dev.balboa.kernels.machine.Bounds;
 import dev.balboa.kernels.machine.Workers;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,14 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a convolution on oneDNN, as parts that our own workers share. */
 final class NativeConvolution implements AutoCloseable {
-  /** oneDNN takes tensors below 2 GB. */
-  private static final long MOST_ELEMENTS = 1 << 28;
-
   private static final double NANOS_PER_TERM = 0.04;
   private static final double LEAST_PART_NANOS = 20_000;
-
-  /** Some images, or a band of one, and the elements at which they start. */
-  private record Part(ConvolutionShape shape, long imageStart, long outputStart) {}
 
   /** A filter's note of its last use. The copy is kept from the second use on. */
   private record Packed(Object layout, @Nullable Storage copy) {}
@@ -40,7 +35,7 @@ final class NativeConvolution implements AutoCloseable {
   private final Operands data;
   private final Windows windows;
   private final long filterCount;
-  private final List<Part> parts = new ArrayList<>();
+  private final List<ConvolutionPart> parts;
   private final List<Convolution> primitives = new ArrayList<>();
 
   private NativeConvolution(Pass pass, ConvolutionShape whole, Operands data) {
@@ -49,6 +44,7 @@ final class NativeConvolution implements AutoCloseable {
     this.data = data;
     this.windows = new Windows(whole.axes());
     this.filterCount = windows.size() * (whole.inChannels() / whole.groups()) * whole.outChannels();
+    this.parts = ConvolutionPart.divide(pass, whole, wantedParts());
   }
 
   /** Runs a pass, or returns false if it is not one for oneDNN. */
@@ -71,8 +67,7 @@ final class NativeConvolution implements AutoCloseable {
   }
 
   private boolean lease() {
-    divide();
-    for (Part part : parts) {
+    for (ConvolutionPart part : parts) {
       Convolution primitive = Convolution.of(pass, part.shape());
       if (primitive == null) {
         return false;
@@ -86,62 +81,12 @@ final class NativeConvolution implements AutoCloseable {
     return NANOS_PER_TERM * whole.batch() * windows.count() * filterCount;
   }
 
-  private void divide() {
+  private long wantedParts() {
     long most =
         pass == Pass.FILTER_GRADIENT || Workers.count() == 1
             ? Workers.count()
             : 2L * Workers.count();
-    long wanted = Math.clamp((long) (nanos() / LEAST_PART_NANOS), 1, most);
-    long imageCount = windows.inputCells() * whole.inChannels();
-    long outputCount = windows.count() * whole.outChannels();
-    long fitting = Math.max(1, MOST_ELEMENTS / Math.max(imageCount, outputCount));
-    long images = Math.min(fitting, Math.ceilDiv(whole.batch(), wanted));
-    long bands = pass == Pass.FORWARD ? Math.ceilDiv(wanted, whole.batch()) : 1;
-    for (long first = 0; first < whole.batch(); first += images) {
-      Part part =
-          new Part(
-              resized(Math.min(images, whole.batch() - first), whole.axes()),
-              first * imageCount,
-              first * outputCount);
-      parts.addAll(bands > 1 ? bandsOf(part, bands) : List.of(part));
-    }
-  }
-
-  /** Divides one image along its first axis. Neighbouring bands read some of the same rows. */
-  private List<Part> bandsOf(Part image, long count) {
-    WindowAxis axis = whole.axes().getFirst();
-    long rows = Math.ceilDiv(axis.output(), count);
-    List<Part> bands = new ArrayList<>();
-    for (long first = 0; first < axis.output(); first += rows) {
-      long outputs = Math.min(rows, axis.output() - first);
-      long top = first * axis.stride() - axis.padBefore();
-      long start = Math.max(0, top);
-      long end =
-          Math.min(
-              axis.input(),
-              top + (outputs - 1) * axis.stride() + (axis.size() - 1) * axis.dilation() + 1);
-      if (end <= start) {
-        return List.of(image);
-      }
-      List<WindowAxis> axes = new ArrayList<>(whole.axes());
-      axes.set(
-          0,
-          new WindowAxis(
-              end - start, outputs, axis.size(), axis.stride(), axis.dilation(), start - top));
-      bands.add(
-          new Part(
-              resized(1, axes),
-              image.imageStart()
-                  + start * (windows.inputCells() / axis.input()) * whole.inChannels(),
-              image.outputStart()
-                  + first * (windows.count() / axis.output()) * whole.outChannels()));
-    }
-    return bands;
-  }
-
-  private ConvolutionShape resized(long batch, List<WindowAxis> axes) {
-    return new ConvolutionShape(
-        batch, whole.inChannels(), whole.outChannels(), whole.groups(), axes);
+    return Math.clamp((long) (nanos() / LEAST_PART_NANOS), 1, most);
   }
 
   private boolean applyFilter(Dense filter, Workspace work, Epilogue epilogue) {
@@ -157,12 +102,17 @@ final class NativeConvolution implements AutoCloseable {
       filters[i] =
           packed.computeIfAbsent(primitive.filterLayout(), _ -> pack(primitive, filter, work));
     }
-    forEachPart(i -> {
-      runPart(i, filters[i]);
-      Part part = parts.get(i);
-      long rows = part.shape().batch() * new Windows(part.shape().axes()).count();
-      epilogue.finish(data.output().addressOf(part.outputStart()), rows, 0, whole.outChannels());
-    });
+    forEach(
+        parts.size(),
+        i -> {
+          runPart(i, filters[i]);
+          ConvolutionPart part = parts.get(i);
+          epilogue.finish(
+              data.output().addressOf(part.outputStart()),
+              part.windowCount(),
+              0,
+              whole.outChannels());
+        });
     return true;
   }
 
@@ -178,7 +128,7 @@ final class NativeConvolution implements AutoCloseable {
     long bytes = primitive.packedFilterBytes();
     copy = last != null && bytes > Storage.LARGEST_ON_HEAP ? Storage.unscoped(bytes) : null;
     long address = copy == null ? work.temporary(bytes) : copy.address();
-    primitive.packFilter(data.filter().address(), address);
+    primitive.packFilter(data.filter().range(0, filterCount), address);
     Packed note = new Packed(layout, copy);
     work.hold(note);
     filter.setDerived(note);
@@ -191,15 +141,10 @@ final class NativeConvolution implements AutoCloseable {
     if (!Double.isFinite(data.output().reduce(Reducer.SUM, outputCount))) {
       return false;
     }
-    long[] sizes = {parts.size(), filterCount};
-    Floats shares = new Floats(DType.FLOAT32, work.temporary(sizes[0] * filterCount * Float.BYTES));
-    forEachPart(i -> {
-      try (Workspace own = new Workspace()) {
-        long packed = own.temporary(primitives.get(i).packedFilterBytes());
-        runPart(i, packed);
-        primitives.get(i).unpackFilter(packed, shares.addressOf(i * filterCount));
-      }
-    });
+    int count = Math.min(parts.size(), Workers.count());
+    long[] sizes = {count, filterCount};
+    Floats shares = new Floats(DType.FLOAT32, work.temporary(count * filterCount * Float.BYTES));
+    forEach(count, i -> sumShare(i, count, shares.range(i * filterCount, filterCount)));
     Reducer.SUM
         .kernel(DType.FLOAT32, DType.FLOAT32)
         .run(
@@ -210,10 +155,37 @@ final class NativeConvolution implements AutoCloseable {
     return true;
   }
 
-  private void forEachPart(IntConsumer task) {
+  /** Sums the filter gradients of one of so many runs of parts. */
+  private void sumShare(long share, int count, long total) {
+    int first = (int) (share * parts.size() / count);
+    int end = (int) ((share + 1) * parts.size() / count);
+    filterGradient(first, total);
+    long[] sizes = {filterCount};
+    Operand sum = Operand.dense(total, sizes, Float.BYTES);
+    for (int i = first + 1; i < end; i++) {
+      try (Workspace own = new Workspace()) {
+        long term = own.temporary(filterCount * Float.BYTES);
+        filterGradient(i, term);
+        BinaryOps.ADD
+            .kernel(DType.FLOAT32)
+            .run(sizes, sum, sum, Operand.dense(term, sizes, Float.BYTES));
+      }
+    }
+  }
+
+  private void filterGradient(int i, long plain) {
+    try (Workspace own = new Workspace()) {
+      long packed = own.temporary(primitives.get(i).packedFilterBytes());
+      runPart(i, packed);
+      primitives.get(i).unpackFilter(packed, plain);
+    }
+  }
+
+  /** Runs so many tasks, which together are the whole pass. */
+  private void forEach(int count, IntConsumer task) {
     Workers.split(
-        parts.size(),
-        nanos() / parts.size(),
+        count,
+        nanos() / count,
         (start, end) -> {
           for (int i = (int) start; i < end; i++) {
             task.accept(i);
@@ -222,13 +194,13 @@ final class NativeConvolution implements AutoCloseable {
   }
 
   private void runPart(int i, long packedFilter) {
-    Part part = parts.get(i);
+    ConvolutionPart part = parts.get(i);
     Convolution primitive = primitives.get(i);
     try (Workspace own = new Workspace()) {
       primitive.run(
-          data.image().addressOf(part.imageStart()),
-          packedFilter,
-          data.output().addressOf(part.outputStart()),
+          data.image().range(part.imageStart(), part.imageCount()),
+          Bounds.check(packedFilter, primitive.packedFilterBytes()),
+          data.output().range(part.outputStart(), part.outputCount()),
           own.temporary(primitive.scratchBytes()));
     }
   }

@@ -63,9 +63,14 @@ final class PoolKernel {
       }
       long scratch = work.temporary(pooling.scratchBytes());
       if (step.isBackward()) {
-        pooling.runBackward(image.address(), values.address(), result.address(), scratch);
+        pooling.runBackward(
+            image.range(0, step.findsWinners() ? batch * imageCount : 0),
+            values.range(0, batch * pooledCount),
+            result.range(0, batch * imageCount),
+            scratch);
       } else {
-        pooling.run(values.address(), result.address(), scratch);
+        pooling.run(
+            values.range(0, batch * imageCount), result.range(0, batch * pooledCount), scratch);
       }
       return true;
     }

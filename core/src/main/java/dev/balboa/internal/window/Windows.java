@@ -47,6 +47,10 @@ record Windows(List<WindowAxis> axes) {
   }
 
   private long product(ToLongFunction<WindowAxis> size) {
-    return axes.stream().mapToLong(size).reduce(1, (a, b) -> a * b);
+    long product = 1;
+    for (WindowAxis axis : axes) {
+      product *= size.applyAsLong(axis);
+    }
+    return product;
   }
 }
