@@ -1,13 +1,16 @@
 package dev.balboa.nn;
 
 import static dev.balboa.Balboa.div;
-import static dev.balboa.Balboa.scope;
+import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
-import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
+import dev.balboa.internal.ops.Spread;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tree.Tree;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Measures and clips {@linkplain Trees trees} of gradients.
@@ -46,10 +49,13 @@ public final class Gradients {
   }
 
   private static Tensor norm(Tree tree) {
-    Tensor total = tensor(0.0);
-    for (Tensor leaf : tree.leaves()) {
-      total = total.add(scope(() -> leaf.cast(FLOAT64).square().sum()));
-    }
-    return total.sqrt();
+    List<Tensor> norms = new ArrayList<>(List.of(tensor(0.0)));
+    tree.leaves().forEach(leaf -> norms.add(length(leaf)));
+    return length(stack(norms, 0));
+  }
+
+  private static Tensor length(Tensor x) {
+    boolean[] all = Axes.markOrAll("globalNorm", x);
+    return Spread.rootMeanSquare(x, tensor(0.0), all, tensor(1.0), 0).reshape();
   }
 }

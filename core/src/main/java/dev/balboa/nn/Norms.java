@@ -11,6 +11,8 @@ import dev.balboa.internal.layers.Channels;
 import dev.balboa.internal.layers.Rescale;
 import dev.balboa.internal.layers.RowNorm;
 import dev.balboa.internal.ops.Creation;
+import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -111,18 +113,26 @@ public final class Norms {
     }
     DType type = Arguments.floatType(op, x, scale, offset);
     Tensor values = x.cast(Types.working(type));
+    boolean[] axes = Reduce.mark(op, values, Channels.otherAxes(x));
     Tensor mean = values.mean(Channels.otherAxes(x));
-    Tensor centred = values.sub(mean);
-    BatchStats batch = new BatchStats(mean, centred.mul(centred).mean(Channels.otherAxes(x)));
+    Tensor variance = Spread.meanSquare(values, mean, axes, count.tensor());
+    // A variance can be out of a type's range while its root is not. Float64 has no wider type.
+    Tensor deviation =
+        type == DType.FLOAT64
+            ? Spread.rootMeanSquare(values, mean, axes, count.tensor(), epsilon)
+            : variance.add(epsilon).sqrt();
+    Tensor gain = scale.cast(DType.FLOAT64).div(deviation.flatten()).cast(values.dtype());
+    Tensor output = new Rescale().call(values, mean, gain, offset.cast(values.dtype()));
+    BatchStats batch = new BatchStats(mean, variance.flatten().cast(values.dtype()));
     return new BatchNormResult(
-        batchNorm(values, scale, offset, batch, epsilon).cast(type),
+        output.cast(type),
         stopGradient(updated(running, stopGradient(batch), count.tensor(), momentum)));
   }
 
   private static BatchStats updated(
       BatchStats running, BatchStats batch, Tensor count, double momentum) {
     BatchStats unbiased =
-        new BatchStats(batch.mean(), batch.variance().mul(count).div(count.sub(1)));
+        new BatchStats(batch.mean(), batch.variance().add(batch.variance().div(count.sub(1))));
     return Trees.map(
         (old, fresh) -> {
           DType type = Types.floating(old.dtype());

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * which are reduced in turn. So the error of a sum grows with the logarithm of its length. The
  * order depends on sizes and strides alone, not on the threads or the vector width.
  */
-public final class Reduction {
+public final class Reduction implements AxisKernel {
   private static final int BLOCK = 64;
 
   /** A dense run is dealt out to this many totals, which vectors of any width can hold. */
@@ -90,11 +90,7 @@ public final class Reduction {
     return new Reduction(name, step, start, new Reduction(name + "Totals", join, start, null));
   }
 
-  /**
-   * Reduces the marked axes.
-   *
-   * @param output where the totals go, densely, in the order of the other axes
-   */
+  @Override
   public void run(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
     Operand[] operands = new Operand[inputs.length + 1];
     operands[0] = new Operand(output, new long[sizes.length]);

@@ -8,10 +8,12 @@ import dev.balboa.DType;
 import dev.balboa.KeepDims;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.ArgExtreme;
+import dev.balboa.internal.ops.ArgSort;
 import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -58,12 +60,12 @@ public final class Over {
 
   /** Returns the variance, from the deviations, which keeps its digits when the mean is large. */
   public Tensor var(Correction correction) {
-    return rounded(variance(working(), Reduce.count(x, axes).tensor(), correction, false));
+    return variance(sample(correction));
   }
 
   /** Returns the standard deviation. */
   public Tensor std(Correction correction) {
-    return rounded(variance(working(), Reduce.count(x, axes).tensor(), correction, false).sqrt());
+    return deviation(sample(correction));
   }
 
   /** Returns the logarithm of the sum of the exponentials. */
@@ -88,17 +90,17 @@ public final class Over {
 
   /** Returns the mean of the elements that are not NaN. */
   public Tensor nanMean() {
-    return rounded(sum(withNanAs(working(), 0)).div(sum(x.eq(x))));
+    return rounded(meanOfNumbers(sum(x.eq(x))));
   }
 
   /** Returns the variance of the elements that are not NaN. */
   public Tensor nanVar(Correction correction) {
-    return rounded(variance(working(), kept().sum(x.eq(x)), correction, true));
+    return variance(sampleOfNumbers(correction));
   }
 
   /** Returns the standard deviation of the elements that are not NaN. */
   public Tensor nanStd(Correction correction) {
-    return rounded(variance(working(), kept().sum(x.eq(x)), correction, true).sqrt());
+    return deviation(sampleOfNumbers(correction));
   }
 
   /** Returns the largest or smallest element that is not NaN, or NaN if there is none. */
@@ -140,6 +142,7 @@ public final class Over {
 
   /** Returns the marked axes as one sorted last axis. One that may be empty gets a NaN to pick. */
   private Tensor sortedLines() {
+    ArgSort.checkLength(op, x, Reduce.count(x, axes).value());
     Tensor lines = Reduce.asLastAxis(working(), axes);
     if (lines.shape().size(-1) <= 0) {
       long[][] widths = new long[lines.rank()][2];
@@ -149,12 +152,39 @@ public final class Over {
     return lines.sort();
   }
 
-  private Tensor variance(Tensor values, Tensor count, Correction correction, boolean skipsNan) {
-    Tensor numbers = skipsNan ? withNanAs(values, 0) : values;
-    Tensor deviations = numbers.sub(kept().sum(numbers).div(count));
-    Tensor squares = (skipsNan ? where(x.isNan(), 0, deviations) : deviations).square();
-    Tensor freedom = count.sub(correction.value()).maximum(0).cast(values.dtype());
-    return dropKept(kept().sum(squares).div(freedom));
+  /** Values, their mean with its axes kept, and what their squares are divided by. */
+  private record Sample(Tensor values, Tensor mean, Tensor freedom) {
+    Sample(Tensor values, Tensor mean, Tensor count, Correction correction) {
+      this(values, mean, count.sub(correction.value()).maximum(0));
+    }
+  }
+
+  private Sample sample(Correction correction) {
+    Tensor values = working();
+    Tensor mean = kept().reduce(Reducer.MEAN, values, values.dtype());
+    return new Sample(values, mean, Reduce.count(x, axes).tensor(), correction);
+  }
+
+  /** A NaN gives way to the mean, from which it is then no distance. */
+  private Sample sampleOfNumbers(Correction correction) {
+    Tensor count = kept().sum(x.eq(x));
+    Tensor values = working();
+    Tensor mean = kept().meanOfNumbers(count).cast(values.dtype());
+    return new Sample(where(x.isNan(), mean, values), mean, count, correction);
+  }
+
+  private Tensor meanOfNumbers(Tensor count) {
+    return reduce(Reducer.SUM, withNanAs(x, 0), DType.FLOAT64).div(count);
+  }
+
+  private Tensor variance(Sample sample) {
+    return rounded(
+        dropKept(Spread.variance(sample.values(), sample.mean(), axes, sample.freedom())));
+  }
+
+  private Tensor deviation(Sample sample) {
+    return rounded(
+        dropKept(Spread.deviation(sample.values(), sample.mean(), axes, sample.freedom())));
   }
 
   private Over kept() {

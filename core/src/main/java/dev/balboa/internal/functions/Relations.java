@@ -5,8 +5,11 @@ import dev.balboa.Correction;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -18,24 +21,38 @@ public final class Relations {
   /** Marks where {@code |a - b| <= absolute + relative |b|}, or the two are the same infinity. */
   public static Tensor isClose(String op, Tensor a, Tensor b, double relative, double absolute) {
     Axes.broadcast(op, Dispatch.usable(op, a), Dispatch.usable(op, b));
-    DType type = Types.exactFloating(Types.promote(a.dtype(), b.dtype()));
-    Tensor x = a.cast(type);
+    DType met = Types.promote(a.dtype(), b.dtype());
+    DType type = Types.exactFloating(met);
     Tensor y = b.cast(type);
-    return x.sub(y)
-        .abs()
-        .le(y.abs().mul(relative).add(absolute))
-        .logicalAnd(y.isFinite())
-        .logicalOr(x.eq(y));
+    Tensor allowed = y.abs().mul(relative).add(absolute);
+    if (met == DType.INT64 || met == DType.UINT64) {
+      // Float64 would lose a small gap between large integers. No gap is too wide for uint64.
+      return a.maximum(b).sub(a.minimum(b)).cast(DType.UINT64).cast(type).le(allowed);
+    }
+    Tensor x = a.cast(type);
+    return x.sub(y).abs().le(allowed).logicalAnd(y.isFinite()).logicalOr(x.eq(y));
   }
 
   /** Returns the covariances of the rows; for a vector, its variance. */
   public static Tensor cov(Tensor rows, Correction correction) {
-    return covariances("cov", rows, correction).cast(Types.floating(rows.dtype()));
+    return covariances(centred("cov", rows), correction).cast(Types.floating(rows.dtype()));
   }
 
   /** Returns the correlations of the rows. */
   public static Tensor corrcoef(Tensor rows) {
-    Tensor covariances = covariances("corrcoef", rows, new Correction(1));
+    Tensor centred = centred("corrcoef", rows);
+    // A row's scale does not matter, so it gets one at which no product overflows or vanishes.
+    boolean[] last = Reduce.mark("corrcoef", rows, new int[] {-1});
+    Tensor scales =
+        Spread.rootMeanSquare(
+                Balboa.stopGradient(centred),
+                Scalars.ofBits(centred.dtype(), 0),
+                last,
+                Size.of(rows, -1).tensor(),
+                0)
+            .cast(centred.dtype());
+    Tensor covariances =
+        covariances(centred.div(Balboa.where(scales.gt(0), scales, 1)), new Correction(1));
     Tensor deviations = (rows.rank() == 1 ? covariances : covariances.diagonal()).sqrt();
     Tensor ratios =
         covariances.div(deviations).div(rows.rank() == 1 ? deviations : deviations.expandDims(1));
@@ -44,7 +61,7 @@ public final class Relations {
     return ratios.sub(excess).cast(Types.floating(rows.dtype()));
   }
 
-  private static Tensor covariances(String op, Tensor rows, Correction correction) {
+  private static Tensor centred(String op, Tensor rows) {
     if (Dispatch.usable(op, rows).rank() != 1 && rows.rank() != 2) {
       throw new InvalidShapeException(
           op
@@ -53,8 +70,13 @@ public final class Relations {
               + ".");
     }
     Tensor values = rows.cast(Types.exactFloating(rows.dtype()));
-    Tensor centred = values.sub(values.mean(Balboa.keepDims(-1)));
-    Tensor freedom = Size.of(rows, -1).tensor().sub(correction.value()).maximum(0);
-    return centred.matmul(centred.transpose()).div(freedom.cast(values.dtype()));
+    Tensor nearly = values.sub(values.mean(Balboa.keepDims(-1)));
+    // The rounding of a large mean can be as much as the deviations themselves.
+    return nearly.sub(nearly.mean(Balboa.keepDims(-1)));
+  }
+
+  private static Tensor covariances(Tensor centred, Correction correction) {
+    Tensor freedom = Size.of(centred, -1).tensor().sub(correction.value()).maximum(0);
+    return centred.matmul(centred.transpose()).div(freedom);
   }
 }

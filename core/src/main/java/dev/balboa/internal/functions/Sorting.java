@@ -42,7 +42,9 @@ public final class Sorting {
 
   /** Returns the positions that sort along an axis. Equal elements keep their order either way. */
   public static Tensor argsort(String op, Tensor x, int axis, Order order) {
-    Tensor keys = OrderKey.of(Permute.move(op, x, axis, -1));
+    Tensor lines = Permute.move(op, x, axis, -1);
+    ArgSort.checkLength(op, x, lines.shape().size(-1));
+    Tensor keys = OrderKey.of(lines);
     return Permute.move(
         op, new ArgSort().call(order == Order.DESCENDING ? keys.bitwiseInvert() : keys), -1, axis);
   }
@@ -94,13 +96,13 @@ public final class Sorting {
 
   /** Returns the distinct elements. */
   public static Tensor uniqueValues(Tensor x) {
-    Tensor sorted = Dispatch.usable("uniqueValues", x).flatten().sort();
+    Tensor sorted = asOneLine("uniqueValues", x).sort();
     return sorted.take(TruePositions.of("uniqueValues", startsOfRuns(sorted)), 0);
   }
 
   /** Returns the distinct elements, and where and how often they occur. */
   public static Unique uniqueAll(Tensor x) {
-    Tensor flat = Dispatch.usable("uniqueAll", x).flatten();
+    Tensor flat = asOneLine("uniqueAll", x);
     Tensor order = flat.argsort();
     Tensor isFirst = startsOfRuns(flat.take(order, 0));
     Tensor starts = TruePositions.of("uniqueAll", isFirst);
@@ -110,6 +112,11 @@ public final class Sorting {
             .call(order, order, isFirst.cumulativeSum(0).sub(1));
     Tensor counts = Concat.apply(List.of(starts, flat.shapeTensor()), 0).diff();
     return new Unique(flat.take(indices, 0), indices, Reshape.to(inverse, x.shapeTensor()), counts);
+  }
+
+  private static Tensor asOneLine(String op, Tensor x) {
+    ArgSort.checkLength(op, x, Dispatch.usable(op, x).shape().numElements());
+    return x.flatten();
   }
 
   private static Tensor startsOfRuns(Tensor sorted) {

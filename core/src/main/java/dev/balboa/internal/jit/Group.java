@@ -6,8 +6,8 @@ import dev.balboa.Shape;
 import dev.balboa.internal.ops.Broadcast;
 import dev.balboa.internal.ops.Pointwise;
 import dev.balboa.internal.ops.Reduce;
+import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Elementwise;
-import dev.balboa.kernels.Reduction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -98,7 +98,7 @@ final class Group {
 
   private Task reduction(Reduce reduce, List<Task> calls, List<Task> computing) {
     List<Value> loaded = loadedInputs();
-    Reduction kernel = new Recipe(calls, loaded, root.inputs().getFirst()).reduction(reduce);
+    AxisKernel kernel = new Recipe(calls, loaded, root.inputs().getFirst()).reduction(reduce);
     String name = describe(Stream.concat(computing.stream(), Stream.of(root)).toList());
     return new Task(
         new ReduceStep(name, reduce, kernel, positions(), root.result().spec()),

@@ -4,8 +4,8 @@ import dev.balboa.DType;
 import dev.balboa.internal.ops.Broadcast;
 import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Elementwise;
-import dev.balboa.kernels.Reduction;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
@@ -77,9 +77,9 @@ final class Recipe {
   }
 
   /** Returns the kernel that reduces the last value. */
-  Reduction reduction(Reduce op) {
+  AxisKernel reduction(Reduce op) {
     DType total = Types.working(op.type());
-    return (Reduction)
+    return (AxisKernel)
         shared(List.of(op.reducer(), total), () -> op.reducer().kernel(formula(), total));
   }
 

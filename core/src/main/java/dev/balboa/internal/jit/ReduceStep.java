@@ -6,8 +6,8 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Operand;
-import dev.balboa.kernels.Reduction;
 
 /**
  * Reduces the terms of an element-wise formula, without storing them.
@@ -18,7 +18,7 @@ import dev.balboa.kernels.Reduction;
  * @param terms the shape to which the inputs broadcast
  * @param spec the result's type and shape
  */
-record ReduceStep(String describe, Reduce op, Reduction kernel, Shape terms, Spec spec)
+record ReduceStep(String describe, Reduce op, AxisKernel kernel, Shape terms, Spec spec)
     implements Step {
   @Override
   public Dense[] run(Dense[] inputs, Buffers buffers) {

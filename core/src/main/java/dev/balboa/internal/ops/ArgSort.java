@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The positions that sort int64 keys along the last axis. Equal keys keep their order. */
 public record ArgSort() implements SimpleOp {
-  static void checkLength(String op, Tensor x) {
-    if (x.shape().size(-1) > Sorts.LONGEST) {
+  /** Throws if lines of a tensor are too long to sort. Call it before they are copied. */
+  public static void checkLength(String op, Tensor x, long length) {
+    if (length > Sorts.LONGEST) {
       throw new InvalidShapeException(
-          "%s: cannot sort %s: an axis must be shorter than 2^31 - 8.".formatted(op, Spec.of(x)));
+          "%s: cannot sort %s: a line must be shorter than 2^31 - 8.".formatted(op, Spec.of(x)));
     }
   }
 
@@ -38,7 +39,7 @@ public record ArgSort() implements SimpleOp {
 
   @Override
   public Spec infer(Tensor[] inputs) {
-    checkLength(name(), inputs[0]);
+    checkLength(name(), inputs[0], inputs[0].shape().size(-1));
     return Spec.of(inputs[0]);
   }
 

@@ -48,9 +48,9 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
   /** Averages the given axes, or all of them. */
   public static Tensor mean(Tensor x, int[] axes, boolean keepDims) {
     boolean[] marked = mark("mean", x, axes);
-    DType total = x.dtype().isFloating() ? Types.working(x.dtype()) : DType.FLOAT64;
-    Tensor sum = new Reduce("mean", Reducer.SUM, marked, keepDims, total).call(x);
-    return sum.div(count(x, marked).tensor().cast(total)).cast(Types.floating(x.dtype()));
+    return new Reduce("mean", Reducer.MEAN, marked, keepDims, Types.exactFloating(x.dtype()))
+        .call(x)
+        .cast(Types.floating(x.dtype()));
   }
 
   /** Takes the largest or smallest element of the given axes, or of all. */
@@ -137,9 +137,7 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
       sizes.set(axis, axes[axis] ? Size.of(1) : sizes.get(axis));
     }
     Tensor kept = Sizes.vector(sizes);
-    return reducer
-        .gradient()
-        .of(Reshape.to(upstream.cast(x.dtype()), kept), x, Reshape.to(result, kept), axes);
+    return reducer.gradient().of(Reshape.to(upstream, kept), x, Reshape.to(result, kept), axes);
   }
 
   @Override

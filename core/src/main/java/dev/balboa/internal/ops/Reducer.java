@@ -8,6 +8,8 @@ import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.Average;
+import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Reduction;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
@@ -26,7 +28,15 @@ public final class Reducer {
 
   /** The sum. */
   public static final Reducer SUM =
-      new Reducer("Sum", Expr::add, _ -> 0, (g, x, _, _) -> Broadcast.to(g, x.shapeTensor()));
+      new Reducer("Sum", Expr::add, _ -> 0, (g, x, _, _) -> toEach(g, x));
+
+  /** The mean, whose type is float32 or float64. */
+  public static final Reducer MEAN =
+      new Reducer(
+          "Mean",
+          Expr::add,
+          _ -> 0,
+          (g, x, _, axes) -> toEach(g.div(Reduce.count(x, axes).tensor()), x));
 
   /** Whether any of some truth values holds. */
   public static final Reducer ANY = new Reducer("Any", Expr::max, _ -> 0, Reducer::shareAmongTies);
@@ -57,7 +67,7 @@ public final class Reducer {
   private final String tensorFlowName;
   private final BinaryOperator<Expr> combine;
   private final Function<Element, Number> identity;
-  private final PerType<PerType<Reduction>> kernels;
+  private final PerType<PerType<AxisKernel>> kernels;
   private final Gradient gradient;
 
   private Reducer(
@@ -75,19 +85,18 @@ public final class Reducer {
   }
 
   /** Returns the kernel that reads one type and combines in another. */
-  public Reduction kernel(DType input, DType total) {
+  public AxisKernel kernel(DType input, DType total) {
     return kernels.get(input).get(total);
   }
 
   /** Returns a new kernel that combines the values of a formula. */
-  public Reduction kernel(Formula terms, DType total) {
+  public AxisKernel kernel(Formula terms, DType total) {
     Element term = terms.output() == Element.BOOL ? Element.UINT8 : terms.output();
-    return Reduction.of(
-        tensorFlowName,
-        new Formula(terms.inputs(), term, terms.body()),
-        element(total),
-        combine,
-        identity.apply(Types.element(total)));
+    Formula numbers = new Formula(terms.inputs(), term, terms.body());
+    return this == MEAN
+        ? new Average(numbers, element(total))
+        : Reduction.of(
+            tensorFlowName, numbers, element(total), combine, identity.apply(Types.element(total)));
   }
 
   Gradient gradient() {
@@ -130,6 +139,10 @@ public final class Reducer {
 
   private static boolean isSigned(Element type) {
     return type == Element.ofSize(type.size());
+  }
+
+  private static Tensor toEach(Tensor share, Tensor x) {
+    return Broadcast.to(share.cast(x.dtype()), x.shapeTensor());
   }
 
   /** From the products before and after each element, with no division that a zero would spoil. */

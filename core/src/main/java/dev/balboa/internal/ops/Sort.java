@@ -22,7 +22,7 @@ public record Sort() implements SimpleOp {
 
   @Override
   public Spec infer(Tensor[] inputs) {
-    ArgSort.checkLength(name(), inputs[0]);
+    ArgSort.checkLength(name(), inputs[0], inputs[0].shape().size(-1));
     return Spec.of(inputs[0]);
   }
 

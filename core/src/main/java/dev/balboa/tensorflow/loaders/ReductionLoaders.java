@@ -73,6 +73,9 @@ final class ReductionLoaders {
 
   private static Tensor mean(Tensor x, boolean[] axes, boolean keepDims) {
     DType total = Types.working(Reduce.totalType(x.dtype()));
+    if (total.isFloating()) {
+      return new Reduce("mean", Reducer.MEAN, axes, keepDims, total).call(x);
+    }
     Tensor sum = new Reduce("mean", Reducer.SUM, axes, keepDims, total).call(x);
     return DivisionLoaders.truncatedQuotient(sum, Reduce.count(x, axes).tensor().cast(total));
   }

@@ -1,0 +1,11 @@
+package dev.balboa.kernels;
+
+/** A kernel that turns the elements along some axes into one. */
+public interface AxisKernel {
+  /**
+   * Reduces the marked axes.
+   *
+   * @param output where the results go, densely, in the order of the other axes
+   */
+  void run(long[] sizes, boolean[] reduced, long output, Operand... inputs);
+}
