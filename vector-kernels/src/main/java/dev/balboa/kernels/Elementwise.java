@@ -87,18 +87,20 @@ public final class Elementwise {
    * Combines dense rows with the rows of a target that some positions pick, in order and on this
    * thread. The formula's first input is the target's row.
    *
-   * @param positions the address of {@code count} longs, each a row of the target
+   * @param positions the address of {@code count} longs, each a row of the target, or negative to
+   *     skip one
    */
   public void updateRows(long target, long rowLength, long positions, long count, long rows) {
     int size = loops.size(0);
+    int sourceSize = loops.size(2);
     Matrix row = new Matrix(0, 0, size);
-    long[] tile = Matrix.tile(row, row, row);
+    long[] tile = Matrix.tile(row, row, new Matrix(0, 0, sourceSize));
     for (long i = 0; i < count; i++) {
       long position = Memory.getLong(positions + i * Long.BYTES);
-      for (long done = 0; done < rowLength; done += TILE) {
+      for (long done = 0; position >= 0 && done < rowLength; done += TILE) {
         tile[ADDRESS] = target + (position * rowLength + done) * size;
         tile[FIELDS + ADDRESS] = tile[ADDRESS];
-        tile[2 * FIELDS + ADDRESS] = rows + (i * rowLength + done) * size;
+        tile[2 * FIELDS + ADDRESS] = rows + (i * rowLength + done) * sourceSize;
         loops.run(tile, 1, (int) Math.min(TILE, rowLength - done), 0);
       }
     }

@@ -1,9 +1,11 @@
 package dev.balboa.internal.autodiff;
 
+import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Subscript;
 import dev.balboa.internal.ops.SumOfViews;
+import dev.balboa.internal.tensor.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -12,18 +14,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The gradient of one tensor, as the shares of its uses arrive. */
 final class GradientSum {
+  private final DType type;
   private final Shape shape;
   private final List<Subscript> views = new ArrayList<>();
   private final List<Tensor> viewShares = new ArrayList<>();
   private long viewElements;
   private @Nullable Tensor sum;
 
-  GradientSum(Shape shape) {
+  GradientSum(DType type, Shape shape) {
+    this.type = type;
     this.shape = shape;
   }
 
   void add(Tensor share) {
-    sum = sum == null ? share : sum.add(share);
+    // In its own type, a bfloat16 sum would stop growing after some 256 shares.
+    sum = sum == null ? share : sum.cast(Types.working(type)).add(share);
   }
 
   /** Returns whether {@link #addAt} can take the gradient of a view of a tensor of some shape. */
@@ -48,7 +53,7 @@ final class GradientSum {
 
   Tensor total() {
     addWaitingViews();
-    return Objects.requireNonNull(sum);
+    return Objects.requireNonNull(sum).cast(type);
   }
 
   private void addWaitingViews() {

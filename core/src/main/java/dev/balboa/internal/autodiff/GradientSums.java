@@ -21,7 +21,7 @@ final class GradientSums {
   private final Map<Integer, GradientSum> sums = new LinkedHashMap<>();
 
   GradientSum of(int slot, Tensor value) {
-    return sums.computeIfAbsent(slot, _ -> new GradientSum(value.shape()));
+    return sums.computeIfAbsent(slot, _ -> new GradientSum(value.dtype(), value.shape()));
   }
 
   /** Ends a sum, and returns its total, or null if nothing was added. */

@@ -2,7 +2,8 @@ package dev.balboa.internal.control;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.autodiff.Pullback;
-import dev.balboa.internal.ops.Creation;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.trace.Body;
 import dev.balboa.internal.trace.Node.Value;
 import java.util.ArrayList;
@@ -91,7 +92,7 @@ final class LoopGradient {
   @Nullable Tensor[] gradients() {
     List<Tensor> start = new ArrayList<>();
     followedState.forEach(i -> start.add(Pullback.orZeros(upstream.get(i), results.get(i))));
-    wantedConstants.forEach(i -> start.add(Creation.zerosView(inputs.get(i))));
+    wantedConstants.forEach(i -> start.add(emptySum(inputs.get(i))));
     List<Tensor> rows = new ArrayList<>(Lists.pick(inputs, sequences));
     saved.forEach(i -> rows.add(results.get(stackOf(loop, i))));
     seededOutputs.forEach(i -> rows.add(Objects.requireNonNull(upstream.get(i))));
@@ -106,7 +107,7 @@ final class LoopGradient {
     Iterator<Tensor> shares = Lists.concat(backward.state(), backward.outputs()).iterator();
     @Nullable Tensor[] gradients = new Tensor[1 + inputs.size()];
     for (int i : Lists.concat(followedState, wantedConstants, wantedSequences)) {
-      gradients[1 + i] = Pullback.orZeros(shares.next(), inputs.get(i));
+      gradients[1 + i] = Pullback.orZeros(shares.next(), inputs.get(i)).cast(inputs.get(i).dtype());
     }
     return gradients;
   }
@@ -137,5 +138,10 @@ final class LoopGradient {
         wantedSequences.stream()
             .map(i -> new LoopForm.Output("a gradient", state.size() + i - loop.carries()))
             .toList());
+  }
+
+  /** The shares of a 16-bit float are summed in float32, or many iterations would add nothing. */
+  private static Tensor emptySum(Tensor constant) {
+    return Scalars.ofBits(Types.working(constant.dtype()), 0).broadcastTo(constant.shapeTensor());
   }
 }

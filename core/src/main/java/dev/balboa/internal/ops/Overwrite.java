@@ -76,7 +76,7 @@ public record Overwrite(View view) implements Patch {
     return () -> copyInto(part, saved);
   }
 
-  private static void copyInto(Dense part, Dense values) {
+  static void copyInto(Dense part, Dense values) {
     try (Workspace work = new Workspace()) {
       Copies.copy(
           part.dtype().byteSize(),

@@ -92,16 +92,30 @@ public record Scatter(String name, Mode mode) implements Patch {
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
     DType type = Types.working(spec.dtype());
-    long rowLength = spec.shape().slice(1, spec.shape().rank()).numElements();
     try (Workspace work = new Workspace()) {
       long positions = Positions.resolve(name, work, inputs[1], inputs[0], 0);
       Dense result = Dense.allocate(spec);
       long target = work.outputFrom(result, type, inputs[0]);
-      mode.kernel(type)
-          .updateRows(
-              target, rowLength, positions, inputs[1].size(0), work.contiguous(inputs[2], type));
+      combineRows(work, target, type, positions, inputs);
       return result;
     }
+  }
+
+  /** Updates a dense target, which has the first input's shape and some type. */
+  private void combineRows(
+      Workspace work, long target, DType type, long positions, Dense[] inputs) {
+    long rowLength = inputs[0].shape().slice(1, inputs[0].rank()).numElements();
+    long count = inputs[1].size(0);
+    long rows = work.contiguous(inputs[2], type);
+    if (isLongSum(type, count)) {
+      new ScatteredSum(positions, count).add(target, inputs[0].size(0), rowLength, rows);
+    } else {
+      mode.kernel(type).updateRows(target, rowLength, positions, count, rows);
+    }
+  }
+
+  private boolean isLongSum(DType type, long count) {
+    return mode == Mode.ADD && type == DType.FLOAT32 && count > ScatteredSum.LONGEST_CHAIN;
   }
 
   @Override
@@ -124,8 +138,11 @@ public record Scatter(String name, Mode mode) implements Patch {
     try (Workspace work = new Workspace()) {
       long positions = Positions.resolve(name, work, inputs[1], whole, 0);
       if (whole.isContiguous()) {
-        long rows = work.contiguous(inputs[2], whole.dtype());
-        kernel.updateRows(work.address(whole), row.numElements(), positions, count, rows);
+        combineRows(work, work.address(whole), whole.dtype(), positions, inputs);
+        return;
+      }
+      if (isLongSum(whole.dtype(), count) && new ScatteredSum(positions, count).hasCrowds()) {
+        Overwrite.copyInto(whole, run(inputs, Spec.of(whole)));
         return;
       }
       Operand targets = work.operand(whole);
@@ -173,8 +190,8 @@ public record Scatter(String name, Mode mode) implements Patch {
   private static Tensor shareAmongTies(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
     Tensor oldWins = inputs[0].eq(result).logicalOr(inputs[0].isNan());
     Tensor newWins = inputs[2].eq(result.take(inputs[1], 0)).logicalOr(inputs[2].isNan());
-    Tensor share =
-        upstream.div(ADD.call(oldWins.cast(DType.INT32), inputs[1], newWins.cast(DType.INT32)));
+    Tensor winners = ADD.call(oldWins.cast(DType.INT64), inputs[1], newWins.cast(DType.INT64));
+    Tensor share = upstream.cast(Types.working(result.dtype())).div(winners).cast(result.dtype());
     return input == 0 ? where(oldWins, share, 0) : where(newWins, share.take(inputs[1], 0), 0);
   }
 
