@@ -57,7 +57,8 @@ final class Resizes {
 
   private static Operation gradient(Resize resize) {
     return Operation.binary((upstream, images) ->
-        spreadBack(resize, upstream, images.shapeTensor()).cast(images.dtype()));
+        spreadBack(resize, atLeast(images.dtype(), upstream), images.shapeTensor())
+            .cast(images.dtype()));
   }
 
   private static Operation nearestGradient(Resize resize) {
@@ -97,11 +98,12 @@ final class Resizes {
 
   private static Operation cropImageGradient(Crops crops, DType type) {
     return Operation.single(in -> {
-      List<Size> sizes = Sizes.of(images(in.get(0)));
+      Tensor upstream = atLeast(type, images(in.get(0)));
+      List<Size> sizes = Sizes.of(upstream);
       return Layers.gradient(
               x -> crops.apply(x, in.get(1), in.get(2), sizes.get(1), sizes.get(2)),
-              Balboa.zeros(in.get(3)),
-              in.get(0))
+              Balboa.zeros(upstream.dtype(), in.get(3)),
+              upstream)
           .cast(type);
     });
   }
@@ -119,5 +121,10 @@ final class Resizes {
 
   private static Tensor images(Tensor upstream) {
     return Layers.shaped("gradient", upstream, Shape.unknown(4));
+  }
+
+  /** The gradient that arrives is always float32, but a float64 result must be summed as one. */
+  private static Tensor atLeast(DType result, Tensor upstream) {
+    return result == FLOAT64 ? upstream.cast(FLOAT64) : upstream;
   }
 }
