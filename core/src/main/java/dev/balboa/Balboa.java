@@ -393,6 +393,11 @@ public final class Balboa {
     return arange(DType.FLOAT32, start, stop, step);
   }
 
+  /** Returns the vector of some type from a start towards a stop, computed exactly in int64. */
+  public static Tensor arange(DType dtype, long start, long stop, long step) {
+    return arange(start, stop, step).cast(dtype);
+  }
+
   /** Returns the vector of some type from a start towards a stop, computed in float64. */
   public static Tensor arange(DType dtype, double start, double stop, double step) {
     return Grids.arange(dtype, start, stop, step);

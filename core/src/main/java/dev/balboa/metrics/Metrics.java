@@ -5,6 +5,7 @@ import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.Balboa;
+import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Dispatch;
@@ -177,7 +178,11 @@ public final class Metrics {
 
   private static Tensor isRight(Predictions batch) {
     Tensor values = batch.values();
-    Tensor isEqual = values.cast(batch.targets().dtype()).eq(batch.targets());
+    Tensor targets = batch.targets();
+    DType whole = values.dtype().isInteger() ? values.dtype() : DType.INT64;
+    // In a narrow integer type, the prediction 256 would wrap to the class 0.
+    DType type = targets.dtype().isInteger() ? whole : targets.dtype();
+    Tensor isEqual = values.cast(type).eq(targets);
     // The cast would turn NaN into the class 0.
     return values.dtype().isFloating() ? isEqual.logicalAnd(values.isNan().logicalNot()) : isEqual;
   }

@@ -100,9 +100,10 @@ public final class Arrangements {
         Selection.fit(
             "repeat", times.cast(DType.INT64), Sizes.vector(List.of(Size.of(x, resolved))));
     Tensor checked = Require.that("repeat", counts.ge(0), "a count must not be negative", counts);
-    return x.take(
-        new Search(true).call(checked.cumulativeSum(0), new Iota("repeat").call(checked.sum())),
-        resolved);
+    Tensor ends = checked.cumulativeSum(0);
+    Tensor total =
+        Require.that("repeat", ends.ge(0), "the counts add up to 2^63 or more", checked.sum());
+    return x.take(new Search(true).call(ends, new Iota("repeat").call(total)), resolved);
   }
 
   /** Repeats the whole tensor along each axis. */

@@ -8,6 +8,7 @@ import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Iota;
+import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.ops.Resolve;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
@@ -40,7 +41,12 @@ public final class Grids {
       throw new IllegalArgumentException(
           "arange: the stop must be an integer scalar, not " + Spec.of(stop) + ".");
     }
-    return Iota.of(Size.of(stop.cast(DType.INT64)));
+    Tensor length = stop.cast(DType.INT64);
+    return Iota.of(
+        Size.of(
+            stop.dtype() == DType.UINT64
+                ? Require.that("arange", length.ge(0), "the stop must be below 2^63", length)
+                : length));
   }
 
   /** Returns evenly spaced values of some type, both ends included. */
@@ -62,17 +68,21 @@ public final class Grids {
 
   /** Returns a matrix with ones on one diagonal. */
   public static Tensor eye(DType type, long rows, long columns, long diagonal) {
-    return offsets(
-            Balboa.tensor(false).broadcastTo(Sizes.shape("eye", Sizes.vector(rows, columns))))
-        .eq(diagonal)
-        .cast(type);
+    Tensor grid = Balboa.tensor(false).broadcastTo(Sizes.shape("eye", Sizes.vector(rows, columns)));
+    return Iota.along(grid, 1).eq(diagonalColumns(grid, diagonal)).cast(type);
   }
 
   /** Keeps the elements on a diagonal and to one side of it, in the last two axes. */
   public static Tensor triangle(String op, Tensor x, long diagonal, boolean lower) {
-    Tensor offsets = offsets(requireMatrices(op, x));
+    Tensor columns = Iota.along(requireMatrices(op, x), x.rank() - 1);
+    Tensor edge = diagonalColumns(x, diagonal);
     return Balboa.where(
-        lower ? offsets.le(diagonal) : offsets.ge(diagonal), x, Scalars.ofBits(x.dtype(), 0));
+        lower ? columns.le(edge) : columns.ge(edge), x, Scalars.ofBits(x.dtype(), 0));
+  }
+
+  /** Returns where a diagonal crosses each row. {@link #offsets} would take a long an element. */
+  private static Tensor diagonalColumns(Tensor x, long diagonal) {
+    return Iota.along(x, x.rank() - 2).add(Math.min(diagonal, 1L << 62));
   }
 
   /** Returns a diagonal of the last two axes. */

@@ -28,13 +28,18 @@ public final class Interpolation {
     DType met =
         Types.promote(Types.promote(Dispatch.usable(op, x).dtype(), knots.dtype()), values.dtype());
     DType type = Types.exactFloating(met);
-    Tensor at = x.cast(type);
+    // Integer places, such as times, would not keep their gaps in the values' narrower floats.
+    DType places =
+        Types.promote(
+            type,
+            Types.promote(Types.exactFloating(x.dtype()), Types.exactFloating(knots.dtype())));
+    Tensor at = x.cast(places);
     Tensor xs =
         Require.that(
             op,
             knots.shapeTensor().eq(values.shapeTensor()),
             "there must be a value for each point",
-            knots.cast(type));
+            knots.cast(places));
     xs =
         Require.that(
             op, xs.get("1:").ge(xs.get(":-1")), "the known points must be in ascending order", xs);
@@ -46,7 +51,7 @@ public final class Interpolation {
     Tensor fraction =
         where(outside, 0, at.sub(start)).div(where(outside, 1, xs.take(right, 0).sub(start)));
     Tensor ys = values.cast(type);
-    return where(at.isNan(), at, between(ys.take(left, 0), ys.take(right, 0), fraction))
+    return where(at.isNan(), at, between(ys.take(left, 0), ys.take(right, 0), fraction.cast(type)))
         .cast(Types.floating(met));
   }
 

@@ -22,11 +22,11 @@ import dev.balboa.kernels.Scans;
  * @param multiplies whether they are products
  */
 public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
-  /** Promotes the operand as a sum does, and calls the op. */
+  /** Calls the op, whose result has the type of a sum. */
   public static Tensor apply(Tensor x, int axis, boolean multiplies) {
     String op = name(multiplies);
     int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
-    return new Cumulative(resolved, multiplies).call(x.cast(Reduce.totalType(x.dtype())));
+    return new Cumulative(resolved, multiplies).call(x);
   }
 
   /** Returns, at each position, the product of the elements before it. */
@@ -59,7 +59,7 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
 
   @Override
   public Spec infer(Tensor[] inputs) {
-    return Spec.of(inputs[0]);
+    return new Spec(Reduce.totalType(inputs[0].dtype()), inputs[0].shape());
   }
 
   @Override

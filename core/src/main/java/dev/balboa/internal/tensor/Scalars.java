@@ -21,7 +21,11 @@ public final class Scalars {
   /** Returns a scalar of a type, or throws if an integer type cannot hold the value. */
   public static Tensor of(String op, DType type, long value) {
     if (type.isFloating()) {
-      return type == DType.FLOAT32 ? ofFloat((float) value) : of(op, type, (double) value);
+      return switch (type) {
+        case FLOAT32 -> ofFloat((float) value);
+        case FLOAT64 -> of(op, type, (double) value);
+        default -> ofBits(DType.INT64, value).cast(type);
+      };
     }
     long bits = type == DType.BOOL && value != 0 ? 1 : value;
     if (toLong(type, truncate(type, bits)) != bits || (type.isUnsigned() && value < 0)) {
@@ -37,6 +41,9 @@ public final class Scalars {
       case FLOAT32 -> ofFloat((float) value);
       case FLOAT16, BFLOAT16, BOOL -> of(op, DType.FLOAT64, value).cast(type);
       default -> {
+        if (type == DType.UINT64 && value >= 0x1p63 && value < 0x1p64) {
+          yield ofBits(type, (long) (value - 0x1p64));
+        }
         if (value != Math.rint(value) || value < -0x1p63 || value >= 0x1p63) {
           throw outOfRange(op, type, Double.toString(value));
         }

@@ -52,10 +52,19 @@ final class Halves {
     if (value.lane() == Lane.FLOAT || value.lane() == Lane.MASK) {
       return value.to(Lane.FLOAT);
     }
-    Expr exact = value.to(Lane.DOUBLE);
+    boolean isLong = value.lane().size() == Long.BYTES && !value.lane().isFloating();
+    Expr exact = (isLong ? withinDouble(value) : value).to(Lane.DOUBLE);
     Expr nearest = exact.to(Lane.FLOAT);
     Expr back = nearest.to(Lane.DOUBLE);
     Expr truncated = back.abs().gt(exact.abs()).select(nearest.bits().sub(1), nearest.bits());
     return back.eq(exact).select(nearest, truncated.or(truncated.like(1)).as(Lane.FLOAT));
+  }
+
+  /** Rounds a long to odd where it has more digits than a double, for the same reason. */
+  private static Expr withinDouble(Expr value) {
+    long spare = (1L << 11) - 1;
+    Expr rounded = value.or(value.and(spare).add(spare)).and(~spare);
+    Expr top = value.shiftRight(52);
+    return top.eq(0).or(top.eq(-1)).select(value, rounded);
   }
 }
