@@ -87,17 +87,34 @@
           </execution>
         </executions>
       </plugin>
-      <!-- Tests tagged "kernels" run again on each other path that a kernel can take. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>table</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- The op table runs much code on tiny inputs, where C2 costs more than it gains. -->
+          <execution>
+            <id>table</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>table</groups>
+              <argLine>${test.flags} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</argLine>
+            </configuration>
+          </execution>
+          <!-- Tests tagged "kernels" run again on each other path that a kernel can take. -->
           <execution>
             <id>scalar</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>kernels</groups>
+              <groups>kernels &amp; !table</groups>
               <reportNameSuffix>scalar</reportNameSuffix>
               <argLine>${test.flags}</argLine>
             </configuration>

@@ -9,12 +9,14 @@ import dev.balboa.Tensor;
 import dev.balboa.testing.Expect;
 import java.util.List;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compiles every row of the op table. {@code -Dops=REGEX} picks rows by name. */
+@Tag("table")
 class OpTableJitTest {
   @ParameterizedTest
   @MethodSource("dev.balboa.table.OpTableTest#rows")

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Ends a scope under every row of the op table. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("table")
 class OpTableScopeTest {
   @ParameterizedTest
   @MethodSource("dev.balboa.table.OpTableTest#rows")

@@ -39,6 +39,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Gives every row of the op table every check. {@code -Dops=REGEX} picks rows by name. */
+@Tag("table")
 class OpTableTest {
   private static final double STEP = 1e-6;
 

@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Checks that {@code vmap} equals a loop for every row of the op table. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("table")
 class OpTableVmapTest {
   private static final int ROWS = 3;
 

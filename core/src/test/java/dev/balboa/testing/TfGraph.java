@@ -37,13 +37,17 @@ public final class TfGraph implements AutoCloseable {
   /** Imports a graph. */
   public TfGraph(GraphDef def) {
     graph.importGraphDef(def);
+    session = new Session(graph, withoutRewrites());
+  }
+
+  static ConfigProto withoutRewrites() {
     ConfigProto.Builder config = ConfigProto.newBuilder();
     config.getGraphOptionsBuilder().getRewriteOptionsBuilder().setDisableMetaOptimizer(true);
     config
         .getGraphOptionsBuilder()
         .getOptimizerOptionsBuilder()
         .setOptLevel(OptimizerOptions.Level.L0);
-    session = new Session(graph, config.build());
+    return config.build();
   }
 
   /** Returns the names of a node's outputs. */
