@@ -15,6 +15,7 @@
   <description>The checks that take too long, or too much memory, to run with the tests.</description>
 
   <properties>
+    <jazzer.version>0.30.0</jazzer.version>
     <!-- Not published. -->
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
@@ -33,7 +34,12 @@
     <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>
-      <version>0.30.0</version>
+      <version>${jazzer.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-api</artifactId>
+      <version>${jazzer.version}</version>
     </dependency>
   </dependencies>
 
