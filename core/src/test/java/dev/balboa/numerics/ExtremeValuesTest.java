@@ -63,11 +63,19 @@ class ExtremeValuesTest {
     Tensor one = ones(type, 2);
     Tensor zero = zeros(type, 2);
     BatchStats stats = new BatchStats(zeros(2), ones(2));
-
+    double rms = Math.sqrt(12.5);
     return List.of(
         new Case("mean", top, a -> a.neg().mean(), -largest),
         new Case("var", top, Tensor::var, 0),
         new Case("clipByGlobalNorm", x, a -> Gradients.clipByGlobalNorm(a, 5), 3, -4),
+        new Case("layerNorm", x, a -> Norms.layerNorm(a, one, zero), 1, -1),
+        new Case("rmsNorm", x, a -> Norms.rmsNorm(a, one), 3 / rms, -4 / rms),
+        new Case(
+            "rmsNorm's gradient",
+            x,
+            a -> grad(p -> Norms.rmsNorm(a, p).sum(), one),
+            3 / rms,
+            -4 / rms),
         new Case(
             "batchNormTraining",
             x,

@@ -21,6 +21,9 @@ import dev.balboa.linalg.Linalg;
 import dev.balboa.metrics.Metrics;
 import dev.balboa.metrics.StreamingMetric;
 import dev.balboa.nn.Losses;
+import dev.balboa.nn.Nn;
+import dev.balboa.nn.Norms;
+import dev.balboa.nn.Padding;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -47,9 +50,23 @@ class LongSumsTest {
         new Case("mean", x, a -> a.add(a.neg()).add(1).mean(), 1),
         new Case("cumulativeSum", x, a -> a.cumulativeSum().get("-1"), v * N),
         new Case("vecdot", x, a -> a.vecdot(a), v * v * N),
+        new Case("matmul", x, a -> squared(a, a), v * v * N / 2),
+        new Case("mixed matmul", x, a -> squared(a.cast(FLOAT32), a), v * v * N / 2),
         new Case("norm", x, Linalg::norm, v * Math.sqrt(N)),
         new Case("logSumExp", x, Tensor::logSumExp, v + Math.log(N)),
         new Case("loss", x, a -> Losses.meanAbsoluteError(a, a.neg()), 2 * v),
+        new Case("avgPool", x, a -> Nn.avgPool1d(a.reshape(1, -1, 1), (int) N), v),
+        new Case("rmsNorm", x, a -> Norms.rmsNorm(a, a, 1e-20).get("0"), v),
+        new Case(
+            "conv",
+            x,
+            a ->
+                Nn.conv1d(
+                        a.reshape(1, -1, 4).tile(2, 1, 1),
+                        a.reshape(-1, 4, 1).tile(1, 1, 2),
+                        Padding.VALID)
+                    .get("1, 0, 1"),
+            v * v * N),
         new Case("scatter", x, a -> zeros(type, 1).at(ids).add(a), v * N),
         new Case("take's gradient", x, a -> grad(p -> p.take(ids).mul(a).sum(), one), v * N),
         new Case("mul's gradient", x, a -> grad(p -> p.mul(a).sum(), one), v * N),
@@ -58,6 +75,10 @@ class LongSumsTest {
             x,
             a -> grad(p -> zeros(type, 1).at(ids).max(p).sum().mul(4096), a).get("0"),
             4096.0 / N));
+  }
+
+  private static Tensor squared(Tensor a, Tensor b) {
+    return a.reshape(2, -1).matmul(b.reshape(-1, 2)).get("1, 1");
   }
 
   @ParameterizedTest

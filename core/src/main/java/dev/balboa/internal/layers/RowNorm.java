@@ -10,16 +10,20 @@ import dev.balboa.ffi.OneDnn;
 import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
+import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.machine.Bounds;
 import dev.balboa.kernels.machine.Workers;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +38,9 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
   private static final long PART_ELEMENTS = 1 << 15;
 
   private static final double NANOS_PER_ELEMENT = 0.3;
+
+  /** With less, it would matter that small squares vanish in float32. */
+  private static final double LEAST_NATIVE_EPSILON = 1e-30;
 
   /** Rows before their scale and offset, and the factor that gave each a mean square of 1. */
   private record Standard(Tensor rows, Tensor factor) {}
@@ -68,6 +75,9 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
     if (spec.dtype() != DType.FLOAT32 || spec.shape().numElements() == 0 || !OneDnn.isAvailable()) {
       return null;
     }
+    if (epsilon < LEAST_NATIVE_EPSILON) {
+      return null;
+    }
     long length = spec.shape().size(-1);
     long rows = spec.shape().numElements() / length;
     long step = Math.clamp(PART_ELEMENTS / length, 1, rows);
@@ -83,6 +93,7 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
       long scale = Bounds.check(work.contiguous(inputs[1], DType.FLOAT32), length * Float.BYTES);
       long offset = Bounds.check(work.contiguous(inputs[2], DType.FLOAT32), length * Float.BYTES);
       long y = work.output(result);
+      AtomicBoolean overflows = new AtomicBoolean();
       Workers.split(
           parts,
           NANOS_PER_ELEMENT * step * length,
@@ -91,7 +102,8 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
               long scratch = own.temporary(Math.max(whole.scratchBytes(), last.scratchBytes()));
               for (long part = start; part < end; part++) {
                 long skipped = part * step * length * Float.BYTES;
-                long bytes = Math.min(step, rows - part * step) * length * Float.BYTES;
+                long count = Math.min(step, rows - part * step);
+                long bytes = count * length * Float.BYTES;
                 (part == parts - 1 ? last : whole)
                     .run(
                         Bounds.check(x + skipped, bytes),
@@ -99,10 +111,13 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
                         offset,
                         Bounds.check(y + skipped, bytes),
                         scratch);
+                if (RowOverflow.occurred(x + skipped, y + skipped, offset, count, length)) {
+                  overflows.set(true);
+                }
               }
             }
           });
-      return result;
+      return overflows.get() ? null : result;
     }
   }
 
@@ -117,9 +132,11 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
   }
 
   private Standard standardise(Tensor x) {
-    Tensor rows = centre(x);
-    Tensor factor = div(1, rows.mul(rows).mean(keepDims(-1)).add(epsilon).sqrt());
-    return new Standard(rows.mul(factor), factor);
+    boolean[] last = Reduce.mark(name(), x, new int[] {-1});
+    Tensor mean = centred ? x.mean(keepDims(-1)) : Scalars.ofBits(x.dtype(), 0);
+    Tensor root = Spread.rootMeanSquare(x, mean, last, Size.of(x, -1).tensor(), epsilon);
+    Tensor factor = div(1, root).cast(x.dtype());
+    return new Standard((centred ? x.sub(mean) : x).mul(factor), factor);
   }
 
   private Tensor centre(Tensor x) {

@@ -21,7 +21,7 @@ import dev.balboa.kernels.machine.Workers;
  */
 public record Product(DType left, DType right, long m, long n, long k) {
   /** Kernels add a block of terms at a time to the result, which loses digits over many blocks. */
-  private static final int LONGEST_UNDIVIDED = 1 << 16;
+  private static final int LONGEST_UNDIVIDED = 1 << 14;
 
   /** Parts of a product start at multiples of this, which whole tiles of every kernel fill. */
   private static final int PART = 16;

@@ -37,9 +37,6 @@ import java.util.List;
  */
 public record Convolve(String name, Pass pass, List<Slide> slides, int groups)
     implements SimpleOp, Epilogue.Host {
-  /** oneDNN adds the terms of an output in one chain, which loses its digits beyond so many. */
-  private static final long LONGEST_CHAIN = 1 << 15;
-
   /** Promotes the operands and calls the forward pass. */
   public static Tensor apply(
       String op, Tensor image, Tensor filter, List<Slide> slides, int groups) {
@@ -156,8 +153,7 @@ public record Convolve(String name, Pass pass, List<Slide> slides, int groups)
                   : new Floats(type, work.contiguous(inputs[1], type)),
               pass == Pass.FORWARD ? target : new Floats(type, work.contiguous(inputs[2], type)));
       ConvolutionShape shape = geometry(image, filter);
-      boolean isLong = isForward() && filter.numElements() / shape.outChannels() > LONGEST_CHAIN;
-      if (isLong || !NativeConvolution.tryRun(pass, shape, data, inputs[1], work, epilogue)) {
+      if (!NativeConvolution.tryRun(pass, shape, data, inputs[1], work, epilogue)) {
         new PatchConvolution(shape, data).run(pass);
         epilogue.finish(target.address(), count / shape.outChannels(), 0, shape.outChannels());
       }
