@@ -1,6 +1,7 @@
 package dev.balboa.stress;
 
 import dev.balboa.stress.fuzz.Fuzz;
+import dev.balboa.stress.huge.Huge;
 import dev.balboa.stress.kill.Kill;
 import dev.balboa.stress.onednn.OneDnnSearch;
 import dev.balboa.stress.soak.Jvms;
@@ -13,7 +14,7 @@ import picocli.CommandLine.ScopeType;
 /** The launcher's {@code stress} command. A run that finds a fault exits with status 1. */
 @Command(
     name = "balboa stress",
-    subcommands = {Fuzz.class, Kill.class, Soak.class, Jvms.class, OneDnnSearch.class})
+    subcommands = {Huge.class, Fuzz.class, Kill.class, Soak.class, Jvms.class, OneDnnSearch.class})
 public final class Stress {
   @Option(
       names = {"-h", "--help"},
