@@ -31,7 +31,7 @@ class NativeLimitsTest {
     assertEquals(expected, actual.max().item(), relative * expected);
   }
 
-  /** One after another, a million tenths add up to 1% too much. */
+  /** Added one after another, these tenths come out 0.25% short. */
   @Test
   void aLargeWindowKeepsTheDigitsOfItsMean() {
     assertAll(0.1, 1e-6, Nn.avgPool2d(tenths(1, 512, 512, 1), 512));
@@ -72,7 +72,7 @@ class NativeLimitsTest {
     return List.of(
         new Case(Shape.of(2, 8193, 2), Shape.of(3, 2, 2), same),
         new Case(Shape.of(1, 17_000, 2), Shape.of(4, 2, 1), same.strides(2).dilations(3)),
-        new Case(Shape.of(1, 261, 256, 1), Shape.of(3, 3, 1, 1), same),
+        new Case(Shape.of(1, 261, 256, 1), Shape.of(3, 1, 1, 1), same),
         new Case(Shape.of(1, 7, 128, 128, 1), Shape.of(3, 1, 1, 1, 1), same));
   }
 

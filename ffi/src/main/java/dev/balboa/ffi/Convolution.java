@@ -165,7 +165,9 @@ public final class Convolution implements AutoCloseable {
         };
     int input = pass == Pass.INPUT_GRADIENT ? Dnnl.DNNL_ARG_DIFF_SRC() : Dnnl.DNNL_ARG_SRC();
     int output = pass == Pass.FORWARD ? Dnnl.DNNL_ARG_DST() : Dnnl.DNNL_ARG_DIFF_DST();
-    return operation.map(planned -> new Primitive(planned, input, filterArgument(pass), output));
+    return operation
+        .filter(planned -> Descriptors.fits(planned, filterArgument(pass)))
+        .map(planned -> new Primitive(planned, input, filterArgument(pass), output));
   }
 
   private static int filterArgument(Pass pass) {

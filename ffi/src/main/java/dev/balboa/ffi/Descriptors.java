@@ -25,6 +25,18 @@ final class Descriptors implements AutoCloseable {
     return bytes <= Integer.MAX_VALUE;
   }
 
+  /** Returns the memory descriptor of an argument of a primitive descriptor, which owns it. */
+  static MemorySegment argument(MemorySegment operation, int argument) {
+    return Dnnl.dnnl_primitive_desc_query_md(operation, Dnnl.dnnl_query_exec_arg_md(), argument);
+  }
+
+  /**
+   * As {@link #fits(long[])}, for an argument whose layout oneDNN has chosen and may have padded.
+   */
+  static boolean fits(MemorySegment operation, int argument) {
+    return Dnnl.dnnl_memory_desc_get_size(argument(operation, argument)) <= Integer.MAX_VALUE;
+  }
+
   MemorySegment array(long[] values) {
     return arena.allocate(JAVA_LONG, Dnnl.DNNL_MAX_NDIMS()).copyFrom(MemorySegment.ofArray(values));
   }

@@ -47,7 +47,7 @@ final class Primitive {
 
   /** The memory descriptor of an argument, valid while this is held. */
   MemorySegment describe(int argument) {
-    return Dnnl.dnnl_primitive_desc_query_md(descriptor, Dnnl.dnnl_query_exec_arg_md(), argument);
+    return Descriptors.argument(descriptor, argument);
   }
 
   /** The size of an argument, or 0 if the primitive has no use for it. */

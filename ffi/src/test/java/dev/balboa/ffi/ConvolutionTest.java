@@ -104,6 +104,16 @@ class ConvolutionTest {
   }
 
   @Test
+  void paddingDoesNotTakeAPackedFilterPastTheLimit() {
+    // 1 GB when plain, but most kernels pad the one output channel to a whole vector.
+    ConvolutionShape shape = shape(1, 1 << 28, 1, 1, same(1, 1));
+    try (Convolution convolution = Convolution.of(Pass.FILTER_GRADIENT, shape)) {
+      long packed = convolution == null ? 0 : convolution.packedFilterBytes();
+      assertThat(packed).isLessThanOrEqualTo(Integer.MAX_VALUE);
+    }
+  }
+
+  @Test
   void aClosedLeaseRefusesWorkAndLeavesOthersAlone() {
     ConvolutionShape shape = shape(1, 3, 3, 1, same(8, 3));
     Convolution closed = Convolution.of(Pass.FORWARD, shape);

@@ -80,7 +80,6 @@ class LoaderTest {
     builder.environment().clear();
     builder.environment().put("OMP_NUM_THREADS", "4");
     builder.environment().put("OMP_PROC_BIND", "true");
-    builder.environment().put("ONEDNN_DEFAULT_FPMATH_MODE", "bf16");
     return builder;
   }
 

@@ -3,11 +3,12 @@ package dev.balboa.ffi;
 import dev.balboa.ffi.Convolution.Pass;
 import dev.balboa.ffi.Pooling.Kind;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executors;
-import java.util.stream.Stream;
+import java.util.function.LongUnaryOperator;
 
 /** Loads oneDNN in a JVM of its own, on an interrupted thread, and prints how it fared. */
 final class Probe {
@@ -47,18 +48,26 @@ final class Probe {
     }
   }
 
+  /** Calls that are large enough for oneDNN to share among threads, if it were let. */
   private static void work() {
-    WindowAxis axis = Axes.same(16, 3);
-    NaiveConvolution naive =
-        new NaiveConvolution(new ConvolutionShape(4, 8, 8, 1, List.of(axis, axis)));
-    Stream.of(Pass.values()).forEach(naive::check);
+    List<WindowAxis> axes = List.of(Axes.same(16, 3), Axes.same(16, 3));
     int n = 256;
-    try (Blocks blocks = new Blocks();
-        Pooling pooling =
-            Pooling.backward(Kind.MAX, new PoolingShape(8, 32, List.of(axis, axis)))) {
-      long x = blocks.of(new float[n * n]);
-      OneDnn.sgemm(false, false, n, n, n, x, n, x, n, 0, blocks.floats(n * n), n);
-      pooling.runBackward(x, x, blocks.floats(n * n), blocks.bytes(pooling.scratchBytes()));
+    try (Arena arena = Arena.ofConfined()) {
+      LongUnaryOperator block = bytes -> arena.allocate(bytes, 64).address();
+      long x = block.applyAsLong((long) Float.BYTES * n * n);
+      long y = block.applyAsLong((long) Float.BYTES * n * n);
+      OneDnn.sgemm(false, false, n, n, n, x, n, x, n, 0, y, n);
+      for (Pass pass : Pass.values()) {
+        try (Convolution convolution =
+            Convolution.of(pass, new ConvolutionShape(4, 16, 16, 1, axes))) {
+          long packed = block.applyAsLong(convolution.packedFilterBytes());
+          convolution.packFilter(x, packed);
+          convolution.run(x, packed, y, block.applyAsLong(convolution.scratchBytes()));
+        }
+      }
+      try (Pooling pooling = Pooling.backward(Kind.MAX, new PoolingShape(8, 32, axes))) {
+        pooling.runBackward(x, x, y, block.applyAsLong(pooling.scratchBytes()));
+      }
     }
   }
 
