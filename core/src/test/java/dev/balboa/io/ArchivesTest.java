@@ -6,6 +6,7 @@ import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.zeros;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -20,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -114,6 +116,22 @@ class ArchivesTest {
       notes.append('"').append(i).append("\":\"\",");
     }
     refused(notes.toString(), "more than 500000 entries");
+  }
+
+  @Test
+  void writesNoMoreEntriesThanItReads() {
+    Tensor one = zeros(1);
+    Map<String, Tensor> many = new HashMap<>();
+    while (many.size() <= ReadLimits.MOST_ENTRIES) {
+      many.put("t" + many.size(), one);
+    }
+    Path file = folder.resolve("many");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Npz.write(file, many))
+        .withMessageContaining("at most 500000 entries");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Safetensors.write(file, many))
+        .withMessageContaining("at most 500000 entries");
   }
 
   @Test

@@ -6,8 +6,10 @@ import static dev.balboa.Balboa.setNativeMemoryLimit;
 import static dev.balboa.Balboa.trace;
 import static dev.balboa.Balboa.variable;
 import static dev.balboa.Balboa.zeros;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import com.sun.management.ThreadMXBean;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
@@ -17,6 +19,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,5 +71,21 @@ class ReadersMemoryTest {
     } finally {
       setNativeMemoryLimit(usual);
     }
+  }
+
+  /** The reader keeps several rows for each separator that it tries. */
+  @Test
+  void aCopyOfAWideCsvRowTakesAFewBytesACell() {
+    int width = 200_000;
+    CsvCells row = new CsvCells(',');
+    for (int cell = 0; cell < width; cell++) {
+      row.handleField(cell, new char[] {'1'}, 0, 1, false);
+    }
+    ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+    long before = threads.getCurrentThreadAllocatedBytes();
+    List<String> texts = row.texts();
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(10L * width);
+    assertThat(texts.getLast()).isEqualTo("1");
+    assertThat(texts.size()).isEqualTo(width);
   }
 }

@@ -14,9 +14,11 @@ import dev.balboa.Tensor;
 import dev.balboa.graph.Graph;
 import dev.balboa.tensorflow.GraphFiles;
 import dev.balboa.tensorflow.GraphSummary;
+import dev.balboa.tensorflow.OpLoader;
 import dev.balboa.testing.TfNodes;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +27,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.tensorflow.proto.AttrValue;
@@ -88,6 +91,22 @@ class RefusalsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> graph.run(Map.of(), List.of("y")))
         .withMessageContaining("more than 1024 tensors");
+  }
+
+  @Test
+  void aMainOpThatOverflowsFailsTheRead(@TempDir Path folder) throws IOException {
+    OpLoader.register("TestOverflow", _ -> _ -> List.of(tensor(Math.toIntExact(1L << 40))));
+    Files.writeString(
+        folder.resolve("saved_model.pbtxt"),
+        """
+        meta_graphs {
+          graph_def {
+            node { name: 'y' op: 'TestOverflow' } }
+          collection_def { key: 'saved_model_main_op' value { node_list { value: 'y' } } } }
+        """);
+    assertThatIOException()
+        .isThrownBy(() -> GraphFiles.read(folder))
+        .withMessageContainingAll("main op fails", "overflow");
   }
 
   @Test

@@ -54,7 +54,10 @@ public final class MainOp {
       if (!runnable.isEmpty()) {
         graph.runTargets(Map.of(), runnable);
       }
-    } catch (IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException failure) {
+    } catch (IllegalArgumentException
+        | IllegalStateException
+        | IndexOutOfBoundsException
+        | ArithmeticException failure) {
       throw new IOException(file + ": its main op fails: " + failure.getMessage(), failure);
     }
   }
