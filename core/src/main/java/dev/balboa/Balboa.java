@@ -10,15 +10,16 @@ import dev.balboa.internal.control.WhileLoops;
 import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.functions.Arrangements;
 import dev.balboa.internal.functions.Contractions;
+import dev.balboa.internal.functions.Covariances;
 import dev.balboa.internal.functions.Grids;
 import dev.balboa.internal.functions.Interpolation;
-import dev.balboa.internal.functions.Relations;
 import dev.balboa.internal.jit.CompiledFunction;
 import dev.balboa.internal.ops.BetaInc;
 import dev.balboa.internal.ops.BinaryOps;
 import dev.balboa.internal.ops.Comparisons;
 import dev.balboa.internal.ops.Concat;
 import dev.balboa.internal.ops.Creation;
+import dev.balboa.internal.ops.FullConvolution;
 import dev.balboa.internal.ops.MathOps;
 import dev.balboa.internal.ops.SpecialOps;
 import dev.balboa.internal.ops.Where;
@@ -568,12 +569,12 @@ public final class Balboa {
 
   /** Returns the covariances of variables, each a row of observations. */
   public static Tensor cov(Tensor rows, Correction correction) {
-    return Relations.cov(rows, correction);
+    return Covariances.cov(rows, correction);
   }
 
   /** Returns the correlation coefficients of variables, each a row of observations. */
   public static Tensor corrcoef(Tensor rows) {
-    return Relations.corrcoef(rows);
+    return Covariances.corrcoef(rows);
   }
 
   /**
@@ -591,7 +592,7 @@ public final class Balboa {
 
   /** Returns a part of the convolution of two vectors. */
   public static Tensor convolve(Tensor a, Tensor b, ConvolveMode mode) {
-    return Interpolation.convolve(a, b, mode);
+    return FullConvolution.apply(a, b, mode);
   }
 
   /** Returns whether two tensors have the same shape and equal values. NaN equals nothing. */

@@ -5,7 +5,6 @@ import dev.balboa.internal.functions.Contractions;
 import dev.balboa.internal.functions.Counting;
 import dev.balboa.internal.functions.Grids;
 import dev.balboa.internal.functions.Over;
-import dev.balboa.internal.functions.Relations;
 import dev.balboa.internal.functions.Selection;
 import dev.balboa.internal.functions.Sorting;
 import dev.balboa.internal.index.IndexParser;
@@ -891,7 +890,7 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * Returns where {@code |this - other| <= absolute + relative * |other|}. NaN is close to nothing.
    */
   default Tensor isClose(Tensor other, double relative, double absolute) {
-    return Relations.isClose("isClose", this, other, relative, absolute);
+    return Comparisons.isClose("isClose", this, other, relative, absolute);
   }
 
   /** Returns whether every element is close to another tensor's, within NumPy's 1e-5 and 1e-8. */
@@ -902,7 +901,7 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
   /** Returns whether {@link #isClose(Tensor, double, double)} holds everywhere. */
   default boolean allClose(Tensor other, double relative, double absolute) {
     return JavaArrays.onlyElement(
-            "allClose", Relations.isClose("allClose", this, other, relative, absolute).all())
+            "allClose", Comparisons.isClose("allClose", this, other, relative, absolute).all())
         != 0;
   }
 

@@ -30,7 +30,7 @@ public final class Gathers {
         3 + bytes / 10.0,
         (start, end) -> {
           for (long i = start; i < end; ) {
-            long origin = addressOf(source, sizes, axis, i / count);
+            long origin = source.addressAt(sizes, axis, i / count);
             for (long at = i % count; at < count && i < end; at++, i++) {
               long from = origin + Memory.getLong(positions + at * Long.BYTES) * stride;
               long to = result + i * bytes;
@@ -70,16 +70,5 @@ public final class Gathers {
             Memory.setLong(result + line * Long.BYTES, at);
           }
         });
-  }
-
-  /** Returns the address at a row-major position among the first few axes. */
-  private static long addressOf(Operand source, long[] sizes, int axes, long position) {
-    long address = source.address();
-    long rest = position;
-    for (int axis = axes - 1; axis >= 0; axis--) {
-      address += rest % sizes[axis] * source.strides()[axis];
-      rest /= sizes[axis];
-    }
-    return address;
   }
 }

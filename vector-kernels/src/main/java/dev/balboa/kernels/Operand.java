@@ -31,4 +31,15 @@ public record Operand(long address, long[] strides) {
     return new Operand(
         address + position * strides[0], Arrays.copyOfRange(strides, 1, strides.length));
   }
+
+  /** Returns the address at a row-major position among the first few axes. */
+  public long addressAt(long[] sizes, int axes, long position) {
+    long at = address;
+    long rest = position;
+    for (int axis = axes - 1; axis >= 0; axis--) {
+      at += rest % sizes[axis] * strides[axis];
+      rest /= sizes[axis];
+    }
+    return at;
+  }
 }

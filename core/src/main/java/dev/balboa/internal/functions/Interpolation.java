@@ -3,19 +3,16 @@ package dev.balboa.internal.functions;
 import static dev.balboa.Balboa.where;
 
 import dev.balboa.Balboa;
-import dev.balboa.ConvolveMode;
 import dev.balboa.DType;
-import dev.balboa.InvalidShapeException;
 import dev.balboa.Side;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.FullConvolution;
 import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 
-/** Linear interpolation and convolution of vectors. */
+/** Linear interpolation. */
 public final class Interpolation {
   private Interpolation() {}
 
@@ -24,7 +21,7 @@ public final class Interpolation {
    */
   public static Tensor interp(Tensor x, Tensor knots, Tensor values) {
     String op = "interp";
-    requireVectors(op, knots, values);
+    Axes.requireVectors(op, knots, values);
     DType met =
         Types.promote(Types.promote(Dispatch.usable(op, x).dtype(), knots.dtype()), values.dtype());
     DType type = Types.exactFloating(met);
@@ -64,34 +61,5 @@ public final class Interpolation {
     Tensor weighted =
         low.mul(Balboa.sub(1, fraction)).add(where(fraction.eq(0), 0, high).mul(fraction));
     return where(usual, low.add(where(usual, gap, 0).mul(fraction)), weighted);
-  }
-
-  /** Returns a part of the convolution of two vectors. */
-  public static Tensor convolve(Tensor a, Tensor v, ConvolveMode mode) {
-    requireVectors("convolve", a, v);
-    DType type = Types.promote(a.dtype(), v.dtype());
-    Tensor n = Size.of(a, 0).tensor();
-    Tensor m = Size.of(v, 0).tensor();
-    Tensor margin = n.minimum(m).sub(1);
-    Tensor longer = n.maximum(m);
-    Tensor start =
-        mode == ConvolveMode.FULL
-            ? Balboa.tensor(0L)
-            : mode == ConvolveMode.SAME ? margin.floorDivide(2) : margin;
-    Tensor length =
-        mode == ConvolveMode.FULL
-            ? longer.add(margin)
-            : mode == ConvolveMode.SAME ? longer : longer.sub(margin);
-    Tensor checked = Require.that("convolve", margin.ge(0), "neither vector may be empty", length);
-    return FullConvolution.of(a.cast(type), v.cast(type), Size.of(start), Size.of(checked));
-  }
-
-  private static void requireVectors(String op, Tensor first, Tensor second) {
-    for (Tensor vector : new Tensor[] {first, second}) {
-      if (Dispatch.usable(op, vector).rank() != 1 || vector.shape().size(0) == 0) {
-        throw new InvalidShapeException(
-            "%s: takes vectors that are not empty, not %s.".formatted(op, Spec.of(vector)));
-      }
-    }
   }
 }

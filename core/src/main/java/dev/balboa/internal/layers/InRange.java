@@ -7,12 +7,11 @@ import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Int64 numbers, checked to lie from 0 up to, but without, a count. Unlike indices, labels and ids
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the user's op
  * @param noun what a message calls one of the numbers
  */
-public record InRange(String name, String noun) implements SimpleOp {
+public record InRange(String name, String noun) implements DiscreteOp {
   /** Checks the type and calls the op. */
   public Tensor apply(Tensor numbers, Size count) {
     if (!Dispatch.usable(name, numbers).dtype().isInteger()) {
@@ -53,17 +52,12 @@ public record InRange(String name, String noun) implements SimpleOp {
   }
 
   @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
-  }
-
-  /** TensorFlow's gather fails on the CPU at a position out of range. */
-  @Override
   public Mapped batch(Size count, Mapped[] inputs) {
     Tensor limit = Stacks.sharedSizes(name, inputs[1]);
     return Mapped.rows(call(inputs[0].value(), limit));
   }
 
+  /** TensorFlow's gather fails on the CPU at a position out of range. */
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     return graph.gather(graph.range(inputs[1]), inputs[0], 0);

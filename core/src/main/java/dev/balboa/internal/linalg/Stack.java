@@ -55,12 +55,7 @@ final class Stack {
 
   Block get(long position) {
     long[] strides = operand.strides();
-    long address = operand.address();
-    long rest = position;
-    for (int axis = batch.length - 1; axis >= 0; axis--) {
-      address += rest % batch[axis] * strides[axis];
-      rest /= batch[axis];
-    }
+    long address = operand.addressAt(batch, batch.length, position);
     Matrix matrix = new Matrix(address, strides[batch.length], strides[batch.length + 1]);
     return new Block(lines, matrix, rows, columns);
   }

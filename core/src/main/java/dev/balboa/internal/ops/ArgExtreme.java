@@ -6,10 +6,10 @@ import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.PerType;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -20,7 +20,6 @@ import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.formula.Element;
 import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The position of the first largest or smallest element along an axis, or of the first NaN.
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param extreme the reduction that finds that element
  * @param axis its axis
  */
-public record ArgExtreme(Reduce extreme, int axis) implements SimpleOp {
+public record ArgExtreme(Reduce extreme, int axis) implements DiscreteOp {
   private static final PerType<Elementwise> MATCHES =
       new PerType<>(type ->
           Elementwise.of(
@@ -83,11 +82,6 @@ public record ArgExtreme(Reduce extreme, int axis) implements SimpleOp {
           spec.shape().numElements(), sizes[axis], inner, work.output(result), matches);
     }
     return result;
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   /** TensorFlow's own op skips NaN, so it only gets to find the first match. */

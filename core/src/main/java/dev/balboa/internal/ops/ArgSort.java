@@ -6,16 +6,15 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Sorts;
-import org.jspecify.annotations.Nullable;
 
 /** The positions that sort int64 keys along the last axis. Equal keys keep their order. */
-public record ArgSort() implements SimpleOp {
+public record ArgSort() implements DiscreteOp {
   /** Throws if lines of a tensor are too long to sort. Call it before they are copied. */
   public static void checkLength(String op, Tensor x, long length) {
     if (length > Sorts.LONGEST) {
@@ -55,11 +54,6 @@ public record ArgSort() implements SimpleOp {
           work.contiguous(inputs[0], DType.INT64));
     }
     return result;
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

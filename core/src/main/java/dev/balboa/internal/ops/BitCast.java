@@ -7,13 +7,12 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.machine.Memory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The same bytes, read as another type. A narrower type adds a last axis for the parts of each
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param target the result's type
  */
-public record BitCast(DType target) implements SimpleOp {
+public record BitCast(DType target) implements DiscreteOp {
   @Override
   public String name() {
     return "bitCast";
@@ -58,11 +57,6 @@ public record BitCast(DType target) implements SimpleOp {
       Memory.copy(source, work.output(result), Dense.byteSize(target, spec.shape()));
     }
     return result;
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

@@ -1,11 +1,14 @@
 package dev.balboa.internal.ops;
 
+import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Binary.Export;
 import dev.balboa.internal.ops.Binary.Gradient;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.formula.Expr;
 import java.util.function.BinaryOperator;
 
@@ -42,6 +45,21 @@ public final class Comparisons {
       logical("logicalXor", Expr::xor, (graph, a, b) -> graph.test("NotEqual", a, b));
 
   private Comparisons() {}
+
+  /** Marks where {@code |a - b| <= absolute + relative |b|}, or the two are the same infinity. */
+  public static Tensor isClose(String op, Tensor a, Tensor b, double relative, double absolute) {
+    Axes.broadcast(op, Dispatch.usable(op, a), Dispatch.usable(op, b));
+    DType met = Types.promote(a.dtype(), b.dtype());
+    DType type = Types.exactFloating(met);
+    Tensor y = b.cast(type);
+    Tensor allowed = y.abs().mul(relative).add(absolute);
+    if (met == DType.INT64 || met == DType.UINT64) {
+      // Float64 would lose a small gap between large integers. No gap is too wide for uint64.
+      return a.maximum(b).sub(a.minimum(b)).cast(DType.UINT64).cast(type).le(allowed);
+    }
+    Tensor x = a.cast(type);
+    return x.sub(y).abs().le(allowed).logicalAnd(y.isFinite()).logicalOr(x.eq(y));
+  }
 
   /** Returns whether two tensors have the same shape and equal elements. */
   public static boolean arrayEqual(Tensor a, Tensor b) {

@@ -1,17 +1,21 @@
 package dev.balboa.internal.ops;
 
+import dev.balboa.Balboa;
+import dev.balboa.ConvolveMode;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Operand;
 
@@ -23,8 +27,28 @@ import dev.balboa.kernels.Operand;
  * <p>Both operands may have the same further axes, whose entries are convolved independently.
  */
 public record FullConvolution() implements SimpleOp {
+  /** Returns a part of the convolution of two vectors. */
+  public static Tensor apply(Tensor a, Tensor v, ConvolveMode mode) {
+    Axes.requireVectors("convolve", a, v);
+    DType type = Types.promote(a.dtype(), v.dtype());
+    Tensor n = Size.of(a, 0).tensor();
+    Tensor m = Size.of(v, 0).tensor();
+    Tensor margin = n.minimum(m).sub(1);
+    Tensor longer = n.maximum(m);
+    Tensor start =
+        mode == ConvolveMode.FULL
+            ? Balboa.tensor(0L)
+            : mode == ConvolveMode.SAME ? margin.floorDivide(2) : margin;
+    Tensor length =
+        mode == ConvolveMode.FULL
+            ? longer.add(margin)
+            : mode == ConvolveMode.SAME ? longer : longer.sub(margin);
+    Tensor checked = Require.that("convolve", margin.ge(0), "neither vector may be empty", length);
+    return of(a.cast(type), v.cast(type), Size.of(start), Size.of(checked));
+  }
+
   /** Calls the op on vectors of one type. */
-  public static Tensor of(Tensor a, Tensor v, Size start, Size length) {
+  private static Tensor of(Tensor a, Tensor v, Size start, Size length) {
     return new FullConvolution().call(a, v, start.tensor(), length.tensor());
   }
 

@@ -7,20 +7,19 @@ import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The int64 vector 0, 1, ..., whose length is an int64 scalar. A negative length counts as 0.
  *
  * @param name the user's op
  */
-public record Iota(String name) implements SimpleOp {
+public record Iota(String name) implements DiscreteOp {
   /** Calls the op. */
   public static Tensor of(Size length) {
     return new Iota("arange").call(length.tensor());
@@ -43,11 +42,6 @@ public record Iota(String name) implements SimpleOp {
   @Override
   public Dense run(Dense[] inputs, Spec result) {
     return Dense.ofBits(DType.INT64, result.shape(), i -> i);
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

@@ -105,12 +105,7 @@ final class MatrixProducts {
 
   private static Matrix matrix(Operand stack, long[] batch, long position) {
     long[] strides = stack.strides();
-    long address = stack.address();
-    long rest = position;
-    for (int axis = batch.length - 1; axis >= 0; axis--) {
-      address += rest % batch[axis] * strides[axis];
-      rest /= batch[axis];
-    }
+    long address = stack.addressAt(batch, batch.length, position);
     return new Matrix(address, strides[strides.length - 2], strides[strides.length - 1]);
   }
 }

@@ -6,12 +6,11 @@ import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks indices against a size, an int64 scalar, and gives them as int64 positions.
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param target what is indexed, for a message
  * @param wraps whether negative indices count from the end
  */
-public record Resolve(String name, String target, boolean wraps) implements SimpleOp {
+public record Resolve(String name, String target, boolean wraps) implements DiscreteOp {
   /** Resolves indices along an axis of a tensor. */
   public static Tensor along(String op, Tensor indices, Tensor x, int axis) {
     return new Resolve(op, "axis " + axis + " of " + Spec.of(x), true)
@@ -59,11 +58,6 @@ public record Resolve(String name, String target, boolean wraps) implements Simp
           name, work, inputs[0], inputs[1].bitsAt(0), wraps, () -> target, work.output(result));
     }
     return result;
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

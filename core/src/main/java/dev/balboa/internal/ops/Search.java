@@ -6,8 +6,8 @@ import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -15,7 +15,6 @@ import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Sorts;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * For each int64 key of the second input, how many of the first, a sorted vector, lie before it. If
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param afterEquals whether equal keys count as lying before
  */
-public record Search(boolean afterEquals) implements SimpleOp {
+public record Search(boolean afterEquals) implements DiscreteOp {
   @Override
   public String name() {
     return "searchSorted";
@@ -51,11 +50,6 @@ public record Search(boolean afterEquals) implements SimpleOp {
           afterEquals);
     }
     return result;
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

@@ -8,15 +8,14 @@ import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import org.jspecify.annotations.Nullable;
 
 /** A tensor's sizes, as an int64 vector. */
-public record ShapeOf() implements SimpleOp {
+public record ShapeOf() implements DiscreteOp {
   /** Returns a tensor's size along an axis, or throws if that is unknown. */
   public static long knownSize(Tensor x, int axis) {
     long size = x.shape().size(Axes.resolve("size", x, axis));
@@ -41,11 +40,6 @@ public record ShapeOf() implements SimpleOp {
   @Override
   public Dense run(Dense[] inputs, Spec result) {
     return Sizes.vector(inputs[0].shape().toArray());
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

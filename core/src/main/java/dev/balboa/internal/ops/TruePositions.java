@@ -7,20 +7,19 @@ import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.machine.Memory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The positions of the true elements of a bool vector. Only a run can tell how many there are.
  *
  * @param name the user's op
  */
-public record TruePositions(String name) implements SimpleOp {
+public record TruePositions(String name) implements DiscreteOp {
   /** Returns the row-major positions of a tensor's elements that are true or not zero. */
   public static Tensor of(String op, Tensor x) {
     return new TruePositions(op).call(x.cast(DType.BOOL).flatten());
@@ -45,11 +44,6 @@ public record TruePositions(String name) implements SimpleOp {
       }
     }
     return result;
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

@@ -7,8 +7,8 @@ import dev.balboa.internal.control.Scan;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -18,7 +18,6 @@ import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Workers;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Random numbers, as TensorFlow's stateless ops make them. The inputs are two int64 vectors: the
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind the distribution
  * @param type float32 or float64, or int32 or int64 for plain bits
  */
-public record Draw(Kind kind, DType type) implements SimpleOp {
+public record Draw(Kind kind, DType type) implements DiscreteOp {
   /** Blocks are made so many at a time, which stay in the level 1 cache. */
   private static final int CHUNK_BLOCKS = 256;
 
@@ -187,11 +186,6 @@ public record Draw(Kind kind, DType type) implements SimpleOp {
     } else {
       Memory.setDouble(address, value);
     }
-  }
-
-  @Override
-  public @Nullable Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return null;
   }
 
   @Override

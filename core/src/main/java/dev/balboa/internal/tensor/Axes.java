@@ -87,4 +87,14 @@ public final class Axes {
     }
     return text.toString();
   }
+
+  /** Throws unless both tensors are vectors that have elements. */
+  public static void requireVectors(String op, Tensor first, Tensor second) {
+    for (Tensor vector : new Tensor[] {first, second}) {
+      if (Dispatch.usable(op, vector).rank() != 1 || vector.shape().size(0) == 0) {
+        throw new InvalidShapeException(
+            "%s: takes vectors that are not empty, not %s.".formatted(op, Spec.of(vector)));
+      }
+    }
+  }
 }

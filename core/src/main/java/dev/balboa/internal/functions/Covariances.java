@@ -2,36 +2,19 @@ package dev.balboa.internal.functions;
 
 import dev.balboa.Balboa;
 import dev.balboa.Correction;
-import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Reduce;
 import dev.balboa.internal.ops.Spread;
-import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 
-/** How close values are, and how variables move together. */
-public final class Relations {
-  private Relations() {}
-
-  /** Marks where {@code |a - b| <= absolute + relative |b|}, or the two are the same infinity. */
-  public static Tensor isClose(String op, Tensor a, Tensor b, double relative, double absolute) {
-    Axes.broadcast(op, Dispatch.usable(op, a), Dispatch.usable(op, b));
-    DType met = Types.promote(a.dtype(), b.dtype());
-    DType type = Types.exactFloating(met);
-    Tensor y = b.cast(type);
-    Tensor allowed = y.abs().mul(relative).add(absolute);
-    if (met == DType.INT64 || met == DType.UINT64) {
-      // Float64 would lose a small gap between large integers. No gap is too wide for uint64.
-      return a.maximum(b).sub(a.minimum(b)).cast(DType.UINT64).cast(type).le(allowed);
-    }
-    Tensor x = a.cast(type);
-    return x.sub(y).abs().le(allowed).logicalAnd(y.isFinite()).logicalOr(x.eq(y));
-  }
+/** How variables move together. */
+public final class Covariances {
+  private Covariances() {}
 
   /** Returns the covariances of the rows; for a vector, its variance. */
   public static Tensor cov(Tensor rows, Correction correction) {
