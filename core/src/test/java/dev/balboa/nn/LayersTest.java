@@ -147,4 +147,20 @@ class LayersTest {
   private static void refused(String words, Runnable call) {
     assertThatIllegalArgumentException().isThrownBy(call::run).withMessageContaining(words);
   }
+
+  @Test
+  void layerNormIgnoresALargeMean() {
+    for (int length : new int[] {7, 768, 20_000}) {
+      Tensor constant = ones(2, length).mul(1234.567);
+      assertEquals(
+          0, Norms.layerNorm(constant, ones(length), zeros(length)).abs().max().item(), 1e-5);
+
+      // Sixteenths can be added to a million exactly.
+      Tensor x = rng(1).integers(-16, 16, Shape.of(2, length)).div(16).cast(FLOAT32);
+      Expect.close(
+          Norms.layerNorm(x, ones(length), zeros(length)),
+          Norms.layerNorm(x.add(1e6), ones(length), zeros(length)),
+          "rows of " + length);
+    }
+  }
 }

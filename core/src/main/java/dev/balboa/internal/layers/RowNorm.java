@@ -93,7 +93,7 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
       long scale = Bounds.check(work.contiguous(inputs[1], DType.FLOAT32), length * Float.BYTES);
       long offset = Bounds.check(work.contiguous(inputs[2], DType.FLOAT32), length * Float.BYTES);
       long y = work.output(result);
-      AtomicBoolean overflows = new AtomicBoolean();
+      AtomicBoolean isUnfit = new AtomicBoolean();
       Workers.split(
           parts,
           NANOS_PER_ELEMENT * step * length,
@@ -111,13 +111,14 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
                         offset,
                         Bounds.check(y + skipped, bytes),
                         scratch);
-                if (RowOverflow.occurred(x + skipped, y + skipped, offset, count, length)) {
-                  overflows.set(true);
+                if (RowOverflow.occurred(x + skipped, y + skipped, offset, count, length)
+                    || (centred && FlatRows.anyIn(x + skipped, count, length))) {
+                  isUnfit.set(true);
                 }
               }
             }
           });
-      return overflows.get() ? null : result;
+      return isUnfit.get() ? null : result;
     }
   }
 
@@ -127,8 +128,9 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
     return LayerNormalization.of(kind, rows, length, (float) epsilon);
   }
 
+  /** Centring twice takes off what rounding the mean has left. */
   private Tensor composed(Tensor x, Tensor scale, Tensor offset) {
-    return standardise(x).rows().mul(scale).add(offset);
+    return standardise(centre(x)).rows().mul(scale).add(offset);
   }
 
   private Standard standardise(Tensor x) {
