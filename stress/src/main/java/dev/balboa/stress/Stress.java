@@ -4,6 +4,7 @@ import dev.balboa.stress.fuzz.Fuzz;
 import dev.balboa.stress.huge.Huge;
 import dev.balboa.stress.kill.Kill;
 import dev.balboa.stress.onednn.OneDnnSearch;
+import dev.balboa.stress.scaling.Scaling;
 import dev.balboa.stress.soak.Jvms;
 import dev.balboa.stress.soak.Soak;
 import picocli.CommandLine;
@@ -14,7 +15,15 @@ import picocli.CommandLine.ScopeType;
 /** The launcher's {@code stress} command. A run that finds a fault exits with status 1. */
 @Command(
     name = "balboa stress",
-    subcommands = {Huge.class, Fuzz.class, Kill.class, Soak.class, Jvms.class, OneDnnSearch.class})
+    subcommands = {
+      Huge.class,
+      Fuzz.class,
+      Kill.class,
+      Soak.class,
+      Jvms.class,
+      OneDnnSearch.class,
+      Scaling.class
+    })
 public final class Stress {
   @Option(
       names = {"-h", "--help"},

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,13 +58,13 @@ public record Cond(Body whenTrue, Body whenFalse) implements Op {
       @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
     List<Tensor> operands = Lists.from(List.of(inputs), 1);
     BitSet reached = Influence.of(this).inputsOf(i -> upstream[i] != null);
-    List<Integer> positions =
-        Lists.positions(0, operands.size(), i -> wanted[i + 1] && reached.get(i));
+    IntPredicate isNeeded = i -> wanted[i + 1] && reached.get(i);
+    List<Integer> positions = Lists.positions(0, operands.size(), isNeeded);
     Function<Body, List<Tensor>> backward =
         branch -> {
           List<Tensor> arguments = branch.arguments(operands);
           List<@Nullable Tensor> shares =
-              Pullback.of(name(), x -> branch.apply(name(), x), arguments, positions::contains)
+              Pullback.of(name(), x -> branch.apply(name(), x), arguments, isNeeded)
                   .apply(Arrays.asList(upstream));
           return positions.stream()
               .map(i -> Pullback.orZeros(shares.get(i), arguments.get(i)))

@@ -40,7 +40,11 @@ final class Influence {
       return new Influence(Collections.nCopies(loop.step().results().size(), NONE));
     }
     List<BitSet> once = of(loop.step());
-    return new Influence(Lists.of(once.size(), i -> repeated(loop, once, i)));
+    List<BitSet> repeated = new ArrayList<>();
+    while (repeated.size() < once.size()) {
+      repeated.add(nextRepeated(loop, once, repeated));
+    }
+    return new Influence(repeated);
   }
 
   /** Returns the inputs that some results reach. */
@@ -51,18 +55,29 @@ final class Influence {
   }
 
   /** Returns whether a result reaches any of some inputs. */
-  boolean reaches(int result, IntPredicate inputs) {
-    return byResult.get(result).stream().anyMatch(inputs);
+  boolean reaches(int result, BitSet inputs) {
+    return byResult.get(result).intersects(inputs);
   }
 
-  private static BitSet repeated(Loop loop, List<BitSet> once, int result) {
+  /**
+   * Follows a result back through the state. What an earlier result reaches is followed already.
+   */
+  private static BitSet nextRepeated(Loop loop, List<BitSet> once, List<BitSet> earlier) {
+    int result = earlier.size();
     BitSet reached = (BitSet) once.get(result).clone();
     if (result < loop.carries() && loop.step().resultSpec(result).dtype().isFloating()) {
       reached.set(result);
     }
-    for (int before = 0; before < reached.cardinality(); ) {
-      before = reached.cardinality();
-      reached.get(0, loop.carries()).stream().forEach(state -> reached.or(once.get(state)));
+    BitSet followed = new BitSet();
+    for (BitSet open = reached.get(0, loop.carries()); !open.isEmpty(); ) {
+      int state = Math.max(open.previousSetBit(result - 1), open.nextSetBit(0));
+      if (state < result) {
+        followed.or(earlier.get(state));
+      }
+      followed.set(state);
+      reached.or((state < result ? earlier : once).get(state));
+      open = reached.get(0, loop.carries());
+      open.andNot(followed);
     }
     return reached;
   }

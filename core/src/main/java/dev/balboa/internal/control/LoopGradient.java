@@ -10,12 +10,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,12 +50,13 @@ final class LoopGradient {
     this.saved = changingState(loop);
     Influence influence = Influence.of(loop);
     BitSet reached = influence.inputsOf(i -> upstream[1 + i] != null);
-    IntPredicate needed = i -> wanted[1 + i] && reached.get(i);
+    BitSet needed = new BitSet();
+    reached.stream().filter(i -> wanted[1 + i]).forEach(needed::set);
     this.followedState =
         Lists.positions(0, carries, i -> reached.get(i) && influence.reaches(i, needed));
     this.sequences = Lists.positions(carries, constants, _ -> true);
-    this.wantedSequences = Lists.positions(carries, constants, needed);
-    this.wantedConstants = Lists.positions(constants, inputs.length - 1, needed);
+    this.wantedSequences = Lists.positions(carries, constants, needed::get);
+    this.wantedConstants = Lists.positions(constants, inputs.length - 1, needed::get);
     this.seededOutputs =
         Lists.positions(
             carries,
@@ -69,7 +70,8 @@ final class LoopGradient {
     if (!form.label().backPropagate() || form.carries().stream().anyMatch(Carry::varies)) {
       return loop;
     }
-    List<Integer> missing = changingState(loop).stream().filter(i -> stackOf(loop, i) < 0).toList();
+    int[] stacks = stacksOf(loop);
+    List<Integer> missing = changingState(loop).stream().filter(i -> stacks[i] < 0).toList();
     List<LoopForm.Output> outputs = new ArrayList<>(form.outputs());
     missing.forEach(i -> outputs.add(new LoopForm.Output(form.carries().get(i).subject(), i)));
     return new Loop(
@@ -79,14 +81,22 @@ final class LoopGradient {
   /** Returns the positions in the state that the step both reads and changes. */
   private static List<Integer> changingState(Loop loop) {
     Body step = loop.step();
+    BitSet read = step.inputsRead();
     return Lists.positions(
-        0, loop.carries(), i -> step.reads(i) && !step.results().get(i).equals(new Value(i, 0)));
+        0, loop.carries(), i -> read.get(i) && !step.results().get(i).equals(new Value(i, 0)));
   }
 
-  /** Returns the step's result that is some input unchanged and is stacked, or -1. */
-  private static int stackOf(Loop loop, int input) {
-    int position = loop.step().results().lastIndexOf(new Value(input, 0));
-    return position < loop.carries() ? -1 : position;
+  /** Returns, for each part of the state, the step's result that stacks it unchanged, or -1. */
+  private static int[] stacksOf(Loop loop) {
+    int[] stacks = new int[loop.carries()];
+    Arrays.fill(stacks, -1);
+    List<Value> results = loop.step().results();
+    for (int i = stacks.length; i < results.size(); i++) {
+      if (results.get(i).node() < stacks.length) {
+        stacks[results.get(i).node()] = i;
+      }
+    }
+    return stacks;
   }
 
   @Nullable Tensor[] gradients() {
@@ -94,7 +104,8 @@ final class LoopGradient {
     followedState.forEach(i -> start.add(Pullback.orZeros(upstream.get(i), results.get(i))));
     wantedConstants.forEach(i -> start.add(emptySum(inputs.get(i))));
     List<Tensor> rows = new ArrayList<>(Lists.pick(inputs, sequences));
-    saved.forEach(i -> rows.add(results.get(stackOf(loop, i))));
+    int[] stacks = stacksOf(loop);
+    saved.forEach(i -> rows.add(results.get(stacks[i])));
     seededOutputs.forEach(i -> rows.add(Objects.requireNonNull(upstream.get(i))));
     LoopForm.Kind kind =
         loop.form().kind() == LoopForm.Kind.BACKWARD
@@ -124,7 +135,7 @@ final class LoopGradient {
     Body step = loop.step();
     List<Tensor> arguments = step.arguments(before);
     Set<Integer> followed =
-        Set.copyOf(Lists.concat(followedState, wantedSequences, wantedConstants));
+        new HashSet<>(Lists.concat(followedState, wantedSequences, wantedConstants));
     List<@Nullable Tensor> shares =
         Pullback.of(loop.name(), x -> step.apply(loop.name(), x), arguments, followed::contains)
             .apply(Arrays.asList(seeds));

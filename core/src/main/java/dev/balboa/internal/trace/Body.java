@@ -6,6 +6,7 @@ import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.trace.Node.Value;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -54,10 +55,12 @@ public final class Body {
     };
   }
 
-  /** Returns whether any node or result reads an input. */
-  public boolean reads(int input) {
-    Value value = new Value(input, 0);
-    return results.contains(value) || nodes.stream().anyMatch(n -> n.inputs().contains(value));
+  /** Returns the positions of the inputs that some node or result reads. */
+  public BitSet inputsRead() {
+    BitSet read = new BitSet();
+    results.forEach(value -> read.set(value.node()));
+    nodes.forEach(node -> node.inputs().forEach(value -> read.set(value.node())));
+    return read.get(0, inputs.size());
   }
 
   /** Returns this body with some of its inputs as further results. */

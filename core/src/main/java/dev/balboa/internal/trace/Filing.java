@@ -5,11 +5,6 @@ import dev.balboa.graph.CollectionKey;
 import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.state.Holders;
-import dev.balboa.internal.tensor.Spec;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -109,35 +104,9 @@ public final class Filing {
   public static void assignments(
       CollectionKey<?> key, String name, Cell cell, UnaryOperator<Tensor> result) {
     GraphRecorder graph = graph();
-    if (graph == null) {
-      return;
+    if (graph != null) {
+      graph.fileAssignments(key, name, cell, result);
     }
-    // Code that is recorded apart gets a new map, so this one stays as the function leaves it.
-    Map<Cell, Tensor> last = graph.assigned;
-    graph.apart(() -> {
-      List<Integer> after = new ArrayList<>();
-      last.forEach((assigned, value) -> {
-        if (assigned.equals(cell) || assigned.role() == Cell.Role.GENERATOR) {
-          after.add(assignment(graph, assigned, value));
-        }
-      });
-      Tensor value = result.apply(Objects.requireNonNullElseGet(last.get(cell), cell::value));
-      String scoped = graph.tracing.place().scope() + name;
-      Node output = new Node.Output(scoped, graph.valueOf(value), Spec.of(value), after, false);
-      graph.file(new Entry(key, new Block(graph.add(output).node(), value)));
-    });
-  }
-
-  /** Returns the position of the last node that stores a value in a variable. */
-  private static int assignment(GraphRecorder graph, Cell cell, Tensor tensor) {
-    Node.Value value = graph.valueOf(tensor);
-    int position = graph.nodes.size() - 1;
-    while (!(graph.nodes.get(position) instanceof Node.Assign assign
-        && assign.cell().equals(cell)
-        && assign.value().equals(value))) {
-      position--;
-    }
-    return position;
   }
 
   private static @Nullable GraphRecorder graph() {

@@ -1,6 +1,7 @@
 package dev.balboa.internal.trace;
 
 import dev.balboa.Tensor;
+import dev.balboa.graph.CollectionKey;
 import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
@@ -13,13 +14,17 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Records a whole graph, with its inputs, outputs, assignments and collections. */
@@ -27,8 +32,17 @@ public final class GraphRecorder extends Recorder {
   private final List<Filing.Entry> filed = new ArrayList<>();
   private final Deque<Runnable> deferred = new ArrayDeque<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  /** Each assignment so far, so that a block can tell what it changed from its own few. */
+  private final List<Change> changes = new ArrayList<>();
+
+  /** The generators among the variables that are assigned. */
+  private Set<Cell> generators = new LinkedHashSet<>();
+
   private Map<Cell, Integer> lastAssignments = new HashMap<>();
   private boolean isApart;
+
+  private record Change(Cell cell, @Nullable Tensor before) {}
 
   private GraphRecorder() {
     super("trace", new Tracing());
@@ -52,7 +66,7 @@ public final class GraphRecorder extends Recorder {
       return super.record(op, inputs, specs, known);
     }
     Value value = valueOf(inputs[0]);
-    List<Integer> draws = commit(assignedCells(cell -> cell.role() == Cell.Role.GENERATOR));
+    List<Integer> draws = commit(generators);
     Node output = new Node.Output(tracing.place().scope() + name, value, specs[0], draws, false);
     return new Tensor[] {new Symbol(this, add(output), specs[0], null)};
   }
@@ -87,6 +101,7 @@ public final class GraphRecorder extends Recorder {
     deferred.add(() -> {
       isApart = true;
       assigned = new LinkedHashMap<>();
+      generators = new LinkedHashSet<>();
       lastAssignments = new HashMap<>();
       Tracing.within(
           place,
@@ -99,11 +114,9 @@ public final class GraphRecorder extends Recorder {
 
   /** Runs some code, and adds a node that gives its result, if any, and makes its assignments. */
   Filing.Block block(String name, Supplier<? extends @Nullable Tensor> block) {
-    Map<Cell, Tensor> before = new HashMap<>(assigned);
+    int start = changes.size();
     Tensor result = block.get();
-    List<Cell> changed =
-        assignedCells(
-            cell -> cell.role() == Cell.Role.GENERATOR || !read(cell).equals(before.get(cell)));
+    Set<Cell> changed = changedSince(start);
     String scoped = tracing.place().scope() + name;
     if (result == null) {
       return new Filing.Block(add(new Node.Target(scoped, commit(changed))).node(), null);
@@ -113,8 +126,48 @@ public final class GraphRecorder extends Recorder {
     return new Filing.Block(add(output).node(), result);
   }
 
-  private List<Cell> assignedCells(Predicate<Cell> test) {
-    return assigned.keySet().stream().filter(test).toList();
+  /** See {@link Filing#assignments}. */
+  void fileAssignments(CollectionKey<?> key, String name, Cell cell, UnaryOperator<Tensor> result) {
+    // Code that is recorded apart gets new collections, so these stay as the function leaves them.
+    Map<Cell, Tensor> values = assigned;
+    Map<Cell, Integer> positions = lastAssignments;
+    Set<Cell> drawn = generators;
+    apart(() -> {
+      List<Integer> after =
+          Stream.concat(Stream.of(cell), drawn.stream())
+              .map(positions::get)
+              .filter(Objects::nonNull)
+              .toList();
+      Tensor value = result.apply(Objects.requireNonNullElseGet(values.get(cell), cell::value));
+      String scoped = tracing.place().scope() + name;
+      Node output = new Node.Output(scoped, valueOf(value), Spec.of(value), after, false);
+      file(new Filing.Entry(key, new Filing.Block(add(output).node(), value)));
+    });
+  }
+
+  @Override
+  public void write(Cell cell, Tensor value) {
+    Tensor before = assigned.get(cell);
+    super.write(cell, value);
+    if (assigned.containsKey(cell)) {
+      changes.add(new Change(cell, before));
+      if (cell.role() == Cell.Role.GENERATOR) {
+        generators.add(cell);
+      }
+    }
+  }
+
+  /** Returns the variables whose values differ from before some change, and all the generators. */
+  private Set<Cell> changedSince(int start) {
+    Set<Cell> met = new HashSet<>();
+    Set<Cell> changed = new LinkedHashSet<>();
+    for (Change change : changes.subList(start, changes.size())) {
+      if (met.add(change.cell()) && !read(change.cell()).equals(change.before())) {
+        changed.add(change.cell());
+      }
+    }
+    changed.addAll(generators);
+    return changed;
   }
 
   private List<Integer> commit(Collection<Cell> cells) {

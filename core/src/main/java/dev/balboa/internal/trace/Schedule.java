@@ -9,7 +9,6 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * The nodes that some results need, in order. Running one makes ordinary calls, so an enclosing
@@ -44,9 +43,10 @@ final class Schedule {
       needed.set(fetch.node());
       lastReader[fetch.node()] = nodes.size();
     }
-    Set<Integer> given = Set.copyOf(fed);
+    BitSet given = new BitSet();
+    fed.forEach(given::set);
     for (int at = needed.length() - 1; at >= 0; at = needed.previousSetBit(at - 1)) {
-      if (given.contains(at)) {
+      if (given.get(at)) {
         needed.clear(at);
       } else {
         require(at, needed);

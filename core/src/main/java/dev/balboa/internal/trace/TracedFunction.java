@@ -10,7 +10,9 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tree.Structure;
 import dev.balboa.internal.tree.Tree;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -37,8 +39,11 @@ public final class TracedFunction<I, O> implements Traced<I, O> {
       Tree results =
           Tree.of(OP, function.apply(arguments.with(declare(recorder, arguments, names))));
       results.leaves().forEach(result -> Dispatch.usable(OP, result));
+      Set<String> inputs = new HashSet<>(inputNames);
       List<String> outputs =
-          results.structure().paths().stream().map(path -> names.unique(outputName(path))).toList();
+          results.structure().paths().stream()
+              .map(path -> names.unique(outputName(path, inputs)))
+              .toList();
       outputs.forEach(name -> outputNames.add(name + ":0"));
       this.graph = recorder.finish(outputs, results.leaves());
       this.schedule = graph.function(inputNames, outputNames);
@@ -66,9 +71,9 @@ public final class TracedFunction<I, O> implements Traced<I, O> {
     return symbols;
   }
 
-  private String outputName(String path) {
+  private static String outputName(String path, Set<String> inputs) {
     String name = path.isEmpty() ? "output" : NodeNames.legal(path);
-    return inputNames.contains(name + ":0") ? name + "_out" : name;
+    return inputs.contains(name + ":0") ? name + "_out" : name;
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.balboa.tensorflow.nodes.Vertex.Role;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of a program: its slots, and the rules of dead tokens. */
@@ -40,18 +41,21 @@ final class Activation {
     this.assumed = assumed;
   }
 
-  /** Returns a copy in which a predicate is taken to have some value. */
+  /**
+   * Returns an execution in which a predicate is taken to have some value. It shares the slots,
+   * since each step writes all of its own, and a copy for each branch would take quadratic time.
+   */
   Activation assuming(Edge predicate, boolean value) {
     Map<Edge, Boolean> more = new HashMap<>(assumed);
     more.put(predicate, value);
-    return new Activation(slots.clone(), run, more);
+    return new Activation(slots, run, more);
   }
 
   void run(List<Step> steps) {
     for (int i = 0; i < steps.size(); i++) {
       if (isUndecided(steps.get(i))) {
         freesSlots = false;
-        new RecordedSwitches(this).run(steps.subList(i, steps.size()));
+        new RecordedSwitches(this, steps.subList(i, steps.size())).run();
         return;
       }
       run(steps.get(i));
@@ -168,6 +172,16 @@ final class Activation {
             "its output %s is read, but it has %s.".formatted(i - 1, outputs.length));
       }
       slots[step.writes[i]] = i == 0 ? LIVE : outputs[i - 1];
+    }
+  }
+
+  @Nullable Object[] valuesOf(int[] some) {
+    return IntStream.of(some).mapToObj(slot -> slots[slot]).toArray();
+  }
+
+  void set(int[] some, @Nullable Object[] values) {
+    for (int i = 0; i < some.length; i++) {
+      slots[some[i]] = values[i];
     }
   }
 

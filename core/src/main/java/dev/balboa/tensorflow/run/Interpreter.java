@@ -7,6 +7,7 @@ import dev.balboa.tensorflow.nodes.Vertex;
 import dev.balboa.tensorflow.nodes.Wiring;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +70,7 @@ public final class Interpreter {
     if (plan == null) {
       plan =
           plans.add(
-              List.of(Set.copyOf(feeds.keySet()), List.copyOf(fetches), List.copyOf(targets)),
+              List.of(new HashSet<>(feeds.keySet()), List.copyOf(fetches), List.copyOf(targets)),
               plan(op, List.copyOf(feeds.keySet()), fetches, targets));
     }
     return plan.run(op, feeds);

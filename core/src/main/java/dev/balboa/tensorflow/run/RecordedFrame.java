@@ -63,9 +63,7 @@ final class RecordedFrame {
               i -> isPassedOn(merges.get(i)),
               this::test,
               this::step);
-      Activation end = iteration(last, false);
-      end.run(loop.body);
-      IntStream.of(loop.writes).forEach(slot -> outer.slots[slot] = end.slots[slot]);
+      iteration(last, false).run(loop.body);
       loop.tail.forEach(next -> outer.clear(next.writes));
     } catch (RuntimeException failure) {
       throw outer.run.blame(condition.node, failure);
