@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
 import dev.balboa.DType;
@@ -54,7 +53,6 @@ import org.tensorflow.proto.DataType;
 import org.tensorflow.proto.GraphDef;
 import org.tensorflow.proto.MetaGraphDef;
 import org.tensorflow.proto.SavedModel;
-import org.tensorflow.proto.TensorProto;
 import org.tensorflow.types.TFloat32;
 
 /** Each kind of file, with what it holds besides nodes. */
@@ -255,13 +253,13 @@ class FormatsTest {
         "AddV2",
         g.op("While", state, attr("cond", small), attr("body", scale)),
         g.named("bias", "Identity", bias));
-    String prefix = texts(g, Shape.scalar(), folder + "/variables/variables");
+    String prefix = g.texts(Shape.scalar(), folder + "/variables/variables");
     g.run(
         g.op(
             "SaveV2",
             prefix,
-            texts(g, Shape.of(2), "b", "layer/w"),
-            texts(g, Shape.of(2), "", ""),
+            g.texts(Shape.of(2), "b", "layer/w"),
+            g.texts(Shape.of(2), "", ""),
             List.of(bias, g.read(weight, FLOAT32))));
     AttrValue restore =
         g.function(
@@ -306,18 +304,8 @@ class FormatsTest {
     return g.op(
         "RestoreV2",
         prefix,
-        texts(g, Shape.of(1), name),
-        texts(g, Shape.of(1), ""),
+        g.texts(Shape.of(1), name),
+        g.texts(Shape.of(1), ""),
         attr("dtypes", List.of(FLOAT32)));
-  }
-
-  private static String texts(Script g, Shape shape, String... elements) {
-    TensorProto.Builder value =
-        TensorProto.newBuilder().setDtype(DataType.DT_STRING).setTensorShape(TfGraph.shape(shape));
-    Stream.of(elements).map(ByteString::copyFromUtf8).forEach(value::addStringVal);
-    return g.op(
-        "Const",
-        attr("dtype", DataType.DT_STRING),
-        attr("value", AttrValue.newBuilder().setTensor(value).build()));
   }
 }

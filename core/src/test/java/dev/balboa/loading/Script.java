@@ -1,5 +1,6 @@
 package dev.balboa.loading;
 
+import com.google.protobuf.ByteString;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Shape;
@@ -7,6 +8,7 @@ import dev.balboa.Tensor;
 import dev.balboa.graph.Graph;
 import dev.balboa.tensorflow.GraphFiles;
 import dev.balboa.testing.Tf.Attr;
+import dev.balboa.testing.TfGraph;
 import dev.balboa.testing.TfNodes;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ import org.tensorflow.proto.FunctionDef;
 import org.tensorflow.proto.GraphDef;
 import org.tensorflow.proto.NodeDef;
 import org.tensorflow.proto.OpDef;
+import org.tensorflow.proto.TensorProto;
 
 /**
  * Writes a graph or a function in TensorFlow's own messages. Type attributes follow from inputs.
@@ -253,5 +256,16 @@ final class Script {
         inside.put(node.getName() + ":" + port, node.getName() + ":" + output.getName() + ":" + i);
       }
     }
+  }
+
+  /** Adds a constant of strings. */
+  String texts(Shape shape, String... elements) {
+    TensorProto.Builder value =
+        TensorProto.newBuilder().setDtype(DataType.DT_STRING).setTensorShape(TfGraph.shape(shape));
+    Stream.of(elements).map(ByteString::copyFromUtf8).forEach(value::addStringVal);
+    return op(
+        "Const",
+        new Attr("dtype", DataType.DT_STRING),
+        new Attr("value", AttrValue.newBuilder().setTensor(value).build()));
   }
 }

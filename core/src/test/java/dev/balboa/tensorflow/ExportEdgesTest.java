@@ -46,6 +46,13 @@ class ExportEdgesTest {
   }
 
   @Test
+  void rowsWhoseSquaresOverflowAreNormalised() {
+    Call norm = x -> Norms.layerNorm(x.get(0), ones(2), zeros(2));
+    gives(
+        norm, List.of(tensor(0x1p100f, -0x1p100f, 0x1p127f, 0x1p127f).reshape(2, 2)), 1, -1, 0, 0);
+  }
+
+  @Test
   void floorDivisionKeepsTheSignsOfZeros() {
     List<Tensor> operands = List.of(tensor(-0.0, 0, 4, -4), tensor(2.0, -2, -2, 2));
     gives(x -> x.get(0).floorDivide(x.get(1)), operands, -0.0, -0.0, -2, -2);

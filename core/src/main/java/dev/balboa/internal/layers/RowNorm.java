@@ -179,10 +179,13 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
     Port last = graph.integers(-1);
     Port x = graph.check().channels(inputs[0], 1, inputs[1], 0);
     x = graph.check().channels(x, 1, inputs[2], 0);
-    Port rows = centred ? graph.op("Sub", x, graph.reduce("Mean", x, last, true)) : x;
+    // In float64 no sum or square of float32 overflows, and the mean has the digits to be taken
+    // off.
+    Port wide = graph.cast(x, DType.FLOAT64);
+    Port rows = centred ? graph.op("Sub", wide, graph.reduce("Mean", wide, last, true)) : wide;
     Port meanSquare = graph.reduce("Mean", graph.op("Square", rows), last, true);
-    Port deviation = graph.op("Sqrt", graph.op("AddV2", meanSquare, graph.like(x, epsilon)));
-    Port scaled = graph.op("Mul", graph.op("RealDiv", rows, deviation), inputs[1]);
-    return new Port[] {graph.op("AddV2", scaled, inputs[2])};
+    Port deviation = graph.op("Sqrt", graph.op("AddV2", meanSquare, graph.like(wide, epsilon)));
+    Port standard = graph.cast(graph.op("RealDiv", rows, deviation), x.dtype());
+    return new Port[] {graph.op("AddV2", graph.op("Mul", standard, inputs[1]), inputs[2])};
   }
 }

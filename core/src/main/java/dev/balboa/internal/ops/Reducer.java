@@ -110,7 +110,7 @@ public final class Reducer {
 
   /** Returns whether it adds the elements up. */
   boolean adds() {
-    return this == SUM;
+    return this == SUM || this == MEAN;
   }
 
   /** Returns whether an empty axis has no result. */

@@ -13,7 +13,6 @@ import dev.balboa.tensorflow.nodes.Vertex;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -57,7 +56,9 @@ public final class Checkpoint {
   private final Set<Vertex> visited = new HashSet<>();
   private final Set<String> called = new HashSet<>();
   private final Map<VariableSlot, Tensor> values = new LinkedHashMap<>();
-  private final List<VariableSlot> partitioned = new ArrayList<>();
+
+  /** The variables that are parts, with the name of the whole. */
+  private final Map<VariableSlot, String> partitioned = new LinkedHashMap<>();
 
   private Checkpoint(LoadedGraph graph, BundleReader bundle) {
     this.graph = graph;
@@ -94,8 +95,10 @@ public final class Checkpoint {
       }
     }
     values.forEach(VariableSlot::assign);
-    partitioned.forEach(
-        slot -> slot.clear("is a partition of another, and such cannot be restored."));
+    partitioned.forEach((slot, whole) ->
+        slot.clear(
+            "is part of the partitioned variable \"%s\", and those cannot be restored. Save the model without a partitioner."
+                .formatted(whole)));
   }
 
   private void enter(Source call) {
@@ -120,7 +123,7 @@ public final class Checkpoint {
     if (text(value.input(2), port).isEmpty()) {
       values.put(slot, bundle.read(text(value.input(1), port), slot.declared()));
     } else {
-      partitioned.add(slot);
+      partitioned.put(slot, text(value.input(1), port));
     }
   }
 
