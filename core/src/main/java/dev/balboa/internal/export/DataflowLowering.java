@@ -56,8 +56,7 @@ final class DataflowLowering implements ControlLowering {
     Site inside = outside.inside(new Guards(region, outside.guards(), guard));
     region.setPivot(inside.pass("pivot", "Identity", decision).node());
     // TensorFlow's optimiser rewrites x + x with a constant that waits for output 0 of x's node.
-    // That
-    // is dead if x is output 1 of a Switch, so an Identity stands between.
+    // That is dead if x is output 1 of a Switch, so an Identity stands between.
     return passed(inside, stage.write(inside, taken ? passed(inside, operands) : operands));
   }
 

@@ -22,10 +22,7 @@ import java.util.stream.LongStream;
 
 /** Collects the TensorFlow nodes that ops write for themselves. */
 public final class GraphWriter {
-  /** TensorFlow's CPU kernels broadcast in at most this many runs of axes. */
-  private static final int MOST_BROADCAST_RUNS = 5;
-
-  /** Its SelectV2 stops at this rank, even if nothing is broadcast. */
+  /** TensorFlow's SelectV2 stops at this rank, even if nothing is broadcast. */
   private static final int MOST_SELECT_AXES = 8;
 
   /** It adds float32 in one chain, whose error grows with the number of terms. */
@@ -138,7 +135,7 @@ public final class GraphWriter {
 
   /** Writes a choice that broadcasts. */
   public Port select(Port condition, Port whenTrue, Port whenFalse) {
-    requireRankAtMost(MOST_SELECT_AXES, highestRank);
+    require().rankAtMost(MOST_SELECT_AXES, highestRank);
     DType type = whenTrue.dtype();
     return node("SelectV2", condition, whenTrue, whenFalse).attr("T", type).output(type);
   }
@@ -309,37 +306,9 @@ public final class GraphWriter {
     return node.attr("Tidx", INT64).attr("keep_dims", keepDims).output(input.dtype());
   }
 
-  /** Refuses an op whose TensorFlow kernel stops at some rank. */
-  public void requireRankAtMost(int most, int rank) {
-    if (rank > most) {
-      throw refuse("TensorFlow runs it up to rank " + most + ", and this has rank " + rank);
-    }
-  }
-
-  /** Refuses images without channels, as TensorFlow's kernels on them do. */
-  public void requireChannels(long channels) {
-    if (channels == 0) {
-      throw refuse("TensorFlow needs at least one channel");
-    }
-  }
-
-  /** Refuses shapes that broadcast in more alternations than TensorFlow's kernels can. */
-  public void requireBroadcastable(Shape result, Shape... operands) {
-    int runs = 0;
-    int previous = -1;
-    for (int back = 1; back <= result.rank(); back++) {
-      int pattern = 0;
-      for (Shape operand : operands) {
-        pattern = pattern << 1 | (back > operand.rank() || operand.size(-back) == 1 ? 1 : 0);
-      }
-      if (result.size(-back) != 1 && pattern != previous) {
-        runs++;
-        previous = pattern;
-      }
-    }
-    if (runs > MOST_BROADCAST_RUNS) {
-      throw refuse("TensorFlow cannot broadcast " + Arrays.toString(operands));
-    }
+  /** Returns the refusals of what TensorFlow could not run. */
+  public KernelLimits require() {
+    return new KernelLimits(this);
   }
 
   /** Returns the exception for an op that has no faithful TensorFlow form. */

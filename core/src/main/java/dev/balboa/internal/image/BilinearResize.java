@@ -66,7 +66,7 @@ record BilinearResize(Resize composed) implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    graph.requireChannels(result.shape().size(-1));
+    graph.require().someChannels(result.shape().size(-1));
     return graph
         .typed("ResizeBilinear", inputs[0], graph.cast(inputs[1], DType.INT32))
         .attr("align_corners", composed.grid() == Resize.Grid.CORNERS)

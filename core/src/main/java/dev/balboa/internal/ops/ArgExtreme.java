@@ -92,7 +92,7 @@ public record ArgExtreme(Reduce extreme, int axis) implements DiscreteOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    graph.requireRankAtMost(7, inputs[0].rank());
+    graph.require().rankAtMost(7, inputs[0].rank());
     Port x = graph.widen(inputs[0]);
     Port best = extreme.reducer().write(graph, x, graph.integers(axis), true);
     Port matches =

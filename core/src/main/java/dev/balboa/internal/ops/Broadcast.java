@@ -68,7 +68,7 @@ public record Broadcast(String name) implements SimpleOp {
     if (inputs[0].rank() == 0) {
       return graph.fill(inputs[1], inputs[0]);
     }
-    graph.requireBroadcastable(result.shape(), inputs[0].shape());
+    graph.require().broadcastable(result.shape(), inputs[0].shape());
     return graph.typed("BroadcastTo", inputs).attr("Tidx", DType.INT64).output(result.dtype());
   }
 }

@@ -98,7 +98,7 @@ public record Narrow() implements Overwrite.View {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    graph.requireRankAtMost(8, inputs[0].rank());
+    graph.require().rankAtMost(8, inputs[0].rank());
     return graph.slice(inputs[0], inputs[1], inputs[2]);
   }
 

@@ -113,7 +113,7 @@ public record Pad() implements SimpleOp {
 
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    graph.requireRankAtMost(6, inputs[0].rank());
+    graph.require().rankAtMost(6, inputs[0].rank());
     Port after = graph.op("Sub", graph.op("Sub", inputs[2], inputs[1]), graph.shapeOf(inputs[0]));
     Port widths = graph.pack(1, inputs[1], after);
     return graph

@@ -68,8 +68,10 @@ public abstract class Pointwise implements SimpleOp {
 
   @Override
   public final Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    graph.requireBroadcastable(
-        result.shape(), Arrays.stream(inputs).map(Port::shape).toArray(Shape[]::new));
+    graph
+        .require()
+        .broadcastable(
+            result.shape(), Arrays.stream(inputs).map(Port::shape).toArray(Shape[]::new));
     return write(graph, inputs);
   }
 

@@ -111,7 +111,7 @@ public record Spread(Kind kind, Reduce sum, double epsilon) implements SimpleOp 
   /** Writes the careful way of {@link SpreadKernel}. */
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-    graph.requireBroadcastable(inputs[0].shape(), inputs[0].shape(), inputs[1].shape());
+    graph.require().broadcastable(inputs[0].shape(), inputs[0].shape(), inputs[1].shape());
     Port axes = graph.integers(Axes.marked(sum.axes()));
     Port x = graph.cast(inputs[0], FLOAT64);
     Port centre = graph.cast(inputs[1], FLOAT64);

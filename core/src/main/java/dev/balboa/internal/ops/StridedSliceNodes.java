@@ -47,7 +47,7 @@ final class StridedSliceNodes {
 
   /** Writes an op that takes a tensor, the bounds, and perhaps values. */
   Port write(GraphWriter graph, String op, Port whole, Port... values) {
-    graph.requireRankAtMost(MOST_AXES, begins.length);
+    graph.require().rankAtMost(MOST_AXES, begins.length);
     List<Port> ports =
         new ArrayList<>(
             List.of(whole, graph.integers(begins), graph.integers(ends), graph.integers(steps)));

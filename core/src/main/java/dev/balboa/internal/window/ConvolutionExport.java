@@ -36,7 +36,7 @@ final class ConvolutionExport {
 
   /** Takes the op's inputs, widened, and the shape of its result. */
   Port write(Port[] inputs, Shape result) {
-    graph.requireChannels(filterShape.size(-2));
+    graph.require().someChannels(filterShape.size(-2));
     return switch (op.pass()) {
       case FORWARD -> {
         // TensorFlow takes an image with a multiple of the filter's channels to be in groups.

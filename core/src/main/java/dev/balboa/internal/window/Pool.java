@@ -147,7 +147,7 @@ public record Pool(String name, Step step, List<Integer> sizes, List<Slide> slid
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     Port image = graph.widen(inputs[0]);
     Port values = inputs.length > 1 ? graph.widen(inputs[1]) : image;
-    graph.requireChannels(image.shape().size(-1));
+    graph.require().someChannels(image.shape().size(-1));
     Port output = new PoolExport(graph, sizes, slides).write(step, image, values);
     return step.isBackward()
         ? output
