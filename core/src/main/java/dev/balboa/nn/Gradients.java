@@ -38,7 +38,14 @@ public final class Gradients {
     String op = "clipByGlobalNorm";
     Arguments.positive(op, "limit", limit);
     Tensor factor = div(limit, norm(Updates.floatTree(op, gradients)).maximum(limit));
-    return Trees.map(x -> Arguments.widened(op, x, y -> y.mul(factor.cast(y.dtype()))), gradients);
+    // The factor for a huge norm would vanish in float32, so it comes in two. The second is mostly
+    // 1.
+    Tensor first = factor.maximum(0x1p-100);
+    Tensor second = factor.div(first);
+    return Trees.map(
+        x ->
+            Arguments.widened(op, x, y -> y.mul(first.cast(y.dtype())).mul(second.cast(y.dtype()))),
+        gradients);
   }
 
   /** Keeps each element of a tree between {@code -limit} and {@code limit}. NaN stays. */

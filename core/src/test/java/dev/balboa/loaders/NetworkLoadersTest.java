@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.balboa.Balboa;
+import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.graph.Graph;
@@ -100,6 +101,24 @@ class NetworkLoadersTest {
 
   private static Tensor first(Tensor channelsLast) {
     return channelsLast.moveAxis(-1, 1);
+  }
+
+  @Test
+  void aFloat64ImageSumsItsGradientInFloat64() {
+    // Both pixels come from the one pixel, and float32 cannot hold their sum.
+    Tensor upstream = tensor(1f, 0x1p-30f).reshape(1, 1, 2, 1);
+    Tensor image = tensor(0.0).reshape(1, 1, 1, 1);
+    Tensor resized = run("ResizeBilinearGrad", Map.of(), upstream, image);
+    Tensor cropped =
+        run(
+            "CropAndResizeGradImage",
+            Map.of("T", DType.FLOAT64),
+            upstream,
+            tensor(new float[][] {{0, 0, 1, 1}}),
+            tensor(new int[] {0}),
+            tensor(1, 1, 1, 1));
+    Expect.exactly(resized, DType.FLOAT64, image.shape(), 1 + 0x1p-30);
+    Expect.exactly(cropped, DType.FLOAT64, image.shape(), 1 + 0x1p-30);
   }
 
   private static Tensor run(String op, Map<String, Object> attributes, Tensor... inputs) {

@@ -118,6 +118,19 @@ class ExtremeValuesTest {
   }
 
   @Test
+  void aClipMayShrinkByMoreThanFloat32Holds() {
+    Tensor x = tensor(0x3p100f, -0x4p100f);
+    new Case("clipByGlobalNorm", x, a -> Gradients.clipByGlobalNorm(a, 0x5p-60), 0x3p-60, -0x4p-60)
+        .check();
+  }
+
+  @Test
+  void oneExtremeRowAmongManyIsFound() {
+    Tensor rows = tensor(3f, -4f).tile(300, 1).at("-1").mul(0x1p100);
+    new Case("std", rows, a -> a.std(1).get("-2:"), 3.5, 3.5 * 0x1p100).check();
+  }
+
+  @Test
   void equalElementsHaveNoDeviationAndItHasNoSlope() {
     Tensor rows = tensor(new float[][] {{0, 0, 0}, {0.9f, 0.9f, 0.9f}});
     Expect.exactly(rows.std(1), FLOAT32, Shape.of(2), 0, 0);

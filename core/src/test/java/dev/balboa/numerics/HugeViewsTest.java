@@ -2,6 +2,7 @@ package dev.balboa.numerics;
 
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.concat;
+import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.tensor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -9,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.balboa.Tensor;
 import dev.balboa.fft.Fft;
 import dev.balboa.linalg.Linalg;
+import dev.balboa.nn.Nn;
+import dev.balboa.nn.Padding;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +38,10 @@ class HugeViewsTest {
     for (Runnable sort : sorts) {
       assertThatIllegalArgumentException().isThrownBy(sort::run).withMessageContaining("2^31");
     }
+    Tensor filter = line.reshape(1 << 16, -1, 1, 1);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Nn.conv2d(ones(1, 2, 2, 1), filter, Padding.SAME))
+        .withMessageContaining("2^31");
     assertThatIllegalArgumentException().isThrownBy(line::toFloatArray);
     assertThatIllegalArgumentException().isThrownBy(() -> Fft.rfft(line));
     assertThatIllegalArgumentException()

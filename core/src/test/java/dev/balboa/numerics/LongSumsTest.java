@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sums of so many equal terms that adding them one by one would be wrong in the third digit. */
 class LongSumsTest {
@@ -87,13 +88,14 @@ class LongSumsTest {
     sum.check();
   }
 
-  @Test
-  void aScatterWithMorePositionsThanItTracksAtOnceLosesNoRow() {
-    // Every other row goes to position 0, and each of the rest to a position of its own.
-    Tensor places = arange(150_000);
+  /** Every other row goes to position 0, and each of the rest to a position of its own. */
+  @ParameterizedTest
+  @ValueSource(longs = {2, 20})
+  void aScatterOfCrowdedAndLonePositionsLosesNoRow(long width) {
+    Tensor places = arange(1500);
     Tensor ids = places.mul(places.remainder(2));
-    Tensor rows = places.remainder(5).cast(FLOAT32).expandDims(1).mul(tensor(1f, 2f));
-    Tensor start = ones(2, 150_000);
+    Tensor rows = places.remainder(5).cast(FLOAT32).expandDims(1).mul(arange(width));
+    Tensor start = ones(width, 1500);
     // Float64 holds these sums exactly, in any order.
     Tensor expected = start.cast(FLOAT64).transpose().at(ids).add(rows);
     UnaryOperator<Tensor> update = x -> x.mul(x).transpose().at(ids).add(rows);

@@ -24,6 +24,9 @@ final class ScatteredSum {
   /** The positions that are tracked at a time, so that the tables stay in the cache. */
   private static final int MOST_SLOTS = 1 << 16;
 
+  /** Up to this length, a plain loop adds a row in less time than a kernel takes to start. */
+  private static final int SHORT_ROW = 8;
+
   private static final long SKIP = -1;
 
   private static final Elementwise GATHER =
@@ -84,7 +87,7 @@ final class ScatteredSum {
         long taken = assign(slots, done, chosen);
         try (Workspace round = new Workspace()) {
           long sums = emptySums(round, slots.used * rowLength);
-          GATHER.updateRows(sums, rowLength, chosen, taken, rows + done * rowLength * Float.BYTES);
+          gather(sums, rowLength, chosen, taken, rows + done * rowLength * Float.BYTES);
           DELIVER.updateRows(target, rowLength, slots.owners, slots.used, sums);
         }
         done += taken;
@@ -108,6 +111,21 @@ final class ScatteredSum {
       Memory.setLong(chosen + (i - first) * Long.BYTES, slot);
     }
     return count - first;
+  }
+
+  private static void gather(long sums, long rowLength, long slots, long count, long rows) {
+    if (rowLength > SHORT_ROW) {
+      GATHER.updateRows(sums, rowLength, slots, count, rows);
+      return;
+    }
+    for (long i = 0; i < count; i++) {
+      long slot = Memory.getLong(slots + i * Long.BYTES);
+      for (long column = 0; slot != SKIP && column < rowLength; column++) {
+        long sum = sums + (slot * rowLength + column) * Double.BYTES;
+        float term = Memory.getFloat(rows + (i * rowLength + column) * Float.BYTES);
+        Memory.setDouble(sum, Memory.getDouble(sum) + term);
+      }
+    }
   }
 
   private int bucketOf(long position) {

@@ -40,6 +40,9 @@ record SpreadKernel(Spread op, Dense x, Dense count, Spec spec) {
   /** Stands for a quick result that cannot be trusted. */
   private static final double DOUBTFUL = -1;
 
+  /** So many results are checked one by one in less time than a kernel takes to set up. */
+  private static final int FEW = 128;
+
   private static final PerType<PerType<Reduction>> SQUARES =
       new PerType<>(input -> new PerType<>(total -> newSquares(input, total, false)));
 
@@ -60,8 +63,23 @@ record SpreadKernel(Spread op, Dense x, Dense count, Spec spec) {
     Elementwise finish = requireNonNull(FINISHES.get(op.kind())).get(centre.dtype());
     Dense epsilon = (Dense) tensor(op.epsilon());
     Dense quick = Pointwise.map(finish, spec, squares(x, centre), centre, count, epsilon);
-    boolean isTrusted = spec.shape().numElements() == 0 || quick.min().item() >= 0;
-    return isTrusted ? quick : (Dense) (x.dtype() == FLOAT64 ? rescaled(centre) : widened(centre));
+    if (isTrusted(quick)) {
+      return quick;
+    }
+    return (Dense) (x.dtype() == FLOAT64 ? rescaled(centre) : widened(centre));
+  }
+
+  private static boolean isTrusted(Dense quick) {
+    long count = quick.shape().numElements();
+    if (count > FEW) {
+      return quick.min().item() >= 0;
+    }
+    for (long i = 0; i < count; i++) {
+      if (!(Double.longBitsToDouble(quick.bitsAt(i)) >= 0)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private Tensor widened(Tensor centre) {

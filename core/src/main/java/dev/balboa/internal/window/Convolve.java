@@ -74,10 +74,15 @@ public record Convolve(String name, Pass pass, List<Slide> slides, int groups)
   private Shape outputShape(Shape image, Shape filter) {
     checkChannels(image, filter);
     long[] sizes = image.toArray();
+    double cells = 1;
     for (int axis = 0; axis < slides.size(); axis++) {
       Slide slide = slides.get(axis);
-      if (filter.size(axis) == 0 || filter.size(axis) > Integer.MAX_VALUE) {
-        throw refusal(image, filter, "the filter's spatial sizes must be from 1 to 2^31 - 1");
+      cells *= (double) Math.abs(filter.size(axis));
+      if (cells == 0 || cells > Integer.MAX_VALUE) {
+        throw refusal(
+            image,
+            filter,
+            "the filter's spatial sizes must be from 1 to 2^31 - 1, and so must their product");
       }
       if (!slide.fits(sizes[axis + 1], filter.size(axis))) {
         throw refusal(image, filter, "the filter is larger than the input. Use Padding.SAME");
