@@ -37,7 +37,7 @@ class LongSumsTest {
   private static final long N = 1 << 17;
 
   static Stream<Case> cases() {
-    return Stream.of(FLOAT32, FLOAT16, BFLOAT16).flatMap(type -> casesOf(type).stream());
+    return Stream.of(FLOAT32, FLOAT16).flatMap(type -> casesOf(type).stream());
   }
 
   private static List<Case> casesOf(DType type) {

@@ -7,6 +7,7 @@ import dev.balboa.stress.onednn.OneDnnSearch;
 import dev.balboa.stress.scaling.Scaling;
 import dev.balboa.stress.soak.Jvms;
 import dev.balboa.stress.soak.Soak;
+import dev.balboa.stress.views.Views;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,6 +18,7 @@ import picocli.CommandLine.ScopeType;
     name = "balboa stress",
     subcommands = {
       Huge.class,
+      Views.class,
       Fuzz.class,
       Kill.class,
       Soak.class,
