@@ -47,9 +47,4 @@ record Cost(double nanos, double bytes) {
     long kept = Math.max(0, Balboa.info().nativeBytesInUse() - nativeBefore);
     return new Cost((double) nanos, (double) (heap + kept));
   }
-
-  /** Returns the least time and the least memory of the two. */
-  Cost least(Cost other) {
-    return new Cost(Math.min(nanos, other.nanos), Math.min(bytes, other.bytes));
-  }
 }

@@ -4,6 +4,7 @@ import dev.balboa.Balboa;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -21,11 +22,11 @@ public final class Scaling implements Callable<Integer> {
   private static final int FACTOR = 10;
   private static final double LIMIT = 13;
 
-  /** Noise only adds time, so the least of some rounds counts. The first ones warm up the JIT. */
-  private static final int LEAST_ROUNDS = 4;
+  /** The machine's speed drifts, so each round runs both sizes, and the median round counts. */
+  private static final int LEAST_ROUNDS = 3;
 
-  /** A time past the limit gets more rounds, which brings both sizes nearer to their true cost. */
-  private static final int MOST_ROUNDS = 12;
+  /** A time past the limit gets more rounds, so that a few slow ones do not decide. */
+  private static final int MOST_ROUNDS = 15;
 
   @Parameters(
       arity = "0..1",
@@ -40,8 +41,11 @@ public final class Scaling implements Callable<Integer> {
       return new Growth(Cost.of(usual, FACTOR), Cost.of(large, 1));
     }
 
-    Growth least(Growth other) {
-      return new Growth(usual.least(other.usual), large.least(other.large));
+    static Growth median(List<Growth> rounds) {
+      return rounds.stream()
+          .sorted(Comparator.comparingDouble(Growth::time))
+          .toList()
+          .get(rounds.size() / 2);
     }
 
     double time() {
@@ -83,11 +87,13 @@ public final class Scaling implements Callable<Integer> {
   private static Growth measure(Workload workload) throws IOException {
     Cost.Work usual = workload.setup().at(workload.usual());
     Cost.Work large = workload.setup().at(workload.usual() * FACTOR);
-    Growth growth = Growth.of(usual, large);
-    for (int round = 1; round < (growth.time() > LIMIT ? MOST_ROUNDS : LEAST_ROUNDS); round++) {
-      growth = growth.least(Growth.of(usual, large));
+    var _ = Growth.of(usual, large); // It warms up the JIT.
+    List<Growth> rounds = new ArrayList<>();
+    while (rounds.size() < LEAST_ROUNDS
+        || (rounds.size() < MOST_ROUNDS && Growth.median(rounds).time() > LIMIT)) {
+      rounds.add(Growth.of(usual, large));
     }
-    return growth;
+    return Growth.median(rounds);
   }
 
   /** Prints a row, and returns whether it is within the limit. */
