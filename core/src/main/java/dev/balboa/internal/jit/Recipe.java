@@ -21,7 +21,8 @@ import java.util.function.Supplier;
  * network and the plans for other batch sizes need no new compiling.
  */
 final class Recipe {
-  private static final int MOST_KERNELS = 2048;
+  /** A large model has under a hundred. Each can hold 100 KB of the JVM's code cache. */
+  private static final int MOST_KERNELS = 256;
 
   /** Guarded by itself. A plan holds its own kernels, so eviction only ends the sharing. */
   private static final LinkedHashMap<Key, Object> KERNELS =

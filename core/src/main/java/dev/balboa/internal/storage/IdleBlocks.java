@@ -6,9 +6,14 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** Native blocks that wait to be used again, in four size classes per doubling. Not thread-safe. */
+/** Native blocks that wait to be used again, in size classes. Not thread-safe. */
 final class IdleBlocks {
   private static final int CLASSES_PER_DOUBLING = 4;
+
+  /** The limit on memory counts whole blocks, so a huge one must not be rounded up by gigabytes. */
+  private static final int FINE_CLASSES_PER_DOUBLING = 64;
+
+  private static final long FINE_FROM = 512 << 20;
 
   /** A block, and how many others were added before it. */
   private record Block(long address, long capacity, long serial) {}
@@ -21,8 +26,13 @@ final class IdleBlocks {
   private long staleBefore;
 
   static long capacityFor(long bytes) {
-    long step = Long.highestOneBit(bytes) / CLASSES_PER_DOUBLING;
+    long step = stepAt(bytes);
     return Math.ceilDiv(bytes, step) * step;
+  }
+
+  private static long stepAt(long bytes) {
+    return Long.highestOneBit(bytes)
+        / (bytes < FINE_FROM ? CLASSES_PER_DOUBLING : FINE_CLASSES_PER_DOUBLING);
   }
 
   long bytes() {
@@ -74,10 +84,18 @@ final class IdleBlocks {
     return blocks.isEmpty() ? Long.MAX_VALUE : blocks.getFirst().serial();
   }
 
-  private Deque<Block> blocksOf(long capacity) {
+  private static int indexOf(long capacity) {
     int doubling = Long.SIZE - 1 - Long.numberOfLeadingZeros(capacity);
-    long quarter = (capacity >> (doubling - 2)) - CLASSES_PER_DOUBLING;
-    int index = doubling * CLASSES_PER_DOUBLING + (int) quarter;
+    int fineDoublings = Math.max(0, doubling - Long.numberOfTrailingZeros(FINE_FROM));
+    long steps =
+        (capacity - Long.highestOneBit(capacity)) >> Long.numberOfTrailingZeros(stepAt(capacity));
+    return (doubling - fineDoublings) * CLASSES_PER_DOUBLING
+        + fineDoublings * FINE_CLASSES_PER_DOUBLING
+        + (int) steps;
+  }
+
+  private Deque<Block> blocksOf(long capacity) {
+    int index = indexOf(capacity);
     while (classes.size() <= index) {
       classes.add(new ArrayDeque<>());
     }

@@ -1,7 +1,7 @@
 package dev.balboa.stress.fuzz;
 
 import com.code_intelligence.jazzer.Jazzer;
-import dev.balboa.stress.Jvm;
+import dev.balboa.stress.jvm.Jvm;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

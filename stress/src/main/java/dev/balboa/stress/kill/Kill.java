@@ -1,6 +1,6 @@
 package dev.balboa.stress.kill;
 
-import dev.balboa.stress.Jvm;
+import dev.balboa.stress.jvm.Jvm;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;

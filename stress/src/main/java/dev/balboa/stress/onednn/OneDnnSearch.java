@@ -1,6 +1,6 @@
 package dev.balboa.stress.onednn;
 
-import dev.balboa.stress.Jvm;
+import dev.balboa.stress.jvm.Jvm;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,7 +1,5 @@
 package dev.balboa.stress.soak;
 
-import dev.balboa.stress.Jvm;
-import dev.balboa.stress.Stress;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -51,9 +49,7 @@ public final class Jvms implements Callable<Integer> {
     // Only x86 has UseAVX.
     String flags = "-XX:+IgnoreUnrecognizedVMOptions -Xmx512m " + LIMIT + " " + setting;
     Process child =
-        Jvm.command(List.of(flags.split(" ")), Stress.class, "soak", "--seconds=" + seconds)
-            .redirectErrorStream(true)
-            .start();
+        SoakRun.command(List.of(flags.split(" ")), seconds, 0).redirectErrorStream(true).start();
     List<String> lines = child.inputReader().readAllLines();
     boolean passed = child.waitFor() == 0;
     System.out.printf("%-48s %s%n", setting, passed ? lines.getLast() : String.join("\n", lines));

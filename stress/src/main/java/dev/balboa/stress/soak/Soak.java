@@ -1,114 +1,33 @@
 package dev.balboa.stress.soak;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Runs the {@link Mix} on many threads, and watches the resident memory. */
-@Command(name = "soak", description = "Run mixed, checked work on many threads, and watch memory.")
+/** Starts a {@link SoakRun}. */
+@Command(name = "soak", description = "Run mixed, checked work on 8 threads, and watch memory.")
 public final class Soak implements Callable<Integer> {
-  private static final int PERIODS = 10;
-  private static final int SETTLED_PERIOD = 3;
-  private static final double MOST_DRIFT = 0.1;
-  private static final Duration BETWEEN_SAMPLES = Duration.ofMillis(100);
-
-  /** A shorter run is still warming up in its third tenth. */
-  private static final int FULL_SECONDS = 600;
+  /**
+   * G1 would swing the heap's size by hundreds of megabytes. A leak in a fixed one fails the run.
+   */
+  private static final List<String> FIXED_HEAP =
+      List.of("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
 
   @Option(
       names = "--seconds",
       description = "How long (default: ${DEFAULT-VALUE}). A shorter run does not judge the drift.")
-  int seconds = FULL_SECONDS;
-
-  @Option(names = "--threads", description = "How many (default: ${DEFAULT-VALUE}).")
-  int threads = 8;
+  int seconds = SoakRun.FULL_SECONDS;
 
   @Option(names = "--seed", description = "The first job's seed (default: ${DEFAULT-VALUE}).")
   long firstSeed;
-
-  private final AtomicLong started = new AtomicLong();
-  private volatile boolean isOver;
-  private volatile boolean hasFailed;
 
   /** Creates the command. */
   public Soak() {}
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Mix mix = new Mix();
-    List<Thread> crew = new ArrayList<>();
-    for (int i = 0; i < threads; i++) {
-      crew.add(Thread.ofPlatform().daemon().start(() -> work(mix)));
-    }
-    List<Double> means = watchMemory();
-    isOver = true;
-    for (Thread thread : crew) {
-      if (!thread.join(Duration.ofMinutes(1))) {
-        System.out.println("A job hangs at " + List.of(thread.getStackTrace()));
-        return 1;
-      }
-    }
-    if (hasFailed) {
-      return 1;
-    }
-    System.out.printf("%d jobs gave the right values.%n", started.get());
-    return seconds < FULL_SECONDS || isSteady(means) ? 0 : 1;
-  }
-
-  private void work(Mix mix) {
-    while (!isOver && !hasFailed) {
-      long seed = firstSeed + started.getAndIncrement();
-      try {
-        mix.run(seed);
-      } catch (RuntimeException | Error failure) {
-        hasFailed = true;
-        System.out.println("The job with the seed " + seed + " failed:");
-        failure.printStackTrace(System.out);
-      }
-    }
-  }
-
-  /** Prints a line for each period, and returns their mean resident megabytes. */
-  private List<Double> watchMemory() throws IOException, InterruptedException {
-    System.out.println("seconds      jobs  resident MB: mean  peak");
-    List<Double> means = new ArrayList<>();
-    long start = System.nanoTime();
-    for (int period = 1; period <= PERIODS && !hasFailed; period++) {
-      Duration end = Duration.ofSeconds(seconds).multipliedBy(period).dividedBy(PERIODS);
-      LongSummaryStatistics resident = new LongSummaryStatistics();
-      do {
-        Thread.sleep(BETWEEN_SAMPLES);
-        resident.accept(residentMegabytes());
-      } while (System.nanoTime() - start < end.toNanos() && !hasFailed);
-      means.add(resident.getAverage());
-      System.out.printf(
-          "%7d %9d %18.0f %5d%n",
-          end.toSeconds(), started.get(), means.getLast(), resident.getMax());
-    }
-    return means;
-  }
-
-  private static boolean isSteady(List<Double> means) {
-    double drift = means.getLast() / means.get(SETTLED_PERIOD - 1) - 1;
-    System.out.printf(
-        "The last tenth's memory differs from the third's by %+.1f%%.%n", 100 * drift);
-    return Math.abs(drift) <= MOST_DRIFT;
-  }
-
-  private static long residentMegabytes() throws IOException {
-    String line =
-        Files.readAllLines(Path.of("/proc/self/status")).stream()
-            .filter(text -> text.startsWith("VmRSS"))
-            .findFirst()
-            .orElseThrow();
-    return Long.parseLong(line.replaceAll("\\D", "")) >> 10;
+    return SoakRun.command(FIXED_HEAP, seconds, firstSeed).inheritIO().start().waitFor();
   }
 }

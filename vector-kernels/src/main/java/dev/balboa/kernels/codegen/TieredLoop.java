@@ -37,6 +37,9 @@ public final class TieredLoop implements Loop {
    */
   private static final long FIRST_WAIT_NANOS = 250_000_000;
 
+  /** Loops that are used once would fill the compilers' queues and the code cache. */
+  private static final long LATER_WAIT_NANOS = 100_000_000;
+
   private static final int CALLS_PER_ROUND = 512;
 
   /** C2 waits for 5,000 calls, but most of them can be empty. The rest give it a profile. */
@@ -93,7 +96,8 @@ public final class TieredLoop implements Loop {
   private final Supplier<Loop> generator;
   private final Loop twin;
   private final Rehearsal rehearsal;
-  private final long countsFrom = System.nanoTime() + (hasRehearsed ? 0 : FIRST_WAIT_NANOS);
+  private final long countsFrom =
+      System.nanoTime() + (hasRehearsed ? LATER_WAIT_NANOS : FIRST_WAIT_NANOS);
   private final AtomicLong twinNanos = new AtomicLong();
   private final AtomicBoolean isQueued = new AtomicBoolean();
   private volatile boolean isUrgent;

@@ -1,4 +1,4 @@
-package dev.balboa.stress;
+package dev.balboa.stress.jvm;
 
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,0 +1,5 @@
+/** Starts the further JVMs that some checks need. */
+@NullMarked
+package dev.balboa.stress.jvm;
+
+import org.jspecify.annotations.NullMarked;
