@@ -52,6 +52,7 @@ class RefusalsTest {
           versions { producer: 1 }                                                        | no nodes
           graph_def { node { name: 'a' op: 'NoOp' } } signature_def { value { inputs { value { tensor_shape { dim { size: -5 } } } } } } | negative size -5
           node { name: 'a' op: 'X' } node { name: 'b' op: 'X' } node { name: 'c' op: 'X' input: ['a:999999', 'b:999999'] } | outputs that none reads
+          node { name: 'v' op: 'VarHandleOp' attr { key: 'shared_name' value { list { } } } } | shared_name = [] is the wrong kind
           <html>                                                                          | not a GraphDef
           node { name: 'c' op: 'Const' attr { key: 'value' value { tensor { dtype: DT_FLOAT tensor_shape { dim { size: 1000000000000000 } } } } } } | "c": with it the constants claim
           node { name: 'c' op: 'Const' attr { key: 'value' value { tensor { dtype: DT_FLOAT tensor_content: 'abc' } } } } | "c": 3 bytes
@@ -72,6 +73,19 @@ class RefusalsTest {
     String quoted = start + "device: '\\'" + digits + "' } # " + digits;
     assertThat(GraphFiles.read(quoted.getBytes(StandardCharsets.UTF_8)).toString())
         .contains("NoOp");
+  }
+
+  @Test
+  void aNodeWithANegativeCountOfOutputsCanStillBeDescribed() throws IOException {
+    String text =
+        """
+        node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }
+        node { name: 'y' op: 'Unpack' input: 'x' attr { key: 'num' value { i: -1 } } }
+        """;
+    Graph graph = GraphFiles.read(text.getBytes(StandardCharsets.UTF_8));
+    assertThat(graph.toString()).contains("y = Unpack(x)");
+    assertThat(graph.toDot()).contains("Unpack");
+    assertThat(GraphSummary.of(graph).outputs()).hasSize(1);
   }
 
   @Test

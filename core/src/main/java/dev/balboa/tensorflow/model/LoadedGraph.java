@@ -194,7 +194,11 @@ public final class LoadedGraph implements ForeignGraph {
 
   private boolean hasOutput(Vertex node) {
     Outputs outputs = wiring().outputsOf(node);
-    return outputs == null || outputs.count() > 0;
+    try {
+      return outputs == null || outputs.count() > 0;
+    } catch (IllegalArgumentException _) {
+      return true; // A run tells what is damaged.
+    }
   }
 
   private TensorInfo info(Vertex node) {

@@ -62,7 +62,9 @@ public final class ModelReader {
       }
       TensorProtos.checkConstants(chosen.getGraphDef());
       LoadedGraph graph = new LoadedGraph(chosen);
-      var _ = graph.signatures(); // It throws if one has an impossible shape.
+      // These read shapes and names that may be damaged, and must not fail later.
+      var _ = graph.signatures();
+      var _ = graph.variables();
       return graph;
     } catch (IllegalArgumentException damage) {
       throw new IOException(source + ": " + damage.getMessage(), damage);
