@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.graph.Graph;
@@ -86,6 +87,17 @@ class RefusalsTest {
     assertThat(graph.toString()).contains("y = Unpack(x)");
     assertThat(graph.toDot()).contains("Unpack");
     assertThat(GraphSummary.of(graph).outputs()).hasSize(1);
+  }
+
+  @Test
+  void anAttributeWithoutANameGivesNoOutputItsType() throws IOException {
+    String text =
+        """
+        node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }
+        node { name: 'y' op: 'Less' input: ['x', 'x'] attr { key: '' value { list { } } } }
+        """;
+    Graph graph = GraphFiles.read(text.getBytes(StandardCharsets.UTF_8));
+    assertThat(GraphSummary.of(graph).outputs().getFirst().dtype()).contains(DType.BOOL);
   }
 
   @Test

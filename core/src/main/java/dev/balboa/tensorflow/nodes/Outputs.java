@@ -65,7 +65,7 @@ public final class Outputs {
       position++;
     }
     Output output = declared.get(position);
-    if (!node.has(output.typeAttribute())) {
+    if (output.typeAttribute().isEmpty() || !node.has(output.typeAttribute())) {
       return output.type().isEmpty() ? DataType.DT_INVALID : DataType.valueOf(output.type());
     }
     return output.typeAttribute().equals(output.countAttribute())
