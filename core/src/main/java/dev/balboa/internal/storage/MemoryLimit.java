@@ -44,6 +44,12 @@ public final class MemoryLimit {
     return (bytes <= SURELY_FITS && !isChosen()) || bytes <= bytes();
   }
 
+  /** Asks only about a chosen limit, which may have been lowered since a block was allocated. */
+  static boolean forbids(long bytes) {
+    long limit = chosen;
+    return limit != UNSET && bytes > limit;
+  }
+
   /** A heap that was given nearly all memory seldom uses it, so an eighth is always left. */
   static long leftOver(long machineBytes, long heapBytes) {
     return Math.max(machineBytes / 8, machineBytes - machineBytes / 16 - RESERVE - heapBytes);

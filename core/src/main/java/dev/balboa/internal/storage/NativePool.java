@@ -51,7 +51,7 @@ final class NativePool {
 
   private static @Nullable Lease reuse(Storage storage, long capacity) {
     synchronized (LOCK) {
-      long address = IDLE.take(capacity);
+      long address = MemoryLimit.forbids(leasedBytes + capacity) ? 0 : IDLE.take(capacity);
       return address == 0 ? null : register(storage, address, capacity);
     }
   }
