@@ -9,12 +9,8 @@ import dev.balboa.kernels.machine.Bounds;
 
 /** A float32 product on one thread, by oneDNN. */
 final class NativeProduct {
-  private static final int DEEPEST_CALL = 4096;
-
   /** For narrow results, oneDNN adds a whole dot product in one chain, which loses its digits. */
-  private static final int LONGEST_CHAIN = 512;
-
-  private static final int NARROW = 4;
+  private static final int LONGEST_CHAIN = 4096;
 
   private NativeProduct() {}
 
@@ -22,9 +18,8 @@ final class NativeProduct {
     long m = whole.m();
     long n = whole.n();
     long leading = result.rowStride() / Float.BYTES;
-    int step = Math.min(m, n) <= NARROW ? LONGEST_CHAIN : DEEPEST_CALL;
-    for (long done = 0; done < whole.k(); done += step) {
-      long depth = Math.min(step, whole.k() - done);
+    for (long done = 0; done < whole.k(); done += LONGEST_CHAIN) {
+      long depth = Math.min(LONGEST_CHAIN, whole.k() - done);
       try (Workspace work = new Workspace()) {
         Blas left = Blas.of(work, a.from(0, done), m, depth);
         Blas right = Blas.of(work, b.from(done, 0), depth, n);

@@ -23,6 +23,9 @@ public record Product(DType left, DType right, long m, long n, long k) {
   /** Kernels add a block of terms at a time to the result, which loses digits over many blocks. */
   private static final int LONGEST_UNDIVIDED = 1 << 14;
 
+  /** For a single row or column, oneDNN adds each term straight to the result. */
+  private static final int LONGEST_CHAIN = 512;
+
   /** Parts of a product start at multiples of this, which whole tiles of every kernel fill. */
   private static final int PART = 16;
 
@@ -103,7 +106,7 @@ public record Product(DType left, DType right, long m, long n, long k) {
   }
 
   void runAlone(Matrix result, Matrix a, Matrix b, boolean adds) {
-    if (k > LONGEST_UNDIVIDED && type() == DType.FLOAT32) {
+    if (k > (m == 1 || n == 1 ? LONGEST_CHAIN : LONGEST_UNDIVIDED) && type() == DType.FLOAT32) {
       runInHalves(result, a, b, adds);
     } else if (left != type() || right != type()) {
       NarrowProduct.run(this, result, a, b, adds);
