@@ -93,17 +93,17 @@
           <execution>
             <id>default-test</id>
             <configuration>
-              <excludedGroups>table</excludedGroups>
+              <excludedGroups>broad</excludedGroups>
             </configuration>
           </execution>
-          <!-- The op table runs much code on tiny inputs, where C2 costs more than it gains. -->
+          <!-- These run much code on tiny inputs, where C2 costs more than it gains. -->
           <execution>
-            <id>table</id>
+            <id>broad</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>table</groups>
+              <groups>broad</groups>
               <argLine>${test.flags} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</argLine>
             </configuration>
           </execution>
@@ -114,9 +114,9 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>kernels &amp; !table</groups>
+              <groups>kernels</groups>
               <reportNameSuffix>scalar</reportNameSuffix>
-              <argLine>${test.flags}</argLine>
+              <argLine>${test.flags} -Dbalboa.onednn=off</argLine>
             </configuration>
           </execution>
           <execution>
@@ -139,17 +139,6 @@
               <groups>kernels</groups>
               <reportNameSuffix>256-bit</reportNameSuffix>
               <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=32</argLine>
-            </configuration>
-          </execution>
-          <execution>
-            <id>no-onednn</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <groups>kernels</groups>
-              <reportNameSuffix>no-onednn</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -Dbalboa.onednn=off</argLine>
             </configuration>
           </execution>
         </executions>

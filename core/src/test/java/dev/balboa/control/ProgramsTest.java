@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Programs with branches and loops, under every transform. Run eagerly they are plain Java, whose
  * gradients are checked against finite differences; all else must equal that.
  */
+@Tag("broad")
 class ProgramsTest {
   private static final Tensor WEIGHTS = rng(1).standardNormal(FLOAT64, 3, 3).mul(0.5);
   private static final Tensor TABLE = rng(2).standardNormal(FLOAT64, 50, 3);

@@ -11,12 +11,14 @@ import dev.balboa.testing.RandomPrograms.Program;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random nested programs. {@code -Dprograms=1000} tries more of them. */
+@Tag("broad")
 class RandomProgramsTest {
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("programs", 20));

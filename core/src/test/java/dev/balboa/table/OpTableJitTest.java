@@ -16,13 +16,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compiles every row of the op table. {@code -Dops=REGEX} picks rows by name. */
-@Tag("table")
+@Tag("broad")
 class OpTableJitTest {
   @ParameterizedTest
   @MethodSource("dev.balboa.table.OpTableTest#rows")
   @Execution(ExecutionMode.CONCURRENT)
   void compiledCallsAndGradientsAgreeWithEagerOnes(Row row) {
-    for (Sample sample : Sample.of(row)) {
+    for (Sample sample : Sample.some(row)) {
       DType type = sample.types().getFirst();
       List<Tensor> inputs = sample.tensors(type);
       Tensor eager = row.call.apply(inputs);

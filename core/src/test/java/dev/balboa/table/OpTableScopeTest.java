@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Ends a scope under every row of the op table. */
 @Execution(ExecutionMode.CONCURRENT)
-@Tag("table")
+@Tag("broad")
 class OpTableScopeTest {
   @ParameterizedTest
   @MethodSource("dev.balboa.table.OpTableTest#rows")

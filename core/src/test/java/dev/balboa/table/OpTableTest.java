@@ -39,7 +39,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Gives every row of the op table every check. {@code -Dops=REGEX} picks rows by name. */
-@Tag("table")
+@Tag("broad")
 class OpTableTest {
   private static final double STEP = 1e-6;
 
@@ -109,7 +109,7 @@ class OpTableTest {
   @Execution(ExecutionMode.CONCURRENT)
   void tracesAndExportsAgreeWithEagerCalls(Row row) {
     List<Call> calls = new ArrayList<>();
-    for (Sample sample : Sample.of(row)) {
+    for (Sample sample : Sample.some(row)) {
       for (DType type : sample.types()) {
         // Known sizes take other paths than unknown ones, whatever the type.
         calls.add(

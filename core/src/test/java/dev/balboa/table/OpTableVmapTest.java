@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Checks that {@code vmap} equals a loop for every row of the op table. */
 @Execution(ExecutionMode.CONCURRENT)
-@Tag("table")
+@Tag("broad")
 class OpTableVmapTest {
   private static final int ROWS = 3;
 
@@ -62,7 +62,7 @@ class OpTableVmapTest {
   @ParameterizedTest
   @MethodSource("rows")
   void equalsALoopOrRefusesByName(Row row) {
-    for (Sample sample : Sample.of(row)) {
+    for (Sample sample : Sample.some(row)) {
       for (Batch batch : Batch.choices(sample, sample.types().getFirst(), ROWS)) {
         if (batch.isRagged()) {
           assertThatIllegalArgumentException()
@@ -89,7 +89,7 @@ class OpTableVmapTest {
   @ParameterizedTest
   @MethodSource("rows")
   void nests(Row row) {
-    for (Sample sample : samples(row)) {
+    for (Sample sample : Sample.few(row)) {
       List<Batch> choices = batches(sample);
       for (int i = 0; i < choices.size(); i++) {
         Batch inner = choices.get(i);
@@ -255,13 +255,8 @@ class OpTableVmapTest {
     }
   }
 
-  /** Returns a sample for each of a row's shapes, of the first kind that it takes. */
-  private static List<Sample> samples(Row row) {
-    return Sample.of(row).subList(0, row.shapes.size());
-  }
-
   private static List<Batch> batches(Row row) {
-    return samples(row).stream().flatMap(sample -> batches(sample).stream()).toList();
+    return Sample.few(row).stream().flatMap(sample -> batches(sample).stream()).toList();
   }
 
   private static List<Batch> batches(Sample sample) {

@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Seeded inputs for a row. Each of its types holds the values exactly, so one oracle serves all.
@@ -19,6 +20,11 @@ record Sample(Row row, Kind kind, List<Values> inputs) {
   private static final double[] EDGES = {
     Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, 0, -0.0, 1, -1
   };
+
+  private static final boolean THOROUGH = Boolean.getBoolean("thorough");
+  private static final Comparator<Sample> BY_SIZE =
+      Comparator.comparingInt(
+          sample -> sample.inputs.stream().mapToInt(x -> x.data().length).sum());
 
   enum Kind {
     /** Floats with all the digits of a float32, so without ties. */
@@ -52,12 +58,32 @@ record Sample(Row row, Kind kind, List<Values> inputs) {
     return samples;
   }
 
+  /**
+   * Returns the samples for the costly checks: every shape of the first kind, and the largest of
+   * each other kind. {@code -Dthorough} gives them all.
+   */
+  static List<Sample> some(Row row) {
+    List<Sample> all = of(row);
+    Sample largest = largest(row);
+    return all.stream()
+        .filter(
+            one -> THOROUGH || one.kind == largest.kind || one.shapes().equals(largest.shapes()))
+        .toList();
+  }
+
+  /** Returns the largest and the smallest sample of the first kind, or thoroughly, all of it. */
+  static List<Sample> few(Row row) {
+    List<Sample> first = of(row).subList(0, row.shapes.size());
+    return THOROUGH
+        ? first
+        : Stream.of(Collections.min(first, BY_SIZE), Collections.max(first, BY_SIZE))
+            .distinct()
+            .toList();
+  }
+
   /** Returns the sample with the most elements, of the first kind that a row takes. */
   static Sample largest(Row row) {
-    return Collections.max(
-        of(row).subList(0, row.shapes.size()),
-        Comparator.comparingInt(
-            sample -> sample.inputs().stream().mapToInt(x -> x.data().length).sum()));
+    return Collections.max(few(row), BY_SIZE);
   }
 
   private static Sample draw(Row row, Kind kind, List<Shape> shapes, long seed) {
@@ -71,8 +97,11 @@ record Sample(Row row, Kind kind, List<Values> inputs) {
 
   /** Returns a sample like this one, with other values. */
   Sample redrawn(long seed) {
-    return draw(
-        row, kind, inputs.stream().map(Values::shape).toList(), new Random(seed).nextLong());
+    return draw(row, kind, shapes(), new Random(seed).nextLong());
+  }
+
+  private List<Shape> shapes() {
+    return inputs.stream().map(Values::shape).toList();
   }
 
   List<DType> types() {

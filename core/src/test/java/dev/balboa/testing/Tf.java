@@ -111,13 +111,13 @@ public final class Tf implements AutoCloseable {
 
   /**
    * Returns what an export gives in TensorFlow, and when loaded back, for the caller to check.
-   * TensorFlow optimises the graph only with {@code -Drewrites}, as that takes minutes for the op
+   * TensorFlow optimises the graph only with {@code -Dthorough}, as that takes minutes for the op
    * table.
    */
   public static Map<String, List<Values>> runBoth(Traced<?, ?> traced, List<Values> inputs) {
     GraphDef def = TfSession.graphDef(traced, ControlFlow.FUNCTIONAL);
     ConfigProto config =
-        Boolean.getBoolean("rewrites")
+        Boolean.getBoolean("thorough")
             ? ConfigProto.getDefaultInstance()
             : TfGraph.withoutRewrites();
     return Map.of(

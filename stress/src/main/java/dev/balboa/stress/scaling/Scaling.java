@@ -1,7 +1,6 @@
 package dev.balboa.stress.scaling;
 
 import dev.balboa.Balboa;
-import dev.balboa.stress.jvm.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,16 +21,6 @@ import picocli.CommandLine.Parameters;
 public final class Scaling implements Callable<Integer> {
   private static final int FACTOR = 10;
   private static final double LIMIT = 13;
-
-  /** Otherwise only the larger size pays for growing the heap, and for mapping its pages. */
-  private static final List<String> READY_HEAP =
-      List.of(
-          "-XX:+UseParallelGC",
-          "-Xms2g",
-          "-Xmx2g",
-          "-Xmn1500m",
-          "-XX:+AlwaysPreTouch",
-          "-XX:+UseTransparentHugePages");
 
   /** The machine's speed drifts, so each round runs both sizes, and the median round counts. */
   private static final int LEAST_ROUNDS = 3;
@@ -72,16 +61,7 @@ public final class Scaling implements Callable<Integer> {
   public Scaling() {}
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    return Jvm.command(READY_HEAP, Scaling.class, only.pattern()).inheritIO().start().waitFor();
-  }
-
-  /** Measures the workloads that a pattern finds, in this JVM. */
-  public static void main(String[] args) throws IOException {
-    System.exit(run(Pattern.compile(args[0])));
-  }
-
-  private static int run(Pattern only) throws IOException {
+  public Integer call() throws IOException {
     // The work of other threads would not be counted.
     Balboa.setThreadCount(1);
     Path folder = Files.createTempDirectory("balboa-scaling");
