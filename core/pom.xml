@@ -120,29 +120,60 @@
             </configuration>
           </execution>
           <execution>
-            <id>128-bit</id>
+            <id>vector</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
               <groups>kernels</groups>
-              <reportNameSuffix>128-bit</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=16</argLine>
-            </configuration>
-          </execution>
-          <execution>
-            <id>256-bit</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <groups>kernels</groups>
-              <reportNameSuffix>256-bit</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=32</argLine>
+              <reportNameSuffix>vector</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off</argLine>
             </configuration>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>thorough</id>
+      <activation>
+        <property>
+          <name>thorough</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>128-bit</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>kernels</groups>
+                  <reportNameSuffix>128-bit</reportNameSuffix>
+                  <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=16</argLine>
+                </configuration>
+              </execution>
+              <execution>
+                <id>256-bit</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>kernels</groups>
+                  <reportNameSuffix>256-bit</reportNameSuffix>
+                  <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=32</argLine>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

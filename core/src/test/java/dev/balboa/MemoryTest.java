@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Loops that close nothing stay under 1 GB resident. Each runs in a JVM of its own. */
 @EnabledOnOs(OS.LINUX)
+@Execution(ExecutionMode.CONCURRENT)
 class MemoryTest {
   @ParameterizedTest
   @CsvSource({
@@ -30,7 +31,6 @@ class MemoryTest {
     "threads, -XX:+UseZGC",
     "aged, -XX:+DisableExplicitGC -Xmn2m -Dbalboa.memory.limit=400m"
   })
-  @Execution(ExecutionMode.CONCURRENT)
   void aLoopStaysUnderAGigabyte(String loop, String flags)
       throws IOException, InterruptedException {
     ProcessBuilder builder =
