@@ -136,4 +136,17 @@ class SharingTest {
       }
     }
   }
+
+  @Test
+  void aProductHasTheSameBitsWhetherOrNotTheWorkersAreFree() throws Exception {
+    Rng random = Balboa.rng(2);
+    Tensor a = random.standardNormal(17, 700);
+    Tensor b = random.standardNormal(700, 17);
+    Tensor tall = random.standardNormal(129, 700);
+    List<Tensor> first = List.of(a.matmul(tall.transpose()), tall.matmul(b));
+    together(_ -> {
+      assertThat(a.matmul(tall.transpose()).arrayEqual(first.get(0))).isTrue();
+      assertThat(tall.matmul(b).arrayEqual(first.get(1))).isTrue();
+    });
+  }
 }

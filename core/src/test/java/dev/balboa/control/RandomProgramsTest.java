@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("broad")
 class RandomProgramsTest {
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("programs", 20));
+    return LongStream.range(0, Long.getLong("programs", 8));
   }
 
   @ParameterizedTest

@@ -85,13 +85,16 @@ public record Product(DType left, DType right, long m, long n, long k) {
         Math.ceilDiv(length, each),
         nanos() / parts,
         (first, last) -> {
-          long count = Math.min(length, last * each) - first * each;
-          long row = byRows ? first * each : 0;
-          long column = byRows ? 0 : first * each;
-          Product part = new Product(left, right, byRows ? count : m, byRows ? n : count, k);
-          Matrix block = result.from(row, column);
-          part.runAlone(block, a.from(row, 0), b.from(0, column), adds);
-          epilogue.finish(block.address(), part.m, column, part.n);
+          // Joining parts when no worker is free would make oneDNN's rounding depend on timing.
+          for (long start = first * each; start < last * each; start += each) {
+            long count = Math.min(length - start, each);
+            long row = byRows ? start : 0;
+            long column = byRows ? 0 : start;
+            Product part = new Product(left, right, byRows ? count : m, byRows ? n : count, k);
+            Matrix block = result.from(row, column);
+            part.runAlone(block, a.from(row, 0), b.from(0, column), adds);
+            epilogue.finish(block.address(), part.m, column, part.n);
+          }
         });
   }
 
