@@ -20,6 +20,7 @@ import dev.balboa.tensorflow.ControlFlow;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -140,13 +141,19 @@ class SharingTest {
   @Test
   void aProductHasTheSameBitsWhetherOrNotTheWorkersAreFree() throws Exception {
     Rng random = Balboa.rng(2);
-    Tensor a = random.standardNormal(17, 700);
-    Tensor b = random.standardNormal(700, 17);
-    Tensor tall = random.standardNormal(129, 700);
-    List<Tensor> first = List.of(a.matmul(tall.transpose()), tall.matmul(b));
-    together(_ -> {
-      assertThat(a.matmul(tall.transpose()).arrayEqual(first.get(0))).isTrue();
-      assertThat(tall.matmul(b).arrayEqual(first.get(1))).isTrue();
-    });
+
+    Tensor a = random.standardNormal(256, 64);
+    Tensor b = random.standardNormal(64, 64);
+    Tensor turnedA = a.transpose().copy().transpose();
+    Tensor turnedB = b.transpose().copy().transpose();
+    Set<Integer> hashes = ConcurrentHashMap.newKeySet();
+    IntConsumer multiply =
+        _ -> {
+          List<Tensor> products = List.of(a.matmul(b), turnedA.matmul(b), a.matmul(turnedB));
+          hashes.add(Arrays.hashCode(Balboa.stack(products, 0).toFloatArray()));
+        };
+    multiply.accept(0);
+    together(multiply);
+    assertThat(hashes).hasSize(1);
   }
 }
