@@ -22,6 +22,7 @@
     <module>onednn</module>
     <module>ffi</module>
     <module>vector-kernels</module>
+    <module>core/relocated</module>
     <module>core</module>
     <module>examples</module>
     <module>jmh</module>
@@ -39,16 +40,12 @@
 
     <jmh.version>1.37</jmh.version>
     <tensorflow.version>1.1.0</tensorflow.version>
-    <!-- Generated code refuses an older runtime, and Spark brings its own 4.33. -->
-    <protoc.version>4.33.0</protoc.version>
-    <!-- The 4.33 runtime calls sun.misc.Unsafe, at which the JVM prints a warning. -->
-    <protobuf.version>4.36.2</protobuf.version>
 
     <!-- TensorFlow Java calls sun.misc.Unsafe, which would warn in every test JVM. -->
     <test.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
     <vector.flag>--add-modules=jdk.incubator.vector</vector.flag>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/(generated-sources|generated-test-sources|ffi/bindings)/.*</errorprone.flags>
-    <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:AnnotatedPackages=dev.balboa -XepOpt:NullAway:UnannotatedSubPackages=dev.balboa.internal.proto,dev.balboa.ffi.bindings -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param,picocli.CommandLine.*</nullaway.flags>
+    <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:AnnotatedPackages=dev.balboa -XepOpt:NullAway:UnannotatedSubPackages=dev.balboa.internal.proto,dev.balboa.internal.relocated,dev.balboa.ffi.bindings -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param,picocli.CommandLine.*</nullaway.flags>
   </properties>
 
   <dependencyManagement>
@@ -74,9 +71,9 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
-        <groupId>com.google.protobuf</groupId>
-        <artifactId>protobuf-java</artifactId>
-        <version>${protobuf.version}</version>
+        <groupId>dev.balboa</groupId>
+        <artifactId>balboa-relocated</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.tensorflow</groupId>
@@ -173,11 +170,17 @@
             <!-- A comment names its parameters in its sentences, with no tag for each. -->
             <doclint>all,-missing</doclint>
             <failOnWarnings>true</failOnWarnings>
-            <!-- One of these is exported, but only to protobuf. -->
             <excludePackageNames>dev.balboa.internal.*</excludePackageNames>
             <notimestamp>true</notimestamp>
             <detectOfflineLinks>false</detectOfflineLinks>
             <bottom>Balboa ${project.version}, under the Apache-2.0 licence.</bottom>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
           </configuration>
         </plugin>
         <plugin>

@@ -29,8 +29,8 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
+      <groupId>dev.balboa</groupId>
+      <artifactId>balboa-relocated</artifactId>
     </dependency>
     <dependency>
       <groupId>de.siegmar</groupId>
@@ -48,17 +48,6 @@
       <version>0.46.1</version>
     </dependency>
     <dependency>
-      <groupId>com.github.wendykierp</groupId>
-      <artifactId>JTransforms</artifactId>
-      <version>3.2</version>
-      <exclusions>
-        <exclusion>
-          <groupId>junit</groupId>
-          <artifactId>junit</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
       <groupId>org.tensorflow</groupId>
       <artifactId>tensorflow-core-api</artifactId>
     </dependency>
@@ -71,22 +60,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <groupId>io.github.ascopes</groupId>
-        <artifactId>protobuf-maven-plugin</artifactId>
-        <version>3.10.3</version>
-        <executions>
-          <execution>
-            <goals>
-              <goal>generate</goal>
-            </goals>
-            <configuration>
-              <protocVersion>${protoc.version}</protocVersion>
-              <ignoreProjectDependencies>true</ignoreProjectDependencies>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>

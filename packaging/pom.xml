@@ -45,11 +45,23 @@
               <skip>${skipTests}</skip>
             </configuration>
           </execution>
+          <execution>
+            <id>old-protobuf</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <!-- The one that TensorFlow Java brings. -->
+              <artifact>com.google.protobuf:protobuf-java:3.21.9</artifact>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <skip>${skipTests}</skip>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.2</version>
         <executions>
           <execution>
             <phase>pre-integration-test</phase>
@@ -64,10 +76,6 @@
                 <relocation>
                   <pattern>dev.balboa</pattern>
                   <shadedPattern>app.shaded.balboa</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.google.protobuf</pattern>
-                  <shadedPattern>app.shaded.protobuf</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

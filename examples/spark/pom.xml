@@ -18,8 +18,6 @@
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <!-- Spark's own, which on a cluster comes first on the class path. -->
-    <protobuf.version>4.33.0</protobuf.version>
     <!-- For KryoTest. spark-submit opens these itself. -->
     <kryo.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</kryo.flags>
   </properties>

@@ -3,13 +3,11 @@ import org.jspecify.annotations.NullMarked;
 /** NumPy-style tensors for Java. */
 @NullMarked
 module dev.balboa {
-  requires JLargeArrays;
-  requires JTransforms;
   requires com.fasterxml.jackson.core;
-  requires com.google.protobuf;
   requires de.siegmar.fastcsv;
   requires dev.balboa.ffi;
   requires dev.balboa.kernels;
+  requires dev.balboa.relocated;
   requires ejml.core;
   requires ejml.ddense;
   requires jdk.management;
@@ -23,8 +21,4 @@ module dev.balboa {
   exports dev.balboa.metrics;
   exports dev.balboa.nn;
   exports dev.balboa.tensorflow;
-
-  // The protobuf runtime reaches generated accessors by reflection.
-  exports dev.balboa.internal.proto to
-      com.google.protobuf;
 }

@@ -1,5 +1,6 @@
 package app;
 
+import java.util.ArrayList;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.eye;
 import static dev.balboa.Balboa.grad;
@@ -29,7 +30,15 @@ import java.util.Map;
 public final class Main {
   private record Params(Tensor w) {}
 
+  private static final List<Tensor> MODEL = new ArrayList<>();
+
   private Main() {}
+
+  /** Keeps 256 MB for as long as this class is loaded, as a served model would. */
+  public static void loadModel() {
+    Tensor weights = ones(256, 256);
+    MODEL.add(weights.matmul(weights).broadcastTo(1024, 256, 256).copy());
+  }
 
   /** Takes a folder to write files into. */
   public static void main(String[] args) throws IOException {

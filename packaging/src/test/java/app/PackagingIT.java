@@ -67,6 +67,21 @@ class PackagingIT {
   }
 
   @Test
+  void writesAndReadsGraphsBehindAnOldProtobuf() throws Exception {
+    Path old = BUILD.resolve("protobuf-java-3.21.9.jar");
+    assertThat(old).isRegularFile();
+    assertRanFast(java(VECTORS, NATIVE, "-cp", old + File.pathSeparator + jars(), "app.Main"), 1);
+  }
+
+  @Test
+  void aClosedClassLoaderGoesWithItsThreadsAndMemory() throws Exception {
+    String tests = BUILD.resolve("test-classes").toString();
+    assertThat(java(VECTORS, NATIVE, "-cp", tests, "app.Redeployment", jars()))
+        .containsAll(RESULTS)
+        .contains("loader collected", "threads left: []", "model freed");
+  }
+
+  @Test
   void runsFromAShadedJar() throws Exception {
     assertRanFast(java(VECTORS, "-jar", BUILD.resolve("shaded.jar").toString()), 1);
   }

@@ -33,7 +33,7 @@ class ArchitectureTest {
 
   /** A qualified name, in an import or in code. */
   private static final Pattern USE =
-      Pattern.compile("((?:dev\\.balboa|com\\.google\\.protobuf)(?:\\.[a-z]\\w*)*)\\.[A-Z*]");
+      Pattern.compile("(dev\\.balboa(?:\\.[a-z]\\w*)*)\\.[A-Z*]");
 
   /** These are one layer, since ops' rules are written in tensor calls. */
   private static final String INNER = "dev\\.balboa(\\.graph|\\.internal\\..*)?";
@@ -87,7 +87,7 @@ class ArchitectureTest {
 
   @Test
   void eagerCodeKnowsNoProtobuf() {
-    assertThat(usersOf("com\\.google\\.protobuf.*|.*\\.internal\\.proto"))
+    assertThat(usersOf(".*\\.relocated\\.protobuf.*|.*\\.internal\\.proto"))
         .isNotEmpty()
         .allMatch(name -> name.matches("dev\\.balboa\\.(tensorflow|internal\\.wire|stress)\\b.*"));
   }

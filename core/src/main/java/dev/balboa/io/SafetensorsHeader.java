@@ -1,5 +1,6 @@
 package dev.balboa.io;
 
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -46,6 +47,8 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
 
   private static final JsonFactory JSON =
       JsonFactory.builder()
+          // Buffers that stay with the thread would keep our class loader alive.
+          .recyclerPool(JsonRecyclerPools.nonRecyclingPool())
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)

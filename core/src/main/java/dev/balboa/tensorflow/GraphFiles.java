@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow;
 
-import com.google.protobuf.TextFormat;
+import dev.balboa.internal.relocated.protobuf.TextFormat;
 import dev.balboa.graph.Graph;
 import dev.balboa.internal.export.Lowered;
 import dev.balboa.internal.files.AtomicFiles;

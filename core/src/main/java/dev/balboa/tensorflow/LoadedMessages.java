@@ -1,7 +1,7 @@
 package dev.balboa.tensorflow;
 
-import com.google.protobuf.DiscardUnknownFieldsParser;
-import com.google.protobuf.InvalidProtocolBufferException;
+import dev.balboa.internal.relocated.protobuf.DiscardUnknownFieldsParser;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.DType;
 import dev.balboa.graph.GraphKeys;
 import dev.balboa.graph.GraphVariable;

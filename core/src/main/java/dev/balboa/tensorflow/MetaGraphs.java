@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.graph.CollectionKey;
 import dev.balboa.graph.CondContext;
 import dev.balboa.graph.Context;

@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow;
 
-import com.google.protobuf.TextFormat;
+import dev.balboa.internal.relocated.protobuf.TextFormat;
 import dev.balboa.internal.export.NodeData;
 import dev.balboa.internal.proto.GraphDef;
 import dev.balboa.internal.proto.MetaGraphDef;

@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow;
 
-import com.google.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.graph.GraphSaver;

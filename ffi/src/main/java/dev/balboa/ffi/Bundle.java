@@ -28,7 +28,7 @@ record Bundle(ClassLoader source, String platform, String version, List<String> 
       throw new IOException(artifact(platform) + " is not a dependency");
     }
     Properties properties = new Properties();
-    try (InputStream in = listing.openStream()) {
+    try (InputStream in = connect(listing).getInputStream()) {
       properties.load(in);
     }
     return new Bundle(
@@ -51,7 +51,7 @@ record Bundle(ClassLoader source, String platform, String version, List<String> 
       }
       long checksum = checksum(file);
       if (!folder.holds(name, checksum)) {
-        try (InputStream in = file.openStream()) {
+        try (InputStream in = connect(file).getInputStream()) {
           folder.write(name, in, checksum);
         }
       }
@@ -61,12 +61,19 @@ record Bundle(ClassLoader source, String platform, String version, List<String> 
 
   /** A jar lists each entry's checksum, though Java does not hold the entry to it. */
   private static long checksum(URL file) throws IOException {
-    URLConnection connection = file.openConnection();
+    URLConnection connection = connect(file);
     try (InputStream in = connection.getInputStream()) {
       return connection instanceof JarURLConnection jar
           ? jar.getJarEntry().getCrc()
           : PrivateFolder.checksum(in);
     }
+  }
+
+  /** A cached connection would keep the jar open after its class loader has been closed. */
+  private static URLConnection connect(URL file) throws IOException {
+    URLConnection connection = file.openConnection();
+    connection.setUseCaches(false);
+    return connection;
   }
 
   private static String folder(String platform) {

@@ -1,5 +1,6 @@
 package dev.balboa.ffi;
 
+import static java.lang.invoke.MethodType.methodType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A native frame on the stack is the only public way to pin, so the task is reached through a
  * function pointer.
  */
-final class CarrierPin {
-  private static final ScopedValue<CarrierPin> CURRENT = ScopedValue.newInstance();
+final class CarrierPin implements Runnable {
+  private static final ScopedValue<Runnable> CURRENT = ScopedValue.newInstance();
   private static final MethodHandle THROUGH_NATIVE_FRAME = link();
 
   private final Runnable task;
@@ -42,24 +43,26 @@ final class CarrierPin {
     }
   }
 
-  static void runCurrent() {
-    CarrierPin pin = CURRENT.get();
+  @Override
+  public void run() {
     try {
-      pin.task.run();
+      task.run();
     } catch (Throwable e) { // One that reached the native frame would end the JVM.
-      pin.failure = e;
+      failure = e;
     }
   }
 
+  /** The JVM holds the target of an upcall, which must therefore name no class of ours. */
   private static MethodHandle link() {
-    try {
-      FunctionDescriptor type = FunctionDescriptor.ofVoid();
-      MethodHandle target =
-          MethodHandles.lookup().findStatic(CarrierPin.class, "runCurrent", type.toMethodType());
-      Linker linker = Linker.nativeLinker();
-      return linker.downcallHandle(linker.upcallStub(target, type, Arena.global()), type);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Cannot find runCurrent.", e);
-    }
+    MethodHandle current =
+        Unloading.virtual(ScopedValue.class, "get", methodType(Object.class))
+            .bindTo(CURRENT)
+            .asType(methodType(Runnable.class));
+    MethodHandle target =
+        MethodHandles.filterReturnValue(
+            current, Unloading.virtual(Runnable.class, "run", methodType(void.class)));
+    FunctionDescriptor type = FunctionDescriptor.ofVoid();
+    Linker linker = Linker.nativeLinker();
+    return linker.downcallHandle(linker.upcallStub(target, type, Arena.ofAuto()), type);
   }
 }

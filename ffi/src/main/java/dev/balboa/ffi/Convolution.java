@@ -167,6 +167,7 @@ public final class Convolution implements AutoCloseable {
     int output = pass == Pass.FORWARD ? Dnnl.DNNL_ARG_DST() : Dnnl.DNNL_ARG_DIFF_DST();
     return operation
         .filter(planned -> Descriptors.fits(planned, filterArgument(pass)))
+        .filter(planned -> !Descriptors.usesReferenceGemm(planned))
         .map(planned -> new Primitive(planned, input, filterArgument(pass), output));
   }
 

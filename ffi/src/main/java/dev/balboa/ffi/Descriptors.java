@@ -90,4 +90,17 @@ final class Descriptors implements AutoCloseable {
       Status.check(Dnnl.dnnl_memory_desc_destroy(memory), "destroy a descriptor");
     }
   }
+
+  /** Returns the name of the kernel that oneDNN chose for an operation. */
+  static String implementation(MemorySegment operation) {
+    int query = Dnnl.dnnl_query_impl_info_str();
+    return Status.create(
+            "name a kernel", out -> Dnnl.dnnl_primitive_desc_query(operation, query, 0, out))
+        .getString(0);
+  }
+
+  /** Returns whether that kernel multiplies with the plain loop of {@link OneDnn#hasFastSgemm}. */
+  static boolean usesReferenceGemm(MemorySegment operation) {
+    return implementation(operation).contains("gemm:ref");
+  }
 }

@@ -48,10 +48,17 @@ final class LinuxPages {
     unmap(address + length, start + HUGE_PAGE - address);
     // A huge page becomes resident as a whole, so none may reach past what will be touched.
     advise(address, inUse & -HUGE_PAGE, MADV_HUGEPAGE);
+    Unloading.releaseLater(MUNMAP, address, bytes);
     return address;
   }
 
-  static void unmap(long address, long bytes) {
+  /** Frees a block that {@link #map} gave. */
+  static void free(long address, long bytes) {
+    Unloading.forget(address);
+    unmap(address, bytes);
+  }
+
+  private static void unmap(long address, long bytes) {
     if ((int) call(MUNMAP, address, bytes, 0) != 0) {
       throw new IllegalStateException("Cannot unmap " + bytes + " bytes of native memory.");
     }

@@ -20,8 +20,19 @@ final class Loader {
   /** The symbols are null when oneDNN is off, and the description then says why. */
   record Outcome(@Nullable SymbolLookup symbols, String description) {}
 
+  /** The bundled libraries were built for this version of macOS, and use what it added. */
+  private static final int OLDEST_MACOS = 15;
+
   private interface Source {
     SymbolLookup open() throws IOException;
+  }
+
+  /** A copy in Balboa's own cache, which no other library in the process has reason to open. */
+  private record Bundled(Source unpacked) implements Source {
+    @Override
+    public SymbolLookup open() throws IOException {
+      return unpacked.open();
+    }
   }
 
   private Loader() {}
@@ -37,7 +48,7 @@ final class Loader {
     List<String> reasons = new ArrayList<>();
     for (Source source : sources()) {
       try {
-        return start(withOpenMp(source.open()));
+        return start(withOpenMp(source.open()), source instanceof Bundled);
       } catch (IOException | RuntimeException | LinkageError e) {
         reasons.add(e.getClass() == IOException.class ? e.getMessage() : e.toString());
       }
@@ -50,9 +61,9 @@ final class Loader {
     if (named != null) {
       return List.of(() -> openFile(Path.of(named)));
     }
-    Source cached = () -> openBundle(Bundle.find(), PrivateFolder.inUserCache());
+    Source cached = new Bundled(() -> openBundle(Bundle.find(), PrivateFolder.inUserCache()));
     // A home folder may be missing, read-only or mounted noexec.
-    Source temporary = () -> openBundle(Bundle.find(), PrivateFolder.inTemporaryFolder());
+    Source temporary = new Bundled(() -> openBundle(Bundle.find(), PrivateFolder.inTemporaryFolder()));
     // Only Linux has a safe place to look for the system's: Windows tries the working folder.
     return switch (OperatingSystem.CURRENT) {
       case LINUX -> List.of(cached, temporary, () -> SharedLibrary.open(NAME));
@@ -62,6 +73,9 @@ final class Loader {
   }
 
   private static SymbolLookup openBundle(Bundle bundle, PrivateFolder cache) throws IOException {
+    if (OperatingSystem.CURRENT == OperatingSystem.MACOS) {
+      checkMacOsVersion(System.getProperty("os.version"));
+    }
     Path library = bundle.unpackInto(cache);
     if (OperatingSystem.CURRENT == OperatingSystem.MACOS) {
       // That build does not look in its own folder, but takes a library that is already open.
@@ -70,6 +84,14 @@ final class Loader {
       }
     }
     return openFile(library);
+  }
+
+  /** An older macOS may open the library, and end the process at the first missing function. */
+  static void checkMacOsVersion(String version) throws IOException {
+    if (Integer.parseInt(version.split("\\.", 2)[0]) < OLDEST_MACOS) {
+      throw new IOException(
+          "the bundled library needs macOS %s, and this is %s".formatted(OLDEST_MACOS, version));
+    }
   }
 
   /** Windows finds only a library's own symbols, and not those of the libraries that it uses. */
@@ -91,7 +113,7 @@ final class Loader {
     return library;
   }
 
-  private static Outcome start(SymbolLookup library) throws IOException {
+  private static Outcome start(SymbolLookup library, boolean isOurs) throws IOException {
     MemorySegment version = Dnnl.dnnl_version();
     if (dnnl_version_t.major(version) != 3) {
       throw new IOException("it is version " + dnnl_version_t.major(version) + ", not 3");
@@ -102,8 +124,10 @@ final class Loader {
     if (!openMp && runtime != Dnnl.DNNL_RUNTIME_SEQ()) {
       throw new IOException("only its OpenMP and sequential builds can be kept to one thread");
     }
-    // Its own cache would keep alive what ours has evicted.
-    Status.check(Dnnl.dnnl_set_primitive_cache_capacity(0), "turn off its cache");
+    if (isOurs) {
+      // Its own cache would keep alive what ours has evicted. Another's library may depend on it.
+      Status.check(Dnnl.dnnl_set_primitive_cache_capacity(0), "turn off its cache");
+    }
     linkInBackground();
     String instructions = Dnnl.dnnl_cpu_isa2str(Dnnl.dnnl_get_effective_cpu_isa()).getString(0);
     return new Outcome(

@@ -42,7 +42,7 @@ public final class NativeMemory {
   /** Frees a block, given the size that it was allocated with. */
   public static void free(long address, long bytes) {
     if (isMapped(bytes)) {
-      LinuxPages.unmap(address, bytes);
+      LinuxPages.free(address, bytes);
       return;
     }
     if (LINUX) {
@@ -62,6 +62,8 @@ public final class NativeMemory {
     private static final MethodHandle MALLOC =
         Downcalls.libc("malloc", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
 
+    private static final MemorySegment FREE = Downcalls.libc("free");
+
     static long allocate(long bytes) {
       try {
         long start = (long) MALLOC.invokeExact(bytes + ALIGNMENT);
@@ -70,6 +72,7 @@ public final class NativeMemory {
         }
         long address = (start + ALIGNMENT) & -ALIGNMENT;
         header(address).set(JAVA_LONG, 0, start);
+        Unloading.releaseLater(FREE, start, bytes);
         return address;
       } catch (Throwable e) {
         throw Downcalls.unchecked(e);
@@ -77,8 +80,10 @@ public final class NativeMemory {
     }
 
     static void free(long address) {
+      long start = header(address).get(JAVA_LONG, 0);
+      Unloading.forget(start);
       try {
-        Free.HANDLE.invokeExact(header(address).get(JAVA_LONG, 0));
+        Free.HANDLE.invokeExact(start);
       } catch (Throwable e) {
         throw Downcalls.unchecked(e);
       }

@@ -21,6 +21,9 @@ public final class OneDnn {
 
   private static final Loader.Outcome OUTCOME = Loader.load();
 
+  private static final boolean IS_X86 =
+      OperatingSystem.CURRENT.platform(System.getProperty("os.arch")).endsWith("x86_64");
+
   private OneDnn() {}
 
   /**
@@ -28,6 +31,14 @@ public final class OneDnn {
    */
   public static boolean isAvailable() {
     return OUTCOME.symbols() != null;
+  }
+
+  /**
+   * Returns whether {@link #sgemm} is worth calling. oneDNN has kernels for it on x86-64 alone, and
+   * on Arm runs a plain loop, far slower than our vector kernel.
+   */
+  public static boolean hasFastSgemm() {
+    return IS_X86 && isAvailable();
   }
 
   /** Returns oneDNN's version and instruction set, or why it is off. */

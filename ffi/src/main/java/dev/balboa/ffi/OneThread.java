@@ -1,5 +1,6 @@
 package dev.balboa.ffi;
 
+import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.lang.foreign.FunctionDescriptor;
@@ -12,7 +13,8 @@ import java.util.function.Supplier;
 
 /**
  * Keeps oneDNN on the calling thread. oneDNN asks OpenMP how many threads to use, both when it
- * creates a primitive and when it runs one, and OpenMP keeps that number for each system thread.
+ * creates a primitive and when it runs one. OpenMP keeps that number for each system thread, or on
+ * Windows for the process.
  */
 final class OneThread {
   // A sequential build of oneDNN has no OpenMP, and always answers 1.
@@ -22,6 +24,11 @@ final class OneThread {
   private static final MethodHandle SET_THREADS =
       Downcalls.find(OneDnn.symbols(), "omp_set_num_threads", FunctionDescriptor.ofVoid(JAVA_INT))
           .orElseGet(() -> MethodHandles.empty(MethodType.methodType(void.class, int.class)));
+
+  private static final @Nullable SharedThreadCount SHARED =
+      OperatingSystem.CURRENT == OperatingSystem.WINDOWS
+          ? new SharedThreadCount(OneThread::getThreads, OneThread::setThreads)
+          : null;
 
   private OneThread() {}
 
@@ -48,19 +55,35 @@ final class OneThread {
     }
   }
 
-  /** Sets the system thread's count to 1, and returns what to pass to {@link #restore}. */
+  /** Sets the count to 1, and returns what to pass to {@link #restore}. */
   static int limit() {
+    if (SHARED != null) {
+      SHARED.enter();
+      return 1;
+    }
+    int before = getThreads();
+    setThreads(1);
+    return before;
+  }
+
+  /** Other native libraries in the process may share this OpenMP runtime. */
+  static void restore(int threads) {
+    if (SHARED != null) {
+      SHARED.leave();
+    } else {
+      setThreads(threads);
+    }
+  }
+
+  private static int getThreads() {
     try {
-      int before = (int) GET_THREADS.invokeExact();
-      SET_THREADS.invokeExact(1);
-      return before;
+      return (int) GET_THREADS.invokeExact();
     } catch (Throwable e) {
       throw Downcalls.unchecked(e);
     }
   }
 
-  /** Other native libraries in the process may share this OpenMP runtime. */
-  static void restore(int threads) {
+  private static void setThreads(int threads) {
     try {
       SET_THREADS.invokeExact(threads);
     } catch (Throwable e) {

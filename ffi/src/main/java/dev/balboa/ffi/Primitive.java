@@ -34,6 +34,7 @@ final class Primitive {
   Primitive(MemorySegment operation, int... arguments) {
     this.arguments = arguments.clone();
     handle = Status.create("create a primitive", out -> Dnnl.dnnl_primitive_create(out, operation));
+    Unloading.releaseLater(Dnnl.dnnl_primitive_destroy$address(), handle.address(), 0);
     descriptor =
         Status.create(
             "read a primitive", out -> Dnnl.dnnl_primitive_get_primitive_desc(handle, out));
@@ -65,10 +66,7 @@ final class Primitive {
 
   /** The name of the kernel that oneDNN chose, such as {@code jit:avx2}. */
   String implementation() {
-    int query = Dnnl.dnnl_query_impl_info_str();
-    return Status.create(
-            "name a kernel", out -> Dnnl.dnnl_primitive_desc_query(descriptor, query, 0, out))
-        .getString(0);
+    return Descriptors.implementation(descriptor);
   }
 
   /** Runs on the calling thread. An address that the primitive has no use for is ignored. */
@@ -102,6 +100,7 @@ final class Primitive {
     if (--holders == 0) {
       idleCalls.forEach(Call::destroy);
       idleCalls.clear();
+      Unloading.forget(handle.address());
       Status.check(Dnnl.dnnl_primitive_destroy(handle), "destroy a primitive");
     }
   }
@@ -135,6 +134,7 @@ final class Primitive {
     private int count;
 
     Call() {
+      Unloading.releaseLater(Dnnl.dnnl_stream_destroy$address(), stream.address(), 0);
       try {
         for (int slot = 0; slot < arguments.length; slot++) {
           addMemory(slot, arguments[slot]);
@@ -156,6 +156,7 @@ final class Primitive {
               out ->
                   Dnnl.dnnl_memory_create(out, describe(argument), Engine.CPU, MemorySegment.NULL));
       memories[slot] = memory;
+      Unloading.releaseLater(Dnnl.dnnl_memory_destroy$address(), memory.address(), 0);
       MemorySegment entry = dnnl_exec_arg_t.asSlice(table, count++);
       dnnl_exec_arg_t.arg(entry, argument);
       dnnl_exec_arg_t.memory(entry, memory);
@@ -179,9 +180,11 @@ final class Primitive {
     void destroy() {
       for (MemorySegment memory : memories) {
         if (memory != null) {
+          Unloading.forget(memory.address());
           Status.check(Dnnl.dnnl_memory_destroy(memory), "destroy a memory object");
         }
       }
+      Unloading.forget(stream.address());
       Status.check(Dnnl.dnnl_stream_destroy(stream), "destroy a stream");
     }
   }

@@ -1,5 +1,6 @@
 package dev.balboa.internal.control;
 
+import dev.balboa.internal.tensor.Stops;
 import dev.balboa.Balboa;
 import dev.balboa.Index;
 import dev.balboa.InvalidShapeException;
@@ -106,6 +107,7 @@ public final class Scan<S, X, Y extends @Nullable Object> {
     S state = initial;
     List<List<Tensor>> rows = new ArrayList<>();
     for (long t = 0; t < length; t++) {
+      Stops.beforeIteration();
       Index at = Index.at(t);
       Scanned<S, Y> next =
           step.apply(

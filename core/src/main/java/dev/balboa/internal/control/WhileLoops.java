@@ -23,7 +23,7 @@ public final class WhileLoops {
     S state = initial;
     long left = settings.limit();
     while (true) {
-      Stops.beforeCall();
+      Stops.beforeIteration();
       Tensor goesOn = Predicates.checked(OP, condition.apply(state));
       if (!Predicates.isPlain(goesOn)) {
         return shape.released(record(shape, condition, step, goesOn, state, left));

@@ -24,7 +24,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.jtransforms.fft.DoubleFFT_1D;
+import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
 
 /**
  * A transform along the last axis. A complex operand or result is two tensors of one shape. The

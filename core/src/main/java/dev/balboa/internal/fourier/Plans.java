@@ -2,8 +2,8 @@ package dev.balboa.internal.fourier;
 
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
-import org.jtransforms.fft.DoubleFFT_1D;
-import org.visnow.jlargearrays.ConcurrencyUtils;
+import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
+import dev.balboa.internal.relocated.jlargearrays.ConcurrencyUtils;
 
 /** JTransforms' tables for the lengths that were used last. Threads may share a plan. */
 final class Plans {

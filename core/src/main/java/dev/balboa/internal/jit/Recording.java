@@ -63,7 +63,8 @@ final class Recording {
       Body body =
           recorder.build(results, Stream.concat(captured.stream(), constants.stream()).toList());
       return new Recording(
-          new Program(body, constants),
+          new Program(
+              body, constants.stream().<Tensor>map(c -> SharedConstants.share((Dense) c)).toList()),
           new Tree(output.structure(), List.of()),
           captured,
           assigned);

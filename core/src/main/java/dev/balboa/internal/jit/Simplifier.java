@@ -131,7 +131,7 @@ final class Simplifier {
   private @Nullable List<Value> fold(Op op, List<Value> inputs) {
     try {
       return Arrays.stream(Dispatch.callAll(op, Value.operands(inputs)))
-          .map(result -> constant((Dense) result.keep()))
+          .map(result -> constant(SharedConstants.share((Dense) result.keep())))
           .toList();
     } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException refusal) {
       return null; // As with a shape, it fails only if it is reached.

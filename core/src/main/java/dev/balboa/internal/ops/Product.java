@@ -113,7 +113,7 @@ public record Product(DType left, DType right, long m, long n, long k) {
       runInHalves(result, a, b, adds);
     } else if (left != type() || right != type()) {
       NarrowProduct.run(this, result, a, b, adds);
-    } else if (type() == DType.FLOAT32 && OneDnn.isAvailable()) {
+    } else if (type() == DType.FLOAT32 && OneDnn.hasFastSgemm()) {
       NativeProduct.run(this, result, a, b, adds);
     } else {
       PackedMatmul.of(Types.element(type())).run(m, n, k, result, a, b, adds);

@@ -1,7 +1,9 @@
 package dev.balboa.internal.state;
 
 import dev.balboa.Tensor;
+import java.util.Objects;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Each thread's innermost {@link Holder}. */
 public final class Holders {
@@ -24,13 +26,14 @@ public final class Holders {
         }
       };
 
-  private static final ThreadLocal<Holder> CURRENT = ThreadLocal.withInitial(() -> OUTERMOST);
+  /** Null for the outermost, or each thread that has called would keep our class loader alive. */
+  private static final ThreadLocal<@Nullable Holder> CURRENT = new ThreadLocal<>();
 
   private Holders() {}
 
   /** Returns this thread's holder. */
   public static Holder current() {
-    return CURRENT.get();
+    return Objects.requireNonNullElse(CURRENT.get(), OUTERMOST);
   }
 
   /** Returns whether this thread's variables are their own holder. */
@@ -40,7 +43,7 @@ public final class Holders {
 
   /** Sets this thread's holder. The caller puts the earlier one back. */
   public static void set(Holder holder) {
-    CURRENT.set(holder);
+    CURRENT.set(holder == OUTERMOST ? null : holder);
   }
 
   /** Runs code whose new variables outlast any trace or {@code vmap} that is open. */

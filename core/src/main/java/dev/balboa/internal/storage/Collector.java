@@ -1,102 +1,118 @@
 package dev.balboa.internal.storage;
 
-import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when to look for unreachable tensors, and how.
+ * Gets back the blocks of unreachable tensors, at little cost to the rest of the JVM.
  *
- * <p>The JVM sees only the few heap bytes of a large tensor, so by itself it would collect far too
- * late. When a budget of new native bytes is spent, this provokes a young collection or asks for a
- * full one, whichever has been cheaper. Tensors that were promoted need a full one, which runs
- * whenever the survivors have doubled.
+ * <p>The JVM sees only the few heap bytes of a large tensor, so by itself it may collect far too
+ * late. This uses every collection that happens anyway, and has a {@link Pacer} bring one about
+ * when a budget of new native bytes is spent. A full collection is kept for tensors that have been
+ * promoted: when they have doubled, when many lie unused, and at the limit on memory.
  */
 final class Collector {
-  private static final long LEAST_BUDGET = 64 << 20;
-  private static final long MOST_BUDGET = 384 << 20;
+  /** A small program never gets this far, and so loads none of the management classes. */
+  private static final long FIRST_QUIET_BYTES = 16 << 20;
 
-  /** Kernels write some 10 bytes a nanosecond, so this keeps collecting to a fifth of the time. */
-  private static final int BUDGET_PER_NANO = 50;
+  /** Less unused memory than this is not worth a collection. */
+  private static final long LEAST_SUSPECT_BYTES = 128 << 20;
 
-  /** Small enough to be an ordinary young object under every collector. */
-  private static final int FILLER_BYTES = 64 << 10;
+  private static volatile long quietBytes = FIRST_QUIET_BYTES;
 
-  /** A full collection of an almost empty heap takes about this long. */
-  private static final long FULL_BASE_NANOS = 5_000_000;
-
-  /** Filling pages that the heap has never touched takes so many times as long. */
-  private static final int FRESH_PAGE_COST = 3;
-
-  private static long budget = LEAST_BUDGET;
+  // Guarded by the class.
+  private static @Nullable Pacer pacer;
+  private static Canary canary = new Canary();
   private static long survivorsOfFull;
-  private static double meanNanos;
-  private static double youngNanos;
-
-  /** The heap's size when {@link #youngNanos} was measured. */
-  private static long youngHeapBytes = Runtime.getRuntime().totalMemory();
-
-  private static double fullNanosPerHeapByte = 0.7;
-  private static long heapInUse = heapInUse();
-
-  /** Storing the filler here keeps the compiler from removing its allocation. */
-  @SuppressWarnings("unused")
-  private static volatile byte @Nullable [] filler;
 
   private Collector() {}
 
-  /** Collects if a new block would overspend the budget. Other threads that need one wait. */
-  static synchronized void collectIfDue(long wanted) {
-    if (NativePool.newBytes() + wanted <= budget) {
+  /** Returns how many new bytes the pool may have without calling {@link #beforeGrowing}. */
+  static long quietBytes() {
+    return quietBytes;
+  }
+
+  /** Does what is due before the pool grows by so many bytes. Other threads that do so wait. */
+  static synchronized void beforeGrowing(long wanted) {
+    sweepIfCollected();
+    if (wanted > 0 && NativePool.newBytes() + wanted > quietBytes) {
+      pace(wanted);
+    }
+  }
+
+  /** Lets the pacer do what is due, whether or not the pool is growing. */
+  static synchronized void pace(long wanted) {
+    sweepIfCollected();
+    if (JavaHeap.KIND == JavaHeap.Kind.NONE) {
+      quietBytes = Long.MAX_VALUE;
       return;
     }
-    long start = System.nanoTime();
-    boolean young = tryYoung(FULL_BASE_NANOS + fullNanosPerHeapByte * heapInUse);
-    if (!young || NativePool.settle() > 2 * survivorsOfFull + budget) {
+    if (pacer == null) {
+      pacer = JavaHeap.KIND == JavaHeap.Kind.CONCURRENT ? new CyclePacer() : new YoungPacer();
+    }
+    pacer.pace(wanted);
+    quietBytes = pacer.quietBytes();
+  }
+
+  /** Takes back what the JVM has found unreachable since the last sweep. */
+  static synchronized void sweepIfCollected() {
+    if (canary.isDead()) {
+      sweep();
+    }
+  }
+
+  private static void sweep() {
+    canary = new Canary();
+    NativePool.sweep();
+    if (pacer != null) {
+      pacer.afterCollection();
+      quietBytes = pacer.quietBytes();
+    }
+  }
+
+  /** Counts what a young collection has left as surviving, and goes on if that is too much. */
+  static synchronized void settleAfterYoung(long budget) {
+    sweep();
+    NativePool.settle(Long.MAX_VALUE);
+    long growth = NativePool.survivingBytes() - 2 * survivorsOfFull;
+    // Arrays too would fill the old generation before anything was done about them.
+    if (growth > JavaHeap.MAX_BYTES / 2 + budget || (growth > budget && FullCollection.isCheap())) {
       collectFully();
     }
-    // Under G1, a few young collections and a full one take turns, and differ tenfold.
-    meanNanos += (System.nanoTime() - start - meanNanos) / (meanNanos == 0 ? 1 : 4);
-    long worthwhile = (long) (meanNanos * BUDGET_PER_NANO);
-    long most = Math.min(MOST_BUDGET, MemoryLimit.bytes() / 8);
-    budget = Math.clamp(worthwhile, Math.min(LEAST_BUDGET, most), most);
+  }
+
+  /** Counts what is left of the bytes that were new when a concurrent cycle began as surviving. */
+  static synchronized void settleAfterCycle(long unsettled) {
+    long before = NativePool.newBytes();
+    sweep();
+    NativePool.settle(unsettled - (before - NativePool.newBytes()));
   }
 
   static synchronized void collectFully() {
-    long start = System.nanoTime();
     FullCollection.run();
-    heapInUse = heapInUse();
-    fullNanosPerHeapByte =
-        Math.max(0, System.nanoTime() - start - FULL_BASE_NANOS) / (double) (heapInUse + 1);
-    NativePool.sweep();
-    survivorsOfFull = NativePool.settle();
+    sweep();
+    NativePool.settle(Long.MAX_VALUE);
+    survivorsOfFull = NativePool.survivingBytes();
   }
 
-  /** Fills the young generation until it is collected, unless that takes longer than a full one. */
-  private static boolean tryYoung(double fullNanos) {
-    // G1 grows the heap after a few young collections, and shrinks it in a full one.
-    long heapBytes = Runtime.getRuntime().totalMemory();
-    double growth = (double) heapBytes / youngHeapBytes;
-    if (youngNanos * (growth > 1 ? 1 + (growth - 1) * FRESH_PAGE_COST : growth) > fullNanos) {
-      youngNanos *= 0.9; // So that it gets another try, in case the heap has changed.
-      return false;
+  /**
+   * Collects if much memory has lain unused for a while, as a dropped model's does. Nothing else
+   * would free it in a program that has stopped making native garbage.
+   */
+  static void collectSuspects() {
+    if (NativePool.suspectBytes() < LEAST_SUSPECT_BYTES) {
+      return;
     }
-    youngHeapBytes = heapBytes;
-    long start = System.nanoTime();
-    WeakReference<Object> canary = new WeakReference<>(new Object());
-    while (!canary.refersTo(null)) {
-      filler = new byte[FILLER_BYTES];
-      if (System.nanoTime() - start > fullNanos && !canary.refersTo(null)) {
-        youngNanos = 2 * fullNanos;
-        return false;
-      }
+    if (JavaHeap.KIND == JavaHeap.Kind.PAUSING && !FullCollection.isCheap()) {
+      JavaHeap.fill(JavaHeap.MAX_BYTES, new Canary());
+      sweepIfCollected();
     }
-    youngNanos = (double) (System.nanoTime() - start);
-    heapInUse = heapInUse();
-    NativePool.sweep();
-    return true;
-  }
-
-  private static long heapInUse() {
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    long suspect = NativePool.suspectBytes();
+    if (suspect < Math.max(LEAST_SUSPECT_BYTES, JavaHeap.bytesInUse() / 2)) {
+      NativePool.acquitSuspects();
+    } else if (FullCollection.isAffordable()) {
+      FullCollection.run(); // Without the lock, since a concurrent cycle may be long.
+      sweepIfCollected();
+      NativePool.acquitSuspects();
+    }
   }
 }

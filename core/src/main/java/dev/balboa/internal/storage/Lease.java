@@ -28,6 +28,13 @@ final class Lease extends PhantomReference<Storage> {
 
   private volatile State state = State.PRIVATE;
 
+  /** Whether the block has been used in this round of the janitor's. A lost update is harmless. */
+  private boolean isUsed = true;
+
+  // In such rounds, and under the pool's lock.
+  private int unusedFor;
+  private int patience = 1;
+
   Lease(Storage storage, long address, long capacity) {
     super(storage, null);
     this.address = address;
@@ -49,6 +56,30 @@ final class Lease extends PhantomReference<Storage> {
   /** Ends the loan of unreachable storage, and says whether it was still running. */
   boolean end() {
     return STATE.getAndSet(this, State.RETURNED) != State.RETURNED;
+  }
+
+  /** Returns the address, and notes that the block is in use. */
+  long use() {
+    if (!isUsed) { // Threads that share a weight should not fight over this cache line.
+      isUsed = true;
+    }
+    return address;
+  }
+
+  /** Ends a round of the janitor's. */
+  void age() {
+    unusedFor = isUsed ? 0 : unusedFor + 1;
+    isUsed = false;
+  }
+
+  /** Returns whether the block has lain unused for so long that its tensor may be unreachable. */
+  boolean isSuspect() {
+    return unusedFor >= patience;
+  }
+
+  /** Doubles the wait, so that data which is seldom read causes ever fewer collections. */
+  void acquit() {
+    patience = 2 * unusedFor;
   }
 
   boolean hasEnded() {

@@ -26,12 +26,11 @@ final class NativePool {
   private static final IdleBlocks IDLE = new IdleBlocks();
   private static long leasedBytes;
 
-  /** The least that has been on loan since the last sweep; only what is above it is new. */
-  private static long settledBytes;
+  /** What has been lent since the last collection, and may have become garbage. */
+  private static long newBytes;
 
-  static {
-    Janitor.start();
-  }
+  /** What scopes and plans have handed back. Lending as much again makes no garbage. */
+  private static long recycledBytes;
 
   private NativePool() {}
 
@@ -41,7 +40,7 @@ final class NativePool {
       throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
     long capacity = IdleBlocks.capacityFor(bytes + Bounds.GUARD_BYTES);
-    Lease lease = reuse(storage, capacity);
+    Lease lease = reuse(storage, capacity, Collector.quietBytes());
     if (lease == null) {
       lease = obtain(storage, capacity, bytes);
     }
@@ -49,9 +48,13 @@ final class NativePool {
     return lease;
   }
 
-  private static @Nullable Lease reuse(Storage storage, long capacity) {
+  /** Lends an idle block, if there is one and that leaves at most so many new bytes. */
+  private static @Nullable Lease reuse(Storage storage, long capacity, long mostNewBytes) {
     synchronized (LOCK) {
-      long address = MemoryLimit.forbids(leasedBytes + capacity) ? 0 : IDLE.take(capacity);
+      long growth = growthBy(capacity);
+      boolean mustWait = growth > 0 && newBytes + growth > mostNewBytes;
+      long address =
+          mustWait || MemoryLimit.forbids(leasedBytes + capacity) ? 0 : IDLE.take(capacity);
       return address == 0 ? null : register(storage, address, capacity);
     }
   }
@@ -60,9 +63,9 @@ final class NativePool {
     if (!MemoryLimit.allows(capacity)) {
       throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
-    Collector.collectIfDue(capacity);
+    Collector.beforeGrowing(growthBy(capacity));
     for (int collections = 0; ; collections++) {
-      Lease reused = reuse(storage, capacity);
+      Lease reused = reuse(storage, capacity, Long.MAX_VALUE);
       if (reused != null) {
         return reused;
       }
@@ -80,9 +83,18 @@ final class NativePool {
 
   /** Mapping takes microseconds. The pages come later, and outside the lock. */
   private static Lease allocate(Storage storage, long capacity, long bytes) {
+    Lease lease;
     synchronized (LOCK) {
       makeRoom(capacity, bytes);
-      return register(storage, NativeMemory.allocate(capacity, bytes), capacity);
+      lease = register(storage, NativeMemory.allocate(capacity, bytes), capacity);
+    }
+    Janitor.wake();
+    return lease;
+  }
+
+  private static long growthBy(long capacity) {
+    synchronized (LOCK) {
+      return Math.max(0, capacity - recycledBytes);
     }
   }
 
@@ -90,6 +102,7 @@ final class NativePool {
     if (lease.endIfPrivate()) {
       synchronized (LOCK) {
         takeBack(lease);
+        recycledBytes += lease.capacity;
       }
     }
   }
@@ -101,22 +114,48 @@ final class NativePool {
         Lease lease = LEASES.get(i);
         if (lease.refersTo(null) && lease.end()) {
           takeBack(lease);
+          newBytes = Math.max(0, newBytes - lease.capacity);
         }
       }
     }
   }
 
-  /** Counts all that is on loan as having survived a collection, and returns how much that is. */
-  static long settle() {
+  /** Counts up to so many of the new bytes as having survived a collection. */
+  static void settle(long bytes) {
     synchronized (LOCK) {
-      settledBytes = leasedBytes;
-      return leasedBytes;
+      newBytes -= Math.clamp(bytes, 0, newBytes);
     }
   }
 
   static long newBytes() {
     synchronized (LOCK) {
-      return leasedBytes - settledBytes;
+      return newBytes;
+    }
+  }
+
+  static long survivingBytes() {
+    synchronized (LOCK) {
+      return Math.max(0, leasedBytes - newBytes);
+    }
+  }
+
+  /** Returns the bytes on loan that have lain unused for so long that they may be garbage. */
+  static long suspectBytes() {
+    synchronized (LOCK) {
+      return LEASES.stream().filter(Lease::isSuspect).mapToLong(lease -> lease.capacity).sum();
+    }
+  }
+
+  /** Gives those blocks as long again before they are suspected anew. */
+  static void acquitSuspects() {
+    synchronized (LOCK) {
+      LEASES.stream().filter(Lease::isSuspect).forEach(Lease::acquit);
+    }
+  }
+
+  static boolean isEmpty() {
+    synchronized (LOCK) {
+      return leasedBytes == 0 && IDLE.bytes() == 0;
     }
   }
 
@@ -126,17 +165,27 @@ final class NativePool {
     }
   }
 
-  /** Frees the blocks that have been idle since before the previous call. */
-  static void freeStaleBlocks() {
+  /** Ends a round of the janitor's, and frees the blocks that were idle all through it. */
+  static void age() {
     synchronized (LOCK) {
+      LEASES.forEach(Lease::age);
       IDLE.freeStale();
+      forgetRecycledBeyond(IDLE.bytes());
     }
   }
 
   static void freeIdleBlocks() {
     synchronized (LOCK) {
       IDLE.shrinkTo(0);
+      forgetRecycledBeyond(0);
     }
+  }
+
+  /** Recycled blocks that have gone back to the system are no longer new, nor to be had. */
+  private static void forgetRecycledBeyond(long bytes) {
+    long gone = Math.max(0, recycledBytes - bytes);
+    recycledBytes -= gone;
+    newBytes = Math.max(0, newBytes - gone);
   }
 
   /** Frees as many idle bytes as will be allocated, so that changing sizes do not add up. */
@@ -155,6 +204,8 @@ final class NativePool {
     lease.position = LEASES.size();
     LEASES.add(lease);
     leasedBytes += capacity;
+    newBytes += Math.max(0, capacity - recycledBytes);
+    recycledBytes = Math.max(0, recycledBytes - capacity);
     return lease;
   }
 
@@ -165,7 +216,6 @@ final class NativePool {
       LEASES.set(lease.position, last);
     }
     leasedBytes -= lease.capacity;
-    settledBytes = Math.min(settledBytes, leasedBytes);
     IDLE.add(lease.address, lease.capacity);
     Bounds.close(lease.address);
   }

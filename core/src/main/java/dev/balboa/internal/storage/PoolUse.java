@@ -9,6 +9,7 @@ package dev.balboa.internal.storage;
 public record PoolUse(long leasedBytes, long idleBytes) {
   /** Returns the pool's present figures. */
   public static PoolUse now() {
+    Collector.sweepIfCollected();
     return NativePool.use();
   }
 }

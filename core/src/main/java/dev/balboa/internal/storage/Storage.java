@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes behind a tensor and its views: a heap array when small, else a block of the native
- * pool.
+ * pool. Large storage may also {@linkplain HeapSpill lie on the heap for a while}.
  *
  * <p>Whoever uses the bytes calls {@link #claim} first, and keeps this object reachable until done.
  */
@@ -21,28 +21,39 @@ public final class Storage {
   /** Up to here, copying to and from scratch costs less than tracking a native block. */
   public static final int LARGEST_ON_HEAP = 4096;
 
+  /** Large storage leaves the heap when kernels have copied it so many times over. */
+  private static final int MOST_COPIES = 4;
+
   private static final VarHandle SHORTS = view(short[].class);
   private static final VarHandle INTS = view(int[].class);
   private static final VarHandle LONGS = view(long[].class);
   private static final VarHandle OWNER;
+  private static final VarHandle HEAP;
 
   static {
     try {
       OWNER = MethodHandles.lookup().findVarHandle(Storage.class, "owner", Scope.class);
+      HEAP = MethodHandles.lookup().findVarHandle(Storage.class, "heap", byte[].class);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.toString(), e);
     }
   }
 
-  private final byte @Nullable [] heap;
-  private final @Nullable Lease lease;
+  private final long size;
+
+  /** Holds the bytes unless it is null, in which case the lease does. */
+  private byte @Nullable [] heap;
+
+  private @Nullable Lease lease;
   private @Nullable Scope owner;
   private int uses;
+  private long copiedBytes;
 
-  private Storage(long bytes, @Nullable Scope owner) {
+  private Storage(long bytes, @Nullable Scope owner, boolean onHeap) {
+    this.size = bytes;
     this.owner = owner;
-    this.heap = bytes <= LARGEST_ON_HEAP ? new byte[(int) bytes] : null;
-    this.lease = heap == null ? NativePool.lease(this, bytes) : null;
+    this.heap = onHeap ? new byte[(int) bytes] : null;
+    this.lease = onHeap ? null : NativePool.lease(this, bytes);
     if (lease != null && owner != null) {
       owner.adopt(lease);
     }
@@ -53,12 +64,19 @@ public final class Storage {
 
   /** Returns storage with arbitrary contents, which belongs to this thread's open scope. */
   public static Storage allocate(long bytes) {
-    return new Storage(bytes, Scope.current());
+    Scope scope = Scope.current();
+    boolean onHeap = bytes <= LARGEST_ON_HEAP || (scope == null && HeapSpill.takes(bytes));
+    return new Storage(bytes, scope, onHeap);
   }
 
-  /** Returns storage with arbitrary contents, which belongs to no scope. */
+  /** Returns storage with arbitrary contents, which belongs to no scope. If large, it is native. */
   public static Storage unscoped(long bytes) {
-    return new Storage(bytes, null);
+    return new Storage(bytes, null, bytes <= LARGEST_ON_HEAP);
+  }
+
+  /** Returns the number of bytes. */
+  public long size() {
+    return size;
   }
 
   /**
@@ -77,7 +95,7 @@ public final class Storage {
       }
       // Once shared, the block is left to the collector, so it cannot be recycled under this
       // thread.
-      if ((lease == null || lease.share()) && scope.isOpen()) {
+      if ((lease == null || lease.share() || heap() != null) && scope.isOpen()) {
         return true;
       }
       if (owner() == scope) {
@@ -117,6 +135,9 @@ public final class Storage {
   /** Hands the storage to the enclosing scope, if it belongs to one that is about to end. */
   public void leave(Scope ending) {
     if (owner() == ending) {
+      if (ending.parent() == null) {
+        spillIfCongested();
+      }
       outlive(ending.parent());
     }
   }
@@ -129,8 +150,38 @@ public final class Storage {
   /** Gives unscoped storage that no other thread has seen to this thread's open scope, if any. */
   public void joinScope() {
     owner = Scope.current();
-    if (owner != null && lease != null) {
+    if (owner == null) {
+      spillIfCongested();
+    } else if (lease != null) {
       owner.adopt(lease);
+    }
+  }
+
+  /** For storage that is being left to the collector, and that no kernel of this thread is using. */
+  private void spillIfCongested() {
+    if (lease != null && heap() == null && HeapSpill.takes(size)) {
+      byte[] copy = new byte[(int) size];
+      Memory.copy(lease.address, copy);
+      HEAP.setRelease(this, copy);
+      NativePool.recycle(lease);
+    }
+  }
+
+  /** Notes that a kernel has copied so many bytes off the heap. */
+  public void noteCopy(int bytes) {
+    if (size > LARGEST_ON_HEAP) {
+      returnToPoolIfBusy(bytes);
+    }
+  }
+
+  /** A thread that is reading the array meanwhile goes on with it, since the bytes never change. */
+  private synchronized void returnToPoolIfBusy(int bytes) {
+    byte[] array = heap();
+    copiedBytes += bytes;
+    if (array != null && copiedBytes > MOST_COPIES * size) {
+      lease = NativePool.lease(this, size);
+      Memory.copy(array, 0, lease.address, array.length);
+      HEAP.setRelease(this, (byte[]) null);
     }
   }
 
@@ -153,24 +204,37 @@ public final class Storage {
 
   /** Returns the bytes if they are on the heap. */
   public byte @Nullable [] heap() {
-    return heap;
+    return (byte[]) HEAP.getAcquire(this);
   }
 
   /** Returns the address of bytes that are not on the heap. */
   public long address() {
-    return Objects.requireNonNull(lease).address;
+    return Objects.requireNonNull(lease).use();
   }
 
   /** Returns some of the bytes. The segment does not keep them alive. */
   public MemorySegment segment(long offset, long bytes) {
-    return heap != null
-        ? MemorySegment.ofArray(heap).asSlice(offset, bytes)
+    byte[] array = heap();
+    return array != null
+        ? MemorySegment.ofArray(array).asSlice(offset, bytes)
         : Memory.segment(address() + offset, bytes);
+  }
+
+  /** Returns whether other storage holds the same bytes. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean hasSameBytes(Storage other) {
+    try {
+      return this == other || segment(0, size).mismatch(other.segment(0, other.size)) < 0;
+    } finally {
+      Reference.reachabilityFence(this);
+      Reference.reachabilityFence(other);
+    }
   }
 
   /** Reads an element of 1, 2, 4 or 8 bytes, zero-extended. */
   public long bits(long offset, int size) {
-    if (heap == null) {
+    byte[] array = heap();
+    if (array == null) {
       try {
         return Memory.getBits(address() + offset, size);
       } finally {
@@ -178,16 +242,17 @@ public final class Storage {
       }
     }
     return switch (size) {
-      case 1 -> Byte.toUnsignedLong(heap[(int) offset]);
-      case 2 -> Short.toUnsignedLong((short) SHORTS.get(heap, (int) offset));
-      case 4 -> Integer.toUnsignedLong((int) INTS.get(heap, (int) offset));
-      default -> (long) LONGS.get(heap, (int) offset);
+      case 1 -> Byte.toUnsignedLong(array[(int) offset]);
+      case 2 -> Short.toUnsignedLong((short) SHORTS.get(array, (int) offset));
+      case 4 -> Integer.toUnsignedLong((int) INTS.get(array, (int) offset));
+      default -> (long) LONGS.get(array, (int) offset);
     };
   }
 
   /** Writes an element, before any other code has seen the storage. */
   public void setBits(long offset, int size, long bits) {
-    if (heap == null) {
+    byte[] array = heap();
+    if (array == null) {
       try {
         Memory.setBits(address() + offset, size, bits);
       } finally {
@@ -196,10 +261,10 @@ public final class Storage {
       return;
     }
     switch (size) {
-      case 1 -> heap[(int) offset] = (byte) bits;
-      case 2 -> SHORTS.set(heap, (int) offset, (short) bits);
-      case 4 -> INTS.set(heap, (int) offset, (int) bits);
-      default -> LONGS.set(heap, (int) offset, bits);
+      case 1 -> array[(int) offset] = (byte) bits;
+      case 2 -> SHORTS.set(array, (int) offset, (short) bits);
+      case 4 -> INTS.set(array, (int) offset, (int) bits);
+      default -> LONGS.set(array, (int) offset, bits);
     }
   }
 

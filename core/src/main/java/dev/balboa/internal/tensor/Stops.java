@@ -1,10 +1,12 @@
 package dev.balboa.internal.tensor;
 
+import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The points at which the shell's Ctrl-C may stop a thread.
+ * The points at which a thread may be stopped: by an interrupt between the iterations of a loop,
+ * and by the shell's Ctrl-C before a call too.
  *
  * <p>Left to itself, jshell throws into the thread wherever it is. That could free memory under a
  * worker, tear the pool's books, or skip the end of a scope. The shell asks here instead, and the
@@ -34,8 +36,15 @@ public final class Stops {
     }
   }
 
-  /** Stops between two iterations of a loop. */
+  /**
+   * Stops between two iterations of a loop.
+   *
+   * @throws CancellationException if the thread is interrupted, which it then stays
+   */
   public static void beforeIteration() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("a loop was stopped, since its thread was interrupted.");
+    }
     if (wanted != null) {
       stopUnlessInside(_ -> false);
     }

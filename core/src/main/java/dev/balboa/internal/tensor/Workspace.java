@@ -43,6 +43,7 @@ public final class Workspace implements AutoCloseable {
     int length = input.isContiguous() ? (int) byteSize(input) : heap.length;
     long copy = temporary(length);
     Memory.copy(heap, start, copy, length);
+    input.storage().noteCopy(length);
     return copy + input.offset() - start;
   }
 

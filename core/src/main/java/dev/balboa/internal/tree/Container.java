@@ -17,7 +17,7 @@ public interface Container {
   /** Returns the container for a value, or throws if a tree cannot hold it. */
   static Container of(Object value) {
     return switch (value) {
-      case Record _ -> RecordContainer.of(value.getClass());
+      case Record _ -> new RecordContainer(value.getClass());
       case List<?> _ -> new OfList();
       case Object[] _ -> new OfArray(value.getClass().componentType());
       case Optional<?> _ -> new OfOptional();

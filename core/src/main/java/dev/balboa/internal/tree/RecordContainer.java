@@ -1,5 +1,7 @@
 package dev.balboa.internal.tree;
 
+import java.util.function.Function;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -9,40 +11,55 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A record class, whose members are its components. There is one instance for each class. */
+/** A record class, whose members are its components. */
 final class RecordContainer implements Container {
-  private static final ClassValue<RecordContainer> CONTAINERS =
-      new ClassValue<>() {
-        @Override
-        protected RecordContainer computeValue(Class<?> type) {
-          return new RecordContainer(type);
-        }
-      };
+  // A record's class holds these values, and may outlive our class loader. So they are the JDK's.
+  private static final ClassValue<List<Method>> ACCESSORS = perClass(RecordContainer::accessors);
+  private static final ClassValue<Constructor<?>> CONSTRUCTORS =
+      perClass(RecordContainer::constructor);
 
   private final Class<?> type;
   private final List<Method> accessors;
-  private final Constructor<?> constructor;
 
-  private RecordContainer(Class<?> type) {
-    RecordComponent[] components = type.getRecordComponents();
+  RecordContainer(Class<?> type) {
     this.type = type;
-    this.accessors = Arrays.stream(components).map(RecordComponent::getAccessor).toList();
+    this.accessors = ACCESSORS.get(type);
+  }
+
+  private static <T> ClassValue<T> perClass(Function<Class<?>, T> value) {
+    return new ClassValue<>() {
+      @Override
+      protected T computeValue(Class<?> type) {
+        return value.apply(type);
+      }
+    };
+  }
+
+  private static List<Method> accessors(Class<?> type) {
+    return Arrays.stream(type.getRecordComponents())
+        .map(component -> opened(type, component.getAccessor()))
+        .toList();
+  }
+
+  private static Constructor<?> constructor(Class<?> type) {
+    Class<?>[] components =
+        Arrays.stream(type.getRecordComponents())
+            .map(RecordComponent::getType)
+            .toArray(Class<?>[]::new);
     try {
-      this.constructor =
-          type.getDeclaredConstructor(
-              Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
+      return opened(type, type.getDeclaredConstructor(components));
     } catch (NoSuchMethodException e) {
       throw new LinkageError(type + " has no canonical constructor", e);
     }
-    if (!constructor.trySetAccessible() || !accessors.stream().allMatch(Method::trySetAccessible)) {
+  }
+
+  private static <T extends AccessibleObject> T opened(Class<?> type, T member) {
+    if (!member.trySetAccessible()) {
       throw new IllegalArgumentException(
           "the record %s is closed to Balboa. Add \"opens %s to dev.balboa;\" to the %s."
               .formatted(type.getName(), type.getPackageName(), type.getModule()));
     }
-  }
-
-  static RecordContainer of(Class<?> type) {
-    return CONTAINERS.get(type);
+    return member;
   }
 
   @Override
@@ -70,7 +87,7 @@ final class RecordContainer implements Container {
       }
     }
     try {
-      return constructor.newInstance(children.toArray());
+      return CONSTRUCTORS.get(type).newInstance(children.toArray());
     } catch (ReflectiveOperationException e) {
       throw unwrapped(e);
     }
@@ -84,6 +101,16 @@ final class RecordContainer implements Container {
   @Override
   public String describe(int size) {
     return "a " + type.getSimpleName();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RecordContainer that && type == that.type;
+  }
+
+  @Override
+  public int hashCode() {
+    return type.hashCode();
   }
 
   /** Lets the user see what their own constructor or accessor threw. */

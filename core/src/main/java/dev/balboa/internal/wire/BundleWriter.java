@@ -1,6 +1,6 @@
 package dev.balboa.internal.wire;
 
-import com.google.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.files.Pieces;
 import dev.balboa.internal.proto.BundleEntryProto;

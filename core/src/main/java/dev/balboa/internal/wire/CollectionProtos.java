@@ -1,7 +1,7 @@
 package dev.balboa.internal.wire;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
+import dev.balboa.internal.relocated.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.graph.GraphResource;
 import dev.balboa.graph.GraphSaver;
 import dev.balboa.graph.GraphVariable;

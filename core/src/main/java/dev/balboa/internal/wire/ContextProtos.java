@@ -1,6 +1,6 @@
 package dev.balboa.internal.wire;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.graph.Context;
 import dev.balboa.internal.collection.ScopePrefix;
 import dev.balboa.internal.context.CondRegion;

@@ -1,6 +1,6 @@
 package dev.balboa.internal.wire;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.internal.proto.TensorShapeProto;

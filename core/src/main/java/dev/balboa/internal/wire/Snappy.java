@@ -1,6 +1,6 @@
 package dev.balboa.internal.wire;
 
-import com.google.protobuf.CodedInputStream;
+import dev.balboa.internal.relocated.protobuf.CodedInputStream;
 import java.io.IOException;
 
 /**

@@ -1,7 +1,7 @@
 package dev.balboa.internal.wire;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
+import dev.balboa.internal.relocated.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.CodedInputStream;
 import dev.balboa.internal.files.ReadLimits;
 import java.io.IOException;
 import java.nio.ByteBuffer;

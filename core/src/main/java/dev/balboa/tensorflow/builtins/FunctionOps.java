@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.builtins;
 
+import dev.balboa.internal.tensor.Stops;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
@@ -100,6 +101,7 @@ final class FunctionOps {
       Object[] state = arguments(in, 0);
       Tensor goesOn = test.apply(state);
       while (goesOn instanceof Dense known && known.bitsAt(0) != 0) {
+        Stops.beforeIteration();
         state = Recorded.live(body.call(state, run));
         goesOn = test.apply(state);
       }

@@ -2,7 +2,7 @@ package dev.balboa.tensorflow.builtins;
 
 import static dev.balboa.tensorflow.builtins.Kernel.outputs;
 
-import com.google.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;

@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.model;
 
+import java.util.concurrent.CountDownLatch;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.nn.Nn;
@@ -19,12 +20,36 @@ final class HeadStart {
     if (IS_STARTED.getAndSet(true) || Runtime.getRuntime().availableProcessors() == 1) {
       return;
     }
-    Thread thread = Thread.ofPlatform().name("balboa-head-start").start(HeadStart::rehearse);
+    CountDownLatch done = new CountDownLatch(1);
+    // Exiting destroys oneDNN's static objects, so no thread may be inside it then.
+    Thread hook = new Thread(() -> await(done));
     try {
-      // Exiting destroys oneDNN's static objects, so no thread may be inside it then.
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> await(thread)));
+      Runtime.getRuntime().addShutdownHook(hook);
     } catch (IllegalStateException isExiting) {
-      await(thread);
+      return;
+    }
+    try {
+      Thread.ofPlatform().name("balboa-head-start").start(() -> run(done, hook));
+    } catch (OutOfMemoryError noThread) {
+      finish(done, hook);
+    }
+  }
+
+  private static void run(CountDownLatch done, Thread hook) {
+    try {
+      rehearse();
+    } finally {
+      finish(done, hook);
+    }
+  }
+
+  /** A hook that stayed would keep our class loader alive. */
+  private static void finish(CountDownLatch done, Thread hook) {
+    done.countDown();
+    try {
+      Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (IllegalStateException isExiting) {
+      // It is running, and has nothing more to wait for.
     }
   }
 
@@ -35,9 +60,9 @@ final class HeadStart {
     var _ = matrix.matmul(matrix.transpose());
   }
 
-  private static void await(Thread thread) {
+  private static void await(CountDownLatch done) {
     try {
-      thread.join();
+      done.await();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow.model;
 
-import com.google.protobuf.InvalidProtocolBufferException;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;

@@ -1,12 +1,12 @@
 package dev.balboa.tensorflow.model;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.Descriptors.Descriptor;
-import com.google.protobuf.Message;
-import com.google.protobuf.TextFormat;
-import com.google.protobuf.UnsafeByteOperations;
-import com.google.protobuf.WireFormat;
+import dev.balboa.internal.relocated.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.CodedInputStream;
+import dev.balboa.internal.relocated.protobuf.Descriptors.Descriptor;
+import dev.balboa.internal.relocated.protobuf.Message;
+import dev.balboa.internal.relocated.protobuf.TextFormat;
+import dev.balboa.internal.relocated.protobuf.UnsafeByteOperations;
+import dev.balboa.internal.relocated.protobuf.WireFormat;
 import dev.balboa.internal.proto.GraphDef;
 import dev.balboa.internal.proto.GraphSchema;
 import dev.balboa.internal.proto.MetaGraphDef;

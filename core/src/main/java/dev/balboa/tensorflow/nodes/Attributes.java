@@ -1,7 +1,7 @@
 package dev.balboa.tensorflow.nodes;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.TextFormat;
+import dev.balboa.internal.relocated.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.TextFormat;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.internal.proto.AttrValue;

@@ -1,6 +1,7 @@
 package dev.balboa.tensorflow.nodes;
 
-import com.google.protobuf.ByteString;
+import java.util.concurrent.CancellationException;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -46,6 +47,7 @@ public class NodeView {
           case IllegalArgumentException _ -> new IllegalArgumentException(message);
           case IndexOutOfBoundsException _ -> new IndexOutOfBoundsException(message);
           case ArithmeticException _ -> new ArithmeticException(message);
+          case CancellationException _ -> new CancellationException(message);
           case IllegalStateException _ -> new IllegalStateException(message);
           default -> new IllegalArgumentException(this + ": " + cause);
         };

@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow.nodes;
 
-import com.google.protobuf.UnsafeByteOperations;
+import dev.balboa.internal.relocated.protobuf.UnsafeByteOperations;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;

@@ -88,7 +88,7 @@ final class Activation {
     clear(loop.writes);
     boolean goesOn = true;
     while (goesOn) {
-      Stops.beforeCall();
+      Stops.beforeIteration();
       run(loop.head);
       if (RecordedFrame.isUndecided(loop, this)) {
         new RecordedFrame(loop, this).run();

@@ -1,7 +1,7 @@
 package dev.balboa.stress.fuzz;
 
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.CodedOutputStream;
+import dev.balboa.internal.relocated.protobuf.CodedInputStream;
+import dev.balboa.internal.relocated.protobuf.CodedOutputStream;
 import dev.balboa.graph.Graph;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.ByteArrayOutputStream;

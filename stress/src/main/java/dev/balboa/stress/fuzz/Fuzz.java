@@ -95,7 +95,7 @@ public final class Fuzz implements Callable<Integer> {
       "--target_args=" + subject.name(),
       "--custom_hooks=" + Meter.class.getName(),
       "--instrumentation_includes=dev.balboa.**",
-      "--instrumentation_excludes=dev.balboa.kernels.**:dev.balboa.ffi.**",
+      "--instrumentation_excludes=dev.balboa.kernels.**:dev.balboa.ffi.**:dev.balboa.internal.relocated.**",
       "--custom_hook_includes=dev.balboa.**",
       "--keep_going=" + findings,
       "-dict=" + Driver.DICTIONARY,

@@ -83,14 +83,21 @@ public final class TieredLoop implements Loop {
     static final long ADDRESS = Memory.permanent(64 << 10);
 
     static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
-    static final ScheduledExecutorService THREAD =
-        new ScheduledThreadPoolExecutor(
-            1,
-            Thread.ofPlatform()
-                .name("balboa-warm-up")
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .factory());
+    static final ScheduledExecutorService THREAD = endingWhenIdle();
+
+    private static ScheduledExecutorService endingWhenIdle() {
+      ScheduledThreadPoolExecutor executor =
+          new ScheduledThreadPoolExecutor(
+              1,
+              Thread.ofPlatform()
+                  .name("balboa-warm-up")
+                  .daemon()
+                  .inheritInheritableThreadLocals(false)
+                  .factory());
+      executor.setKeepAliveTime(1, TimeUnit.SECONDS);
+      executor.allowCoreThreadTimeOut(true);
+      return executor;
+    }
   }
 
   private final Supplier<Loop> generator;

@@ -7,11 +7,13 @@ import java.lang.foreign.MemorySegment;
 
 /** Reads and writes by address. In checked mode, {@link Bounds} sees each access first. */
 public final class Memory {
+  private static final Arena WHILE_LOADED = Arena.ofAuto();
+
   private Memory() {}
 
-  /** Returns the address of so many zero bytes, which last as long as the JVM. */
+  /** Returns the address of so many zero bytes, which last as long as this class. */
   public static long permanent(long bytes) {
-    long address = Arena.global().allocate(bytes + Bounds.GUARD_BYTES, 64).address();
+    long address = WHILE_LOADED.allocate(bytes + Bounds.GUARD_BYTES, 64).address();
     Bounds.open(address, bytes);
     clear(address, bytes);
     return address;

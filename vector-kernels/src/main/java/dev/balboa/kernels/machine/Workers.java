@@ -28,6 +28,9 @@ public final class Workers {
   /** Ops come in bursts, and waking a parked thread takes about as long as this. */
   private static final long LINGER_NANOS = 50_000;
 
+  /** A worker that has slept so long ends, and no longer keeps our class loader alive. */
+  private static final long RETIRE_NANOS = 5_000_000_000L;
+
   private static final int CHUNKS_PER_THREAD = 4;
   private static final AtomicReference<@Nullable Job> CURRENT = new AtomicReference<>();
 
@@ -237,6 +240,9 @@ public final class Workers {
     private final Thread thread;
     private volatile boolean parked;
 
+    /** A job that comes just as the worker retires is done by the others. */
+    private volatile boolean retired;
+
     private Worker(int number) {
       this.number = number;
       this.thread =
@@ -249,22 +255,29 @@ public final class Workers {
 
     static void wake(int wanted) {
       while (ALL.size() < wanted) {
-        Worker worker = new Worker(ALL.size() + 1);
-        worker.thread.start();
-        ALL.add(worker);
+        ALL.add(started(ALL.size() + 1));
       }
       for (int i = 0; i < wanted; i++) {
-        if (ALL.get(i).parked) {
-          LockSupport.unpark(ALL.get(i).thread);
+        Worker worker = ALL.get(i);
+        if (worker.retired) {
+          ALL.set(i, started(worker.number));
+        } else if (worker.parked) {
+          LockSupport.unpark(worker.thread);
         }
       }
+    }
+
+    private static Worker started(int number) {
+      Worker worker = new Worker(number);
+      worker.thread.start();
+      return worker;
     }
 
     @Override
     @SuppressWarnings("ThreadPriorityCheck")
     public void run() {
       long lastBusy = System.nanoTime();
-      while (true) {
+      while (!retired) {
         if (help()) {
           lastBusy = System.nanoTime();
         } else if (System.nanoTime() - lastBusy < LINGER_NANOS / 10) {
@@ -290,8 +303,10 @@ public final class Workers {
     private void rest() {
       parked = true;
       if (openJob() == null) {
-        LockSupport.park(this);
+        long start = System.nanoTime();
+        LockSupport.parkNanos(this, RETIRE_NANOS);
         boolean _ = Thread.interrupted(); // A stray interrupt would make every park return.
+        retired = System.nanoTime() - start >= RETIRE_NANOS && openJob() == null;
       }
       parked = false;
     }
