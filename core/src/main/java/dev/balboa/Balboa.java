@@ -1,5 +1,6 @@
 package dev.balboa;
 
+import dev.balboa.internal.functions.Ranges;
 import dev.balboa.internal.autodiff.CustomGradient;
 import dev.balboa.internal.autodiff.Derivatives;
 import dev.balboa.internal.autodiff.Differentiation;
@@ -351,7 +352,11 @@ public final class Balboa {
     return Grids.diag(x);
   }
 
-  /** Returns so many evenly spaced float32 values, both ends included. */
+  /**
+   * Returns so many evenly spaced float32 values, both ends included.
+   *
+   * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
+   */
   public static Tensor linspace(double start, double stop, long count) {
     return linspace(DType.FLOAT32, start, stop, count);
   }
@@ -359,9 +364,12 @@ public final class Balboa {
   /**
    * Returns so many evenly spaced values of some type, both ends included. Integers are rounded
    * down.
+   *
+   * @throws IllegalArgumentException if the type cannot hold the values, or is a float type that
+   *     cannot tell them apart
    */
   public static Tensor linspace(DType dtype, double start, double stop, long count) {
-    return Grids.linspace(dtype, start, stop, count);
+    return Ranges.linspace(dtype, start, stop, count);
   }
 
   /** Returns the coordinates of the grid that some vectors span, laid out as in a plot. */
@@ -389,24 +397,36 @@ public final class Balboa {
     return Creation.arange(start, stop, step);
   }
 
-  /** Returns the float32 vector from a start towards a stop, which it leaves out. */
+  /**
+   * Returns the float32 vector from a start towards a stop, which it leaves out.
+   *
+   * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
+   */
   public static Tensor arange(double start, double stop, double step) {
     return arange(DType.FLOAT32, start, stop, step);
   }
 
-  /** Returns the vector of some type from a start towards a stop, computed exactly in int64. */
+  /**
+   * Returns the vector of some type from a start towards a stop, computed exactly in int64.
+   *
+   * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
+   */
   public static Tensor arange(DType dtype, long start, long stop, long step) {
-    return arange(start, stop, step).cast(dtype);
+    return Ranges.arange(dtype, start, stop, step);
   }
 
-  /** Returns the vector of some type from a start towards a stop, computed in float64. */
+  /**
+   * Returns the vector of some type from a start towards a stop, computed in float64.
+   *
+   * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
+   */
   public static Tensor arange(DType dtype, double start, double stop, double step) {
-    return Grids.arange(dtype, start, stop, step);
+    return Ranges.arange(dtype, start, stop, step);
   }
 
   /** Returns the int64 vector 0, 1, ... up to an integer scalar, such as a size in a trace. */
   public static Tensor arange(Tensor stop) {
-    return Grids.arange(stop);
+    return Ranges.arange(stop);
   }
 
   /** Returns a generator of random numbers. */

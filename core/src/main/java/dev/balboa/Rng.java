@@ -1,5 +1,6 @@
 package dev.balboa;
 
+import dev.balboa.internal.random.FloatBounds;
 import dev.balboa.internal.random.Chances;
 import dev.balboa.internal.random.Distributions;
 import dev.balboa.internal.random.Draw;
@@ -103,7 +104,7 @@ public final class Rng {
     return drawn.mul(steps).cast(DType.INT32).div(steps).cast(dtype);
   }
 
-  /** Draws float32 numbers evenly between two bounds. Rounding may give the upper one. */
+  /** Draws float32 numbers evenly from one bound up to, but without, another. */
   public Tensor uniform(double low, double high, Shape shape) {
     return uniform(low, high, Sizes.vector(shape.toArray()));
   }
@@ -114,7 +115,11 @@ public final class Rng {
       throw new IllegalArgumentException(
           "uniform: the bounds %s and %s must be finite and in order.".formatted(low, high));
     }
-    return random(sizes).mul(high - low).add(low);
+    FloatBounds bounds = FloatBounds.halfOpen("uniform", low, high);
+    Tensor values = random(sizes).mul(high - low).add(low);
+    // Rounding is monotonic, so the extreme draws show whether any can cross a bound.
+    float top = Math.nextDown(1f) * (float) (high - low) + (float) low;
+    return bounds.holds((float) low) && bounds.holds(top) ? values : bounds.clip(values);
   }
 
   /** Draws float32 numbers with mean 0 and standard deviation 1. */

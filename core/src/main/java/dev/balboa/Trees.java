@@ -1,5 +1,6 @@
 package dev.balboa;
 
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,9 +8,10 @@ import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
- * Functions on trees. A tree is a tensor, or a record, list, array, optional or map of trees. Maps
- * go by sorted key. Other leaves pass through unchanged: primitives and their arrays, strings,
- * enums, null, shapes, variables, generators and graphs. Anything else is refused, by its path.
+ * Functions on trees. A tree is a tensor, or a record, list, array, optional or map of trees. A map
+ * that has an order, such as a {@code LinkedHashMap}, keeps it, and any other goes by sorted key.
+ * Other leaves pass through unchanged: primitives and their arrays, strings, enums, null, shapes,
+ * variables, generators and graphs. Anything else is refused, by its path.
  *
  * {@snippet :
  * record Params(Tensor w, Tensor b) {}
@@ -36,17 +38,18 @@ public final class Trees {
   }
 
   /**
-   * Returns a tree like the given ones, with a function applied to each pair of tensors.
+   * Returns a tree like the first, with a function applied to each pair of tensors. The entries of
+   * two maps are paired by key.
    *
    * @throws IllegalArgumentException if the trees differ in anything but their tensors
    */
   public static <T> T map(BinaryOperator<Tensor> function, T first, T second) {
     Tree left = Tree.of("map", first);
-    Tree right = Tree.of("map", second);
-    left.structure().requireSame("map: the trees differ", right.structure());
+    List<Tensor> right =
+        Matching.BY_KEY.leaves("map: the trees differ", left.structure(), Tree.of("map", second));
     List<Tensor> results = new ArrayList<>();
     for (int i = 0; i < left.leaves().size(); i++) {
-      results.add(function.apply(left.leaves().get(i), right.leaves().get(i)));
+      results.add(function.apply(left.leaves().get(i), right.get(i)));
     }
     return left.with(results);
   }

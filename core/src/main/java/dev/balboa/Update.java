@@ -1,5 +1,7 @@
 package dev.balboa;
 
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.functions.Selection;
 import dev.balboa.internal.ops.Scatter;
 import dev.balboa.internal.tensor.Scalars;
@@ -15,7 +17,7 @@ import java.util.List;
  * }
  *
  * <p>Values broadcast to the shape that {@code get} would give, and are cast to the tensor's type.
- * Floats for an integer tensor are refused. Every update copies the whole tensor, so build a matrix
+ * An integer tensor refuses floats, and integers that it cannot hold. Every update copies the whole tensor, so build a matrix
  * row by row with {@link Balboa#stack(long, java.util.function.LongFunction)} instead.
  */
 public final class Update {
@@ -49,12 +51,12 @@ public final class Update {
 
   /** Adds a number to the elements, as often as an index repeats. */
   public Tensor add(long value) {
-    return add(Scalars.of("add", tensor.dtype(), value));
+    return add(operand("add", value));
   }
 
   /** Adds a number to the elements, as often as an index repeats. */
   public Tensor add(double value) {
-    return add(Scalars.of("add", tensor.dtype(), value));
+    return add(operand("add", value));
   }
 
   /** Multiplies the elements, as often as an index repeats. */
@@ -64,12 +66,12 @@ public final class Update {
 
   /** Multiplies the elements by a number, as often as an index repeats. */
   public Tensor mul(long value) {
-    return mul(Scalars.of("mul", tensor.dtype(), value));
+    return mul(operand("mul", value));
   }
 
   /** Multiplies the elements by a number, as often as an index repeats. */
   public Tensor mul(double value) {
-    return mul(Scalars.of("mul", tensor.dtype(), value));
+    return mul(operand("mul", value));
   }
 
   /** Lowers each element to the least of its values. */
@@ -102,8 +104,27 @@ public final class Update {
     return max(Scalars.of("max", tensor.dtype(), value));
   }
 
+  private Tensor operand(String op, long value) {
+    return Scalars.operand(op, tensor.dtype(), value);
+  }
+
+  private Tensor operand(String op, double value) {
+    DType type = tensor.dtype();
+    return type.isFloating() ? Scalars.operand(op, type, value) : Scalars.of(op, type, value);
+  }
+
   private Tensor apply(String op, Scatter.Mode mode, Tensor values) {
-    return new Selection(op, tensor, indices).update(mode, values);
+    DType own = tensor.dtype();
+    DType given = Dispatch.usable(op, values).dtype();
+    // A term or a factor that the tensor's type cannot hold may still give a result that it can.
+    boolean isArithmetic = mode == Scatter.Mode.ADD || mode == Scatter.Mode.MUL;
+    DType type =
+        isArithmetic && own.isFloating() && !given.canCast(own) ? widerThan(own, given) : own;
+    return new Selection(op, tensor.cast(type), indices).update(mode, values).cast(own);
+  }
+
+  private static DType widerThan(DType own, DType given) {
+    return given.isFloating() ? own.promote(given) : Types.working(own);
   }
 
   @Override

@@ -16,19 +16,22 @@ import java.util.List;
  * }
  *
  * <p>The reader finds the separator, the decimal mark and the header, and skips titles, comments
- * and empty rows. Text is UTF-8, or UTF-16 by its byte-order mark. Where a file can be read in two
+ * and empty rows. Text is UTF-8, unless a byte-order mark or an option says otherwise. Where a file can be read in two
  * ways, the {@link IOException} names the line and the {@linkplain CsvOptions option} that settles
  * it.
  */
 public final class Csv {
   private Csv() {}
 
-  /** Reads every column into a float64 matrix. Empty cells, and ones such as NA, give NaN. */
+  /**
+   * Reads every column into a float64 matrix. Empty cells, and ones such as NA, give NaN. True and
+   * False give 1 and 0. An integer that float64 would round is refused: see {@link CsvOptions#dtype}.
+   */
   public static Tensor read(Path file) throws IOException {
     return read(file, CsvOptions.defaults());
   }
 
-  /** Reads the columns that the options pick into a float64 matrix. */
+  /** Reads the columns that the options pick into a matrix, of float64 unless they say otherwise. */
   public static Tensor read(Path file, CsvOptions options) throws IOException {
     return new CsvTable(file, options).numbers();
   }
@@ -67,7 +70,7 @@ public final class Csv {
 
   /**
    * Writes a matrix, or a vector as one column, with commas and decimal points. Reading the file
-   * gives exactly the tensor cast to float64.
+   * gives exactly the tensor's values. Integers past 2^53 need {@link CsvOptions#dtype} for that.
    *
    * @throws IllegalArgumentException if the tensor has another rank, or is empty
    */

@@ -60,14 +60,14 @@ final class CsvLayout {
     return sample.separator();
   }
 
-  /** Returns the line of the first row of data, or 0 if there is none. */
+  /** Returns the line of the first row of data, or one past any if there is none. */
   long firstLine() {
-    return start < rows.size() ? rows.get(start).line() : 0;
+    return start < rows.size() ? rows.get(start).line() : Long.MAX_VALUE;
   }
 
   /** Returns a line from which to read so as to meet the comments just above the data too. */
   long firstScanned() {
-    return options.firstLine != UNSET
+    return options.firstLine != UNSET && start < rows.size()
         ? options.firstLine
         : start > 0 ? rows.get(start - 1).line() : sample.firstLine();
   }
@@ -84,11 +84,6 @@ final class CsvLayout {
 
   List<String> names() {
     return names;
-  }
-
-  /** Returns whether the first cell of a row is a label, which could start like a comment. */
-  boolean startsWithLabel() {
-    return firstColumn == 0 && !numeric[0];
   }
 
   /** Names the line that gave the table its width. */
@@ -127,7 +122,7 @@ final class CsvLayout {
       start = firstData();
       header = headerAbove(start - 1);
       if (header == null && start < rows.size()) {
-        refuseNumberedHeader(rows.get(start));
+        refuseIfHeader(rows.get(start));
       }
     }
   }
@@ -269,23 +264,15 @@ final class CsvLayout {
     }
   }
 
-  /**
-   * Pandas heads unnamed columns with an empty cell and 0, 1, 2, and people head them with years.
-   */
-  private void refuseNumberedHeader(Row row) throws IOException {
-    if (row.count() < 3 || row.kinds().getFirst() == Cell.NUMBER) {
-      return;
-    }
-    String second = row.texts().get(1);
-    if (second.matches(row.texts().getFirst().isEmpty() ? "0|(19|20)\\d\\d" : "(19|20)\\d\\d")
-        && IntStream.range(1, row.count())
-            .allMatch(i ->
-                row.texts().get(i).equals(Integer.toString(Integer.parseInt(second) + i - 1)))) {
+  private void refuseIfHeader(Row row) throws IOException {
+    List<List<String>> below = rows.stream().skip(start + 1L).map(Row::texts).toList();
+    if (row.texts().stream().noneMatch(options.missing::contains)
+        && CsvHeaders.mayBeHeader(row.texts(), below)) {
       throw source
           .line(row.line())
           .error(
-              "may be data, or a header that numbers the columns. Set CsvOptions.headerLine(%s) or withoutHeader()."
-                  .formatted(row.line()));
+              "%s may be data or a header. Set CsvOptions.headerLine(%s) or withoutHeader()."
+                  .formatted(Entries.list(row.texts()), row.line()));
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.balboa.io;
 
+import java.math.BigInteger;
+import java.math.BigDecimal;
+import dev.balboa.DType;
 import static dev.balboa.io.CsvOptions.UNSET;
 
 import com.fasterxml.jackson.core.io.NumberInput;
@@ -21,6 +24,9 @@ final class CsvNumbers {
   /** Longer cells are not matched, which keeps the patterns quick. */
   private static final int LONGEST = 1500;
 
+  /** A double holds every integer below this. */
+  private static final double EXACT_INTEGERS = 0x1p53;
+
   /** Up to 10^15: any 15 digits fit a double. */
   private static final double[] POWERS_OF_TEN = {
     1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15
@@ -41,17 +47,19 @@ final class CsvNumbers {
   private final Source source;
   private final char separator;
   private final List<String> missing;
+  private final @Nullable DType dtype;
   private char mark;
   private @Nullable Witness proof;
   private @Nullable Witness doubtfulPoint;
   private @Nullable Witness doubtfulComma;
   private boolean sawThousands;
 
-  CsvNumbers(Source source, char separator, char mark, List<String> missing) {
+  CsvNumbers(Source source, char separator, char mark, CsvOptions.Settings options) {
     this.source = source;
     this.separator = separator;
     this.mark = mark;
-    this.missing = missing;
+    this.missing = options.missing;
+    this.dtype = options.dtype;
   }
 
   static boolean looksLikeNumber(String cell) {
@@ -63,8 +71,62 @@ final class CsvNumbers {
     return MISSING.contains(cell.toLowerCase(Locale.ROOT));
   }
 
-  /** Reads a cell, or throws a {@link NumberFormatException} if it holds no number. */
-  double read(CsvCells cells, int cell, long line) throws IOException {
+  static boolean isBoolean(String cell) {
+    return cell.equalsIgnoreCase("true") || cell.equalsIgnoreCase("false");
+  }
+
+  /**
+   * Returns the bits of a cell's element, or throws a {@link NumberFormatException} if it holds no
+   * number.
+   */
+  long read(CsvCells cells, int cell, long line) throws IOException {
+    double value = readRounded(cells, cell, line);
+    if (dtype == DType.INT64 || dtype == DType.UINT64) {
+      return integer(dtype, value, cells.text(cell).strip(), line);
+    }
+    if (dtype == null && Math.abs(value) >= EXACT_INTEGERS && Double.isFinite(value)) {
+      refuseIfRounded(value, cells.text(cell).strip(), line);
+    }
+    return Double.doubleToRawLongBits(value);
+  }
+
+  private long integer(DType type, double rounded, String text, long line) throws IOException {
+    if (Math.abs(rounded) <= 0x1p64 && text.length() <= LONGEST) {
+      BigDecimal exact =
+          Math.abs(rounded) < EXACT_INTEGERS ? new BigDecimal(rounded) : exactly(text);
+      BigInteger whole = exact.toBigInteger();
+      if (exact.compareTo(new BigDecimal(whole)) == 0
+          && (type == DType.INT64
+              ? whole.bitLength() < Long.SIZE
+              : whole.signum() >= 0 && whole.bitLength() <= Long.SIZE)) {
+        return whole.longValue();
+      }
+    }
+    throw source
+        .line(line)
+        .error(
+            "%s is not a whole number that %s holds. Pick other columns, or set CsvOptions.decimalMark if a mark groups its thousands."
+                .formatted(Source.quote(text), type));
+  }
+
+  /** Digits with no exponent are all meant, as those of an id are. */
+  private void refuseIfRounded(double value, String text, long line) throws IOException {
+    if (text.length() <= LONGEST && text.chars().noneMatch(Character::isLetter)
+        && exactly(text).compareTo(new BigDecimal(value)) != 0) {
+      throw source
+          .line(line)
+          .error(
+              "%s has more digits than float64 holds. Set CsvOptions.dtype to INT64 to keep them, or to FLOAT64 to round them."
+                  .formatted(Source.quote(text)));
+    }
+  }
+
+  /** Takes a huge number, which has therefore shown the mark if it has one. */
+  private BigDecimal exactly(String number) {
+    return new BigDecimal(plain(number.replace('−', '-'), mark == UNSET ? '.' : mark));
+  }
+
+  private double readRounded(CsvCells cells, int cell, long line) throws IOException {
     if (cells.start(cell) == cells.end(cell)
         || (!missing.isEmpty() && missing.contains(cells.text(cell)))) {
       return Double.NaN;
@@ -161,6 +223,9 @@ final class CsvNumbers {
     if (isMissing(cell)) {
       return Double.NaN;
     }
+    if (isBoolean(cell)) {
+      return cell.equalsIgnoreCase("true") ? 1 : 0;
+    }
     String text = cell.replace('−', '-');
     if (INFINITY.matcher(text).matches()) {
       return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
@@ -172,7 +237,7 @@ final class CsvNumbers {
     }
     Witness witness = new Witness(line, cell);
     char taken = point && comma ? doubt(witness) : prove(point ? '.' : ',', witness);
-    return parse(text, taken);
+    return NumberInput.parseDouble(plain(text, taken), true);
   }
 
   /** Returns the mark for a cell that is a number under both. */
@@ -209,7 +274,7 @@ final class CsvNumbers {
     return shown;
   }
 
-  private static double parse(String number, char mark) {
+  private static String plain(String number, char mark) {
     StringBuilder plain = new StringBuilder();
     for (int at = 0; at < number.length(); at++) {
       char c = number.charAt(at);
@@ -221,7 +286,7 @@ final class CsvNumbers {
         plain.append(c);
       }
     }
-    return NumberInput.parseDouble(plain.toString(), true);
+    return plain.toString();
   }
 
   /** Digits, perhaps in threes, then a fraction, then an exponent, which Fortran marks with D. */

@@ -1,5 +1,9 @@
 package dev.balboa.io;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.nio.charset.Charset;
+import dev.balboa.DType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -30,6 +34,8 @@ public final class CsvOptions {
     long firstLine = UNSET;
     long lastLine = Long.MAX_VALUE;
     List<String> missing = List.of();
+    @Nullable Charset charset;
+    @Nullable DType dtype;
 
     /** Names or positions. None stands for all. */
     List<?> columns = List.of();
@@ -45,6 +51,8 @@ public final class CsvOptions {
       copy.firstLine = firstLine;
       copy.lastLine = lastLine;
       copy.missing = missing;
+      copy.charset = charset;
+      copy.dtype = dtype;
       copy.columns = columns;
       return copy;
     }
@@ -74,6 +82,33 @@ public final class CsvOptions {
   public CsvOptions columns(int... positions) {
     require(positions.length > 0, "columns: give at least one column.");
     return with(changed -> changed.columns = Arrays.stream(positions).boxed().toList());
+  }
+
+  /**
+   * Sets the type of the result. {@code INT64} and {@code UINT64} read whole numbers exactly, and
+   * refuse any other cell. {@code FLOAT64} rounds the integers past 2^53, which are otherwise refused.
+   *
+   * {@snippet :
+   * Tensor ids = Csv.read(path, CsvOptions.defaults().columns("id").dtype(INT64));
+   * }
+   */
+  public CsvOptions dtype(DType dtype) {
+    require(
+        dtype == DType.FLOAT64 || dtype == DType.INT64 || dtype == DType.UINT64,
+        "dtype: use FLOAT64, INT64 or UINT64, not %s. Then cast the result.".formatted(dtype));
+    return with(changed -> changed.dtype = dtype);
+  }
+
+  /**
+   * Sets the character set of a file that has no byte-order mark. It is UTF-8 by default.
+   *
+   * {@snippet :
+   * Csv.readText(path, "name", CsvOptions.defaults().charset(Charset.forName("windows-1252")));
+   * }
+   */
+  public CsvOptions charset(Charset charset) {
+    Objects.requireNonNull(charset, "charset");
+    return with(changed -> changed.charset = charset);
   }
 
   /** Sets what divides cells. A space stands for any run of spaces and tabs. */

@@ -1,5 +1,6 @@
 package dev.balboa.io;
 
+import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
@@ -33,7 +34,7 @@ final class CsvOutput {
         file,
         channel -> {
           Writer out = new BufferedWriter(Channels.newWriter(channel, UTF_8), 1 << 16);
-          out.write(names.isEmpty() ? "" : header(names));
+          out.write(names.isEmpty() ? signIfLikeHeader(values, columns) : header(names));
           // Numbers never need quotes.
           for (long i = 0; i < values.shape().numElements(); i++) {
             out.write(format(values.dtype(), values.bitsAt(i)));
@@ -62,6 +63,13 @@ final class CsvOutput {
               .formatted(OP, CsvCells.MOST_CELLS, columns));
     }
     return columns;
+  }
+
+  /** A plus sign keeps a first row of integers from passing for a header of years. */
+  private static String signIfLikeHeader(Dense values, long columns) {
+    List<String> first =
+        LongStream.range(0, columns).mapToObj(i -> format(values.dtype(), values.bitsAt(i))).toList();
+    return CsvHeaders.isYears(first) ? "+" : "";
   }
 
   private static String header(List<String> names) throws IOException {

@@ -1,5 +1,7 @@
 package dev.balboa.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Objects;
 import static dev.balboa.io.CsvOptions.UNSET;
 
 import de.siegmar.fastcsv.reader.CommentStrategy;
@@ -90,7 +92,12 @@ final class CsvRows implements Closeable {
     return record.isComment() ? record.text(0) : "";
   }
 
-  /** Returns the cells that a comment would have as a row. */
+  /** Returns the cells that the current comment would have as a row, its first character included. */
+  CsvCells commentCells() {
+    return record.isComment() ? tokenise(comment + record.text(0)) : record;
+  }
+
+  /** Returns the cells that some text would have as a row. */
   List<String> split(String text) {
     return tokenise(text).texts();
   }
@@ -106,7 +113,7 @@ final class CsvRows implements Closeable {
     if (comment != UNSET) {
       builder.commentStrategy(CommentStrategy.READ).commentCharacter(comment);
     }
-    return builder.build(record, file);
+    return builder.build(record, file, Objects.requireNonNullElse(options.charset, UTF_8));
   }
 
   /** Moves to the next record, and returns whether there is one. */

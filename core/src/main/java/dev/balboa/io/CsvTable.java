@@ -1,5 +1,7 @@
 package dev.balboa.io;
 
+import dev.balboa.DType;
+import java.util.Objects;
 import static dev.balboa.io.CsvOptions.UNSET;
 
 import dev.balboa.Tensor;
@@ -22,6 +24,8 @@ final class CsvTable {
   private static final Pattern TOTAL =
       Pattern.compile("(?i)(?:(?:grand )?total[se]?|sum|summe|gesamt|somme|suma|totaal):?");
 
+  private static final Pattern REMARK = Pattern.compile("(?s)#++\\s++\\D.*");
+
   private final Path file;
   private final Source source;
   private final CsvOptions.Settings options;
@@ -42,16 +46,18 @@ final class CsvTable {
     }
   }
 
-  List<String> names() {
-    return layout.names().isEmpty()
-        ? List.of()
-        : IntStream.of(picked).mapToObj(i -> layout.names().get(i - layout.firstColumn())).toList();
+  List<String> names() throws IOException {
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < picked.length && !layout.names().isEmpty(); i++) {
+      names.add(decoded(layout.names().get(picked[i] - layout.firstColumn()), source));
+    }
+    return List.copyOf(names);
   }
 
   /** Returns the first picked column. */
   List<String> texts() throws IOException {
     List<String> texts = new ArrayList<>();
-    forEachRow(row -> texts.add(row.cells().text(picked[0])));
+    forEachRow(row -> texts.add(decoded(row.cells().text(picked[0]), row.place())));
     return texts;
   }
 
@@ -60,7 +66,7 @@ final class CsvTable {
   }
 
   private Tensor numbers(char mark) throws IOException {
-    CsvNumbers numbers = new CsvNumbers(source, layout.separator(), mark, options.missing);
+    CsvNumbers numbers = new CsvNumbers(source, layout.separator(), mark, options);
     char settled;
     try (GrowingMatrix matrix = new GrowingMatrix(source, picked.length)) {
       forEachRow(row -> {
@@ -70,20 +76,21 @@ final class CsvTable {
       });
       settled = numbers.settle();
       if (settled == UNSET) {
-        return matrix.toTensor();
+        return matrix.toTensor(Objects.requireNonNullElse(options.dtype, DType.FLOAT64));
       }
     }
     return numbers(settled);
   }
 
-  private double number(CsvNumbers numbers, CsvRows row, int cell) throws IOException {
+  private long number(CsvNumbers numbers, CsvRows row, int cell) throws IOException {
     try {
       return numbers.read(row.cells(), cell, row.line());
     } catch (NumberFormatException e) {
       if (cell == layout.endColumn() - 1 && row.dropRemark() && fits(row.cells())) {
         return number(numbers, row, cell);
       }
-      throw row.place().error(notANumber(row, cell, String.valueOf(e.getMessage())), e);
+      String text = decoded(String.valueOf(e.getMessage()), row.place());
+      throw row.place().error(notANumber(row, cell, text), e);
     }
   }
 
@@ -107,16 +114,13 @@ final class CsvTable {
   }
 
   private void forEachRow(RowTask task) throws IOException {
-    if (layout.firstLine() == 0) {
-      return;
-    }
     long lastLine = 0;
     long totals = 0;
     boolean endsWithTotal = false;
     try (CsvRows rows = new CsvRows(file, options, layout.separator(), layout.firstScanned())) {
       for (CsvRows.Kind kind = rows.next(); kind != CsvRows.Kind.END; kind = rows.next()) {
         if (kind == CsvRows.Kind.COMMENT) {
-          refuseLabelAsComment(rows);
+          refuseRowAsComment(rows);
         } else if (kind == CsvRows.Kind.ROW && rows.line() >= layout.firstLine()) {
           requireFit(rows);
           task.accept(rows);
@@ -180,20 +184,28 @@ final class CsvTable {
         && cells.start(layout.firstColumn()) == 0;
   }
 
-  /** Among labelled rows, "#7,1.5" may be one more. */
-  private void refuseLabelAsComment(CsvRows rows) throws IOException {
-    String comment = rows.comment();
+  /** "#1001,20" may be a row whose id starts with the sign. A blank and then a word make a remark. */
+  private void refuseRowAsComment(CsvRows rows) throws IOException {
+    CsvCells cells = rows.commentCells();
     if (options.comment == UNSET
-        && layout.startsWithLabel()
-        && !comment.isEmpty()
-        && !Character.isWhitespace(comment.charAt(0))
-        && rows.split(comment).size() == layout.endColumn()
-        && (rows.line() > layout.firstLine() || !rows.split(comment).equals(layout.names()))) {
+        && fits(cells)
+        && !REMARK.matcher(layout.separator() == ' ' ? "#" + rows.comment() : cells.text(0)).matches()
+        && !rows.split(rows.comment()).equals(layout.names())) {
       throw rows.place()
           .error(
               "%s may be a comment or a row. Set CsvOptions.comment('#') or withoutComments()."
-                  .formatted(Source.quote("#" + comment)));
+                  .formatted(Entries.list(cells.texts())));
     }
+  }
+
+  /** Returns text for the user. Bytes that are not UTF-8 would make different names equal. */
+  private String decoded(String text, Source place) throws IOException {
+    if (options.charset == null && text.indexOf('\ufffd') >= 0) {
+      throw place.error(
+          "%s is not UTF-8. Set CsvOptions.charset, which for Excel on Windows is often windows-1252."
+              .formatted(Source.quote(text)));
+    }
+    return text;
   }
 
   private int width() {
@@ -214,6 +226,9 @@ final class CsvTable {
     }
     if (found.length == 1) {
       return found[0];
+    }
+    for (String each : layout.names()) {
+      var _ = decoded(each, source);
     }
     throw source.error(
         found.length > 1

@@ -13,7 +13,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Collects the rows of a float64 matrix. Full blocks wait outside the heap, which may be small, and
+ * Collects the rows of a matrix, as the bits of its 64-bit elements. Full blocks wait outside the heap, which may be small, and
  * outside the pool, where an open scope would hold on to them.
  */
 final class GrowingMatrix implements AutoCloseable {
@@ -24,7 +24,7 @@ final class GrowingMatrix implements AutoCloseable {
   private final Source source;
   private final int columns;
   private final Deque<Block> blocks = new ArrayDeque<>();
-  private final double[] latest = new double[BLOCK];
+  private final long[] latest = new long[BLOCK];
   private int count;
 
   GrowingMatrix(Source source, int columns) {
@@ -32,7 +32,7 @@ final class GrowingMatrix implements AutoCloseable {
     this.columns = columns;
   }
 
-  void add(double value) throws IOException {
+  void add(long value) throws IOException {
     if (count == BLOCK) {
       setAside();
     }
@@ -40,9 +40,9 @@ final class GrowingMatrix implements AutoCloseable {
   }
 
   /** Moves the values into a tensor, freeing each block as it goes. */
-  Tensor toTensor() {
+  Tensor toTensor(DType type) {
     long total = (long) blocks.size() * BLOCK + count;
-    Dense matrix = Dense.allocate(DType.FLOAT64, Shape.matrix(total / columns, columns));
+    Dense matrix = Dense.allocate(type, Shape.matrix(total / columns, columns));
     matrix.withBytes(bytes -> {
       long at = 0;
       while (!blocks.isEmpty()) {
@@ -51,7 +51,7 @@ final class GrowingMatrix implements AutoCloseable {
         at += block.values().byteSize();
         block.arena().close();
       }
-      MemorySegment.copy(latest, 0, bytes, ValueLayout.JAVA_DOUBLE_UNALIGNED, at, count);
+      MemorySegment.copy(latest, 0, bytes, ValueLayout.JAVA_LONG_UNALIGNED, at, count);
     });
     return matrix;
   }
@@ -65,9 +65,9 @@ final class GrowingMatrix implements AutoCloseable {
 
   @SuppressWarnings("MustBeClosedChecker") // Both toTensor and close end the blocks' arenas.
   private void setAside() throws IOException {
-    ReadLimits.requireMemory(source.name(), (blocks.size() + 1L) * BLOCK * Double.BYTES);
+    ReadLimits.requireMemory(source.name(), (blocks.size() + 1L) * BLOCK * Long.BYTES);
     Arena arena = Arena.ofConfined();
-    blocks.add(new Block(arena, arena.allocateFrom(ValueLayout.JAVA_DOUBLE, latest)));
+    blocks.add(new Block(arena, arena.allocateFrom(ValueLayout.JAVA_LONG, latest)));
     count = 0;
   }
 }

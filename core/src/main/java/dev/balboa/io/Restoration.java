@@ -1,5 +1,6 @@
 package dev.balboa.io;
 
+import java.util.regex.Pattern;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
 import dev.balboa.internal.tensor.Dense;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** Matches a checkpoint with a template, and then fills the template in. */
 final class Restoration {
   private static final int MOST_LISTED = 200;
+
+  private static final Pattern MASTER_COPY = Pattern.compile("(^|/)moments/master(/|$)");
 
   private final Source source;
   private final SafetensorsHeader header;
@@ -51,10 +54,10 @@ final class Restoration {
     List<String> missing = new ArrayList<>();
     List<String> different = new ArrayList<>();
     for (Map.Entry<String, Object> leaf : template.leaves().entrySet()) {
-      String key = leaf.getKey();
-      if (!texts.containsKey(key) && !header.entries().containsKey(key)) {
-        missing.add(key);
-      } else if (!fits(key, leaf.getValue())) {
+      String key = savedKey(leaf.getKey());
+      if (!isSaved(key)) {
+        missing.add(leaf.getKey());
+      } else if (key.equals(leaf.getKey()) && !fits(key, leaf.getValue())) {
         different.add(
             "%s is %s in the file, and %s in the template"
                 .formatted(key, describeSaved(key), describe(leaf.getValue())));
@@ -78,19 +81,41 @@ final class Restoration {
     Map<String, Object> replacements = new HashMap<>();
     IdentityHashMap<Variable, String> keys = new IdentityHashMap<>();
     for (Map.Entry<String, Object> leaf : template.leaves().entrySet()) {
-      String key = leaf.getKey();
-      switch (leaf.getValue()) {
-        case Variable variable -> requireAgreement(tensors, keys.putIfAbsent(variable, key), key);
-        case String _ -> replacements.put(key, Objects.requireNonNull(texts.get(key)));
-        case Enum<?> constant -> replacements.put(key, savedConstant(key, constant).orElseThrow());
-        case Tensor _ -> replacements.put(key, values(tensors, key));
-        case Object primitive ->
-            replacements.put(key, Primitives.like(primitive, values(tensors, key)));
+      String key = savedKey(leaf.getKey());
+      Object restored =
+          switch (leaf.getValue()) {
+            case Variable variable -> {
+              requireAgreement(tensors, keys.putIfAbsent(variable, key), key);
+              yield variable;
+            }
+            case String _ -> Objects.requireNonNull(texts.get(key));
+            case Enum<?> constant -> savedConstant(key, constant).orElseThrow();
+            case Tensor like -> values(tensors, key).cast(like.dtype());
+            case Object primitive -> Primitives.like(primitive, values(tensors, key));
+          };
+      if (!(restored instanceof Variable)) { // The template's own stays, or its generator.
+        replacements.put(leaf.getKey(), restored);
       }
     }
     Object restored = template.with(replacements);
     keys.forEach((variable, key) -> variable.assign(values(tensors, key)));
     return restored;
+  }
+
+  /**
+   * Returns the key under which the file holds a leaf. An optimiser's state that was saved without
+   * a float32 copy of its 16-bit parameters starts that from the parameters.
+   */
+  private String savedKey(String key) {
+    if (isSaved(key)) {
+      return key;
+    }
+    String original = MASTER_COPY.matcher(key).replaceFirst("$1params$2");
+    return template.leaves().containsKey(original) ? original : key;
+  }
+
+  private boolean isSaved(String key) {
+    return texts.containsKey(key) || header.entries().containsKey(key);
   }
 
   private boolean fits(String key, Object leaf) throws IOException {

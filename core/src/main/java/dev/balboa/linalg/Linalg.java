@@ -147,7 +147,7 @@ public final class Linalg {
   }
 
   /**
-   * Fits {@code a x = b} by least squares, with the tolerance of {@link #matrixRank(Tensor)}.
+   * Fits {@code a x = b} by least squares, with the tolerance of {@link #pinv(Tensor)}.
    *
    * @param b one vector, or a stack of matrices whose columns are right sides
    * @throws IllegalArgumentException if {@code a} holds NaN or an infinity
@@ -166,7 +166,11 @@ public final class Linalg {
     return new Lstsq(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
   }
 
-  /** Returns the pseudo-inverse, with the tolerance of {@link #matrixRank(Tensor)}. */
+  /**
+   * Returns the pseudo-inverse, without the singular values that rounding may have made. In float64
+   * those are the ones up to {@code max(m, n) * epsilon} times the largest. In float32, each is held
+   * against the rounding of just the entries that make it up.
+   */
   public static Tensor pinv(Tensor a) {
     return LeastSquares.pinv(a, OptionalDouble.empty());
   }
@@ -177,7 +181,8 @@ public final class Linalg {
   }
 
   /**
-   * Counts, as int64, the singular values above {@code max(m, n) * epsilon} times the largest.
+   * Counts, as int64, the singular values above {@code max(m, n) * epsilon} times the largest. In
+   * float32 it is enough that one exceeds {@code 4 * epsilon} times the Frobenius norm.
    *
    * @throws IllegalArgumentException if a matrix holds NaN or an infinity
    */

@@ -1,5 +1,6 @@
 package dev.balboa.metrics;
 
+import dev.balboa.internal.ops.Require;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.FLOAT64;
@@ -42,8 +43,8 @@ public final class Metrics {
   }
 
   /**
-   * Returns the share of predictions that equal their targets, once cast to the targets' type. NaN
-   * equals nothing.
+   * Returns the share of predictions that equal their targets. NaN equals nothing. Scores with
+   * fractions are refused beside targets that are whole numbers: turn them into classes first.
    */
   public static Metric<Predictions> accuracy() {
     String op = "accuracy";
@@ -177,13 +178,18 @@ public final class Metrics {
   }
 
   private static Tensor isRight(Predictions batch) {
-    Tensor values = batch.values();
-    Tensor targets = batch.targets();
-    DType whole = values.dtype().isInteger() ? values.dtype() : DType.INT64;
-    // In a narrow integer type, the prediction 256 would wrap to the class 0.
-    DType type = targets.dtype().isInteger() ? whole : targets.dtype();
-    Tensor isEqual = values.cast(type).eq(targets);
-    // The cast would turn NaN into the class 0.
-    return values.dtype().isFloating() ? isEqual.logicalAnd(values.isNan().logicalNot()) : isEqual;
+    Tensor isEqual = batch.values().eq(batch.targets());
+    if (!batch.values().dtype().isFloating()) {
+      return isEqual;
+    }
+    return Require.that(
+        "accuracy",
+        hasFractions(batch.targets()).logicalOr(hasFractions(batch.values()).logicalNot()),
+        "the targets are classes, but the predictions have fractions. Turn scores into classes with gt(0.5) or argmax(-1)",
+        isEqual);
+  }
+
+  private static Tensor hasFractions(Tensor x) {
+    return x.floor().lt(x).any();
   }
 }

@@ -97,11 +97,7 @@ public final class Activations {
     return widened(
         "elu",
         x,
-        y -> {
-          Tensor positive = y.gt(0);
-          // An overflow on the side not taken would still make its gradient NaN.
-          return where(positive, y, where(positive, 0, y).expm1().mul(alpha));
-        });
+        y -> where(y.gt(0), y, y.expm1().mul(alpha)));
   }
 
   /** Returns the multiple of an {@link #elu} that keeps a mean of 0 and a variance of 1. */

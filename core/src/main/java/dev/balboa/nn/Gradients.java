@@ -1,5 +1,6 @@
 package dev.balboa.nn;
 
+import dev.balboa.DType;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
@@ -20,6 +21,9 @@ import java.util.List;
  * }
  */
 public final class Gradients {
+  /** Float32 holds a factor down to this with room to spare. */
+  private static final double LEAST_FACTOR = 0x1p-100;
+
   private Gradients() {}
 
   /**
@@ -27,7 +31,7 @@ public final class Gradients {
    * float64, since the gradients that most need clipping overflow float32 when squared.
    */
   public static Tensor globalNorm(Object gradients) {
-    return norm(Updates.floatTree("globalNorm", gradients));
+    return norm(Updates.floatTree("globalNorm", gradients), 1);
   }
 
   /**
@@ -37,11 +41,13 @@ public final class Gradients {
   public static <P> P clipByGlobalNorm(P gradients, double limit) {
     String op = "clipByGlobalNorm";
     Arguments.positive(op, "limit", limit);
-    Tensor factor = div(limit, norm(Updates.floatTree(op, gradients)).maximum(limit));
-    // The factor for a huge norm would vanish in float32, so it comes in two. The second is mostly
-    // 1.
-    Tensor first = factor.maximum(0x1p-100);
-    Tensor second = factor.div(first);
+    Tree tree = Updates.floatTree(op, gradients);
+    // Only float64 leaves can have a norm that overflows float64. That is taken in a larger unit.
+    double unit = tree.leaves().stream().anyMatch(x -> x.dtype() == DType.FLOAT64) ? 0x1p32 : 1;
+    Tensor norm = norm(tree, unit).maximum(limit / unit);
+    // The factor for a huge norm would vanish, so it comes in two. The second is mostly 1.
+    Tensor first = div(limit / unit, norm).maximum(LEAST_FACTOR);
+    Tensor second = div(limit / unit / LEAST_FACTOR, norm).minimum(1);
     return Trees.map(
         x ->
             Arguments.widened(op, x, y -> y.mul(first.cast(y.dtype())).mul(second.cast(y.dtype()))),
@@ -55,14 +61,15 @@ public final class Gradients {
     return tree.with(tree.leaves().stream().map(x -> x.clip(-limit, limit)).toList());
   }
 
-  private static Tensor norm(Tree tree) {
+  /** Returns the norm as a multiple of some power of two. */
+  private static Tensor norm(Tree tree, double unit) {
     List<Tensor> norms = new ArrayList<>(List.of(tensor(0.0)));
-    tree.leaves().forEach(leaf -> norms.add(length(leaf)));
-    return length(stack(norms, 0));
+    tree.leaves().forEach(leaf -> norms.add(length(leaf, unit)));
+    return length(stack(norms, 0), 1);
   }
 
-  private static Tensor length(Tensor x) {
+  private static Tensor length(Tensor x, double unit) {
     boolean[] all = Axes.markOrAll("globalNorm", x);
-    return Spread.rootMeanSquare(x, tensor(0.0), all, tensor(1.0), 0).reshape();
+    return Spread.rootMeanSquare(x, tensor(0.0), all, tensor(unit * unit), 0).reshape();
   }
 }

@@ -1,5 +1,6 @@
 package dev.balboa.nn;
 
+import dev.balboa.Shape;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
@@ -59,8 +60,7 @@ public final class Images {
 
   /**
    * Picks boxes by falling score, skipping any that overlaps an earlier pick too much, and returns
-   * their int64 positions. Boxes and scores are compared as float32. A score of NaN or -inf is
-   * never picked.
+   * their int64 positions. A score of NaN or -inf is never picked.
    *
    * {@snippet :
    * Tensor found = boxes.take(Images.nonMaxSuppression(boxes, scores, 100, 0.5), 0);
@@ -75,13 +75,32 @@ public final class Images {
     Tensor[] picks =
         new Suppress(op)
             .apply(
-                Dispatch.usable(op, boxes),
-                Dispatch.usable(op, scores).cast(DType.FLOAT32),
+                nearOrigin(Dispatch.usable(op, boxes)),
+                ranking(Dispatch.usable(op, scores)),
                 Balboa.tensor(limit),
                 Balboa.tensor(Arguments.fraction(op, "overlap", overlap)),
                 Balboa.tensor(Float.NEGATIVE_INFINITY),
                 Balboa.tensor(0f));
     return picks[0].cast(DType.INT64);
+  }
+
+  /** Boxes are compared in float32, where map coordinates would lose their sizes. */
+  private static Tensor nearOrigin(Tensor boxes) {
+    if (boxes.dtype().canCast(DType.FLOAT32) || !boxes.shape().isCompatibleWith(Shape.of(-1, 4))) {
+      return boxes;
+    }
+    Tensor corners = boxes.cast(DType.FLOAT64);
+    Tensor middle = corners.get(":, :2").nanMedian(0).tile(2);
+    return corners.sub(Balboa.where(middle.isFinite(), middle, 0));
+  }
+
+  /** Returns float32 scores in the same order, which rounding alone might not keep. */
+  private static Tensor ranking(Tensor scores) {
+    if (scores.dtype().canCast(DType.FLOAT32) || scores.rank() != 1) {
+      return scores.cast(DType.FLOAT32);
+    }
+    Tensor ranks = scores.sort().searchSorted(scores).cast(DType.FLOAT32);
+    return Balboa.where(scores.gt(Double.NEGATIVE_INFINITY), ranks, Double.NaN);
   }
 
   /** Turns {@code [..., 3]} of red, green and blue into hue (from 0 to 1), saturation and value. */

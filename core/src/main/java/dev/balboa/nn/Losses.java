@@ -1,5 +1,9 @@
 package dev.balboa.nn;
 
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.ops.Spread;
+import dev.balboa.internal.functions.Overflows;
+import java.util.function.DoubleFunction;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.where;
 
@@ -132,8 +136,21 @@ public final class Losses {
 
   /** Returns the squared differences, reduced as asked. */
   public static Tensor meanSquaredError(Tensor predictions, Tensor targets, Reduction reduction) {
-    return pairwise(
-        "meanSquaredError", predictions, targets, reduction, (x, t) -> x.sub(t).square());
+    return combined(
+        "meanSquaredError",
+        predictions,
+        targets,
+        (x, t) ->
+            reduction == Reduction.MEAN
+                ? meanSquare(x.sub(t))
+                : reduction.apply(x.sub(t).square()));
+  }
+
+  /** A square may overflow where the mean does not. */
+  private static Tensor meanSquare(Tensor x) {
+    boolean[] all = Axes.markOrAll("meanSquaredError", x);
+    Tensor count = Sizes.product(Sizes.of(x)).tensor();
+    return Spread.meanSquare(x, Scalars.ofBits(x.dtype(), 0), all, count).reshape();
   }
 
   /** Returns the mean of the absolute differences. */
@@ -143,7 +160,11 @@ public final class Losses {
 
   /** Returns the absolute differences, reduced as asked. */
   public static Tensor meanAbsoluteError(Tensor predictions, Tensor targets, Reduction reduction) {
-    return pairwise("meanAbsoluteError", predictions, targets, reduction, (x, t) -> x.sub(t).abs());
+    return combined(
+        "meanAbsoluteError",
+        predictions,
+        targets,
+        (x, t) -> inRange(reduction, unit -> scaled(x, unit).sub(scaled(t, unit)).abs()));
   }
 
   /** Returns the mean {@linkplain #huber(Tensor, Tensor, double, Reduction) Huber loss}. */
@@ -155,16 +176,33 @@ public final class Losses {
   public static Tensor huber(
       Tensor predictions, Tensor targets, double delta, Reduction reduction) {
     Arguments.positive("huber", "delta", delta);
-    return pairwise(
+    return combined(
         "huber",
         predictions,
         targets,
-        reduction,
         (x, t) -> {
-          Tensor difference = x.sub(t);
-          Tensor slope = difference.clip(-delta, delta);
-          return slope.mul(difference.sub(slope.mul(0.5)));
+          Tensor slope = x.sub(t).clip(-delta, delta);
+          return inRange(
+              reduction,
+              unit -> slope.mul(scaled(x, unit).sub(scaled(t, unit)).sub(slope.mul(0.5 * unit))));
         });
+  }
+
+  /**
+   * Reduces losses. Since one of them may overflow where their mean does not, that is taken again in
+   * a larger unit if it has.
+   *
+   * @param losses gives them, times a power of two
+   */
+  private static Tensor inRange(Reduction reduction, DoubleFunction<Tensor> losses) {
+    Tensor quick = reduction.apply(losses.apply(1));
+    return reduction == Reduction.MEAN
+        ? Overflows.orElse(quick, () -> losses.apply(0x1p-60).mean().mul(0x1p60))
+        : quick;
+  }
+
+  private static Tensor scaled(Tensor x, double factor) {
+    return factor == 1 ? x : x.mul(factor);
   }
 
   /** Returns the mean {@linkplain #klDivergence(Tensor, Tensor, Reduction) divergence}. */
@@ -201,6 +239,12 @@ public final class Losses {
       Tensor targets,
       Reduction reduction,
       BinaryOperator<Tensor> losses) {
+    return combined(op, predictions, targets, (x, t) -> reduction.apply(losses.apply(x, t)));
+  }
+
+  /** Checks and promotes the operands of a loss. */
+  private static Tensor combined(
+      String op, Tensor predictions, Tensor targets, BinaryOperator<Tensor> loss) {
     DType type = Arguments.floatType(op, predictions, targets);
     if (!predictions.shape().isCompatibleWith(targets.shape())) {
       throw new InvalidShapeException(
@@ -211,8 +255,6 @@ public final class Losses {
     boolean known = predictions.shape().isFullyDefined() && targets.shape().isFullyDefined();
     Tensor matched = known ? targets : targets.reshape(predictions.shapeTensor());
     DType working = Types.working(type);
-    return reduction
-        .apply(losses.apply(predictions.cast(working), matched.cast(working)))
-        .cast(type);
+    return loss.apply(predictions.cast(working), matched.cast(working)).cast(type);
   }
 }

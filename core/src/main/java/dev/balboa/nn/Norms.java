@@ -1,5 +1,6 @@
 package dev.balboa.nn;
 
+import dev.balboa.internal.ops.Reducer;
 import static dev.balboa.Balboa.stopGradient;
 
 import dev.balboa.Balboa;
@@ -105,8 +106,8 @@ public final class Norms {
     String op = "batchNormTraining";
     checkBatch(op, x, scale, offset, running, epsilon);
     Arguments.fraction(op, "momentum", momentum);
-    Size count = Sizes.product(Sizes.of(x).subList(0, x.rank() - 1));
-    if (count.isKnown() && count.value() < 2) {
+    Size size = Sizes.product(Sizes.of(x).subList(0, x.rank() - 1));
+    if (size.isKnown() && size.value() < 2) {
       throw new InvalidShapeException(
           "%s: %s has fewer than two values for each channel, so it has no variance."
               .formatted(op, x.shape()));
@@ -114,19 +115,26 @@ public final class Norms {
     DType type = Arguments.floatType(op, x, scale, offset);
     Tensor values = x.cast(Types.working(type));
     boolean[] axes = Reduce.mark(op, values, Channels.otherAxes(x));
-    Tensor mean = values.mean(Channels.otherAxes(x));
-    Tensor variance = Spread.meanSquare(values, mean, axes, count.tensor());
+    Tensor count = size.tensor();
+    // The mean is taken off in two parts, since its rounding can be as much as the deviations.
+    Tensor mean = new Reduce(op, Reducer.MEAN, axes, false, DType.FLOAT64).call(values);
+    Tensor centre = stopGradient(mean).cast(values.dtype());
+    Tensor rest = mean.sub(centre);
+    Tensor difference = Spread.meanSquare(values, centre, axes, count).flatten().sub(rest.square());
+    Tensor variance = Balboa.where(difference.lt(0), 0, difference);
     // A variance can be out of a type's range while its root is not. Float64 has no wider type.
     Tensor deviation =
         type == DType.FLOAT64
-            ? Spread.rootMeanSquare(values, mean, axes, count.tensor(), epsilon)
+            ? Spread.rootMeanSquare(values, mean, axes, count, epsilon).flatten()
             : variance.add(epsilon).sqrt();
-    Tensor gain = scale.cast(DType.FLOAT64).div(deviation.flatten()).cast(values.dtype());
-    Tensor output = new Rescale().call(values, mean, gain, offset.cast(values.dtype()));
-    BatchStats batch = new BatchStats(mean, variance.flatten().cast(values.dtype()));
+    Tensor gain = scale.cast(DType.FLOAT64).div(deviation);
+    Tensor shift = offset.cast(DType.FLOAT64).sub(rest.mul(gain));
+    Tensor output =
+        new Rescale().call(values, centre, gain.cast(values.dtype()), shift.cast(values.dtype()));
+    BatchStats batch = new BatchStats(centre, variance.cast(values.dtype()));
     return new BatchNormResult(
         output.cast(type),
-        stopGradient(updated(running, stopGradient(batch), count.tensor(), momentum)));
+        stopGradient(updated(running, stopGradient(batch), count, momentum)));
   }
 
   private static BatchStats updated(

@@ -11,6 +11,7 @@ import java.util.Map;
  * @param params the parameters
  * @param step the number of updates so far, an int64 scalar
  * @param moments the optimiser's running averages by name, each a tree like the parameters. Those
- *     of 16-bit parameters are float32.
+ *     of 16-bit parameters are float32. If there are any such, {@code master} is a float32 copy of
+ *     the parameters, which takes in the steps that are too small for 16 bits.
  */
 public record OptimizerState<P>(P params, Tensor step, Map<String, P> moments) {}

@@ -1,5 +1,8 @@
 package dev.balboa.nn;
 
+import dev.balboa.Balboa;
+import java.util.HashSet;
+import dev.balboa.internal.tree.Matching;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.zeros;
@@ -29,6 +32,12 @@ import org.jspecify.annotations.Nullable;
  * @param momentNames the names of its moments
  */
 record Updates(String op, List<String> momentNames) {
+  /**
+   * Names the float32 copy of the parameters, which a state has if any is a 16-bit float. Such a
+   * type would round a small step away. Checkpoints know this name too.
+   */
+  private static final String MASTER = "master";
+
   /** A parameter and its moments, in the order of their names. */
   record Leaf(Tensor parameter, List<Tensor> moments) {}
 
@@ -44,7 +53,18 @@ record Updates(String op, List<String> momentNames) {
     for (String name : momentNames) {
       moments.put(name, tree.with(tree.leaves().stream().map(Updates::newMoment).toList()));
     }
+    if (hasHalves(tree)) {
+      moments.put(MASTER, tree.with(tree.leaves().stream().map(Updates::widened).toList()));
+    }
     return new OptimizerState<>(params, tensor(0L), Collections.unmodifiableMap(moments));
+  }
+
+  private static boolean hasHalves(Tree params) {
+    return params.leaves().stream().anyMatch(leaf -> Types.working(leaf.dtype()) != leaf.dtype());
+  }
+
+  private static Tensor widened(Tensor x) {
+    return x.cast(Types.working(x.dtype()));
   }
 
   private static Tensor newMoment(Tensor parameter) {
@@ -65,33 +85,53 @@ record Updates(String op, List<String> momentNames) {
     Tree params = floatTree(op, state.params());
     List<Tensor> slopes = leavesLike(params, "gradients", gradients);
     List<List<Tensor>> moments = momentsOf(state, params);
+    List<Tensor> masters =
+        state.moments().containsKey(MASTER)
+            ? leavesLike(params, "moments", state.moments().get(MASTER))
+            : params.leaves();
     List<Leaf> updated = new ArrayList<>();
+    List<Tensor> rounded = new ArrayList<>();
     for (Tensor parameter : params.leaves()) {
       int i = updated.size();
-      Leaf leaf = new Leaf(parameter, moments.stream().map(moment -> moment.get(i)).toList());
+      List<Tensor> own = moments.stream().map(moment -> moment.get(i)).toList();
       // The temporaries of all parameters together would take several times the model's memory.
-      updated.add(scope(() -> applyWidened(rule, leaf, slopes.get(i))));
+      updated.add(
+          scope(() ->
+              applyWidened(rule, new Leaf(exact(parameter, masters.get(i)), own), slopes.get(i))));
+      rounded.add(updated.getLast().parameter().cast(parameter.dtype()));
     }
-    Map<String, P> next = new TreeMap<>();
-    for (String name : momentNames) {
-      int m = next.size();
-      next.put(name, params.with(updated.stream().map(leaf -> leaf.moments().get(m)).toList()));
-    }
-    return new OptimizerState<>(
-        params.with(updated.stream().map(Leaf::parameter).toList()),
-        state.step().add(1),
-        Collections.unmodifiableMap(next));
+    return new OptimizerState<>(params.with(rounded), state.step().add(1), named(params, updated));
+  }
+
+  /** Where the copy no longer rounds to the parameter, the user has set that, and it counts. */
+  private static Tensor exact(Tensor parameter, Tensor master) {
+    DType type = parameter.dtype();
+    return Types.working(type) == type
+        ? parameter
+        : Balboa.where(master.cast(type).eq(parameter), master.cast(DType.FLOAT32), parameter);
   }
 
   private static Leaf applyWidened(Rule rule, Leaf leaf, Tensor gradient) {
-    DType type = leaf.parameter().dtype();
-    DType working = Types.working(type);
-    Leaf next = rule.apply(Trees.map(x -> x.cast(working), leaf), gradient.cast(working));
-    return new Leaf(next.parameter().cast(type), next.moments());
+    DType working = leaf.parameter().dtype();
+    return rule.apply(Trees.map(x -> x.cast(working), leaf), gradient.cast(working));
+  }
+
+  private <P> Map<String, P> named(Tree params, List<Leaf> updated) {
+    Map<String, P> moments = new TreeMap<>();
+    for (String name : momentNames) {
+      int m = moments.size();
+      moments.put(name, params.with(updated.stream().map(leaf -> leaf.moments().get(m)).toList()));
+    }
+    if (hasHalves(params)) {
+      moments.put(MASTER, params.with(updated.stream().map(Leaf::parameter).toList()));
+    }
+    return Collections.unmodifiableMap(moments);
   }
 
   private List<List<Tensor>> momentsOf(OptimizerState<?> state, Tree params) {
-    if (!state.moments().keySet().equals(Set.copyOf(momentNames))) {
+    Set<String> names = new HashSet<>(state.moments().keySet());
+    names.remove(MASTER);
+    if (!names.equals(Set.copyOf(momentNames))) {
       throw new IllegalArgumentException(
           "%s: the state has the moments %s, not %s. Start from this optimiser's init."
               .formatted(op, state.moments().keySet(), momentNames));
@@ -102,20 +142,18 @@ record Updates(String op, List<String> momentNames) {
   }
 
   private List<Tensor> leavesLike(Tree params, String role, @Nullable Object value) {
-    Tree tree = Tree.of(op, value);
-    params
-        .structure()
-        .requireSame(op + ": the parameters and " + role + " differ", tree.structure());
-    for (int i = 0; i < tree.leaves().size(); i++) {
+    String complaint = op + ": the parameters and " + role + " differ";
+    List<Tensor> leaves = Matching.BY_KEY.leaves(complaint, params.structure(), Tree.of(op, value));
+    for (int i = 0; i < leaves.size(); i++) {
       Shape wanted = params.leaves().get(i).shape();
-      Shape given = Dispatch.usable(op, tree.leaves().get(i)).shape();
+      Shape given = Dispatch.usable(op, leaves.get(i)).shape();
       if (!wanted.isCompatibleWith(given)) {
         throw new InvalidShapeException(
             "%s: at %s, the parameter is %s but the %s have %s."
                 .formatted(op, pathOf(params, i), wanted, role, given));
       }
     }
-    return tree.leaves();
+    return leaves;
   }
 
   /** Takes a tree apart, or throws if one of its tensors is not of floats. */

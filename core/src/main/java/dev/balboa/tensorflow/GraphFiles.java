@@ -155,7 +155,7 @@ public final class GraphFiles {
    * Writes a SavedModel, the folder that TensorFlow's servers load. It is tagged {@code serve}, its
    * {@code serving_default} signature has the traced function's inputs and results, and its
    * checkpoint has the present values of the variables and generators. A SavedModel that is there
-   * already is replaced whole, and a failure leaves it as it was.
+   * already is replaced, and a failure leaves it as it was. Other files in its folder stay.
    *
    * {@snippet :
    * GraphFiles.writeSavedModel(model.graph(), Path.of("models/digits/1"));

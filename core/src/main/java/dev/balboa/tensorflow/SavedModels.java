@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow;
 
+import java.util.regex.Pattern;
 import dev.balboa.graph.GraphVariable;
 import dev.balboa.internal.export.Lowered;
 import dev.balboa.internal.export.NodeNames;
@@ -28,6 +29,13 @@ final class SavedModels {
   /** The collection whose one op a loader runs after it has restored the checkpoint. */
   private static final String MAIN_OP = "saved_model_main_op";
 
+  /** The files that describe one model, and would be wrong beside another. */
+  private static final Pattern MODEL_FILES =
+      Pattern.compile(
+          "saved_model\\.pb(txt)?|fingerprint\\.pb|keras_metadata\\.pb"
+              + "|debug[/\\\\]saved_model_debug_info\\.pb"
+              + "|variables([/\\\\]variables\\.(index|data-\\d+-of-\\d+))?");
+
   private SavedModels() {}
 
   static void write(RecordedGraph graph, Path folder, ControlFlow form) throws IOException {
@@ -50,7 +58,7 @@ final class SavedModels {
         saver.checkpoint());
   }
 
-  /** Replacing deletes all that is there, so a mistaken path must not get that far. */
+  /** A folder such as the user's home must not be exchanged for another, by a mistaken path. */
   private static void checkReplaceable(Path folder) throws IOException {
     if (!Files.isDirectory(folder) || Files.exists(folder.resolve(GRAPH_FILE))) {
       return;
@@ -81,6 +89,7 @@ final class SavedModels {
         SavedModel.newBuilder().setSavedModelSchemaVersion(1).addMetaGraphs(graph).build();
     AtomicFolders.write(
         folder,
+        path -> MODEL_FILES.matcher(path.toString()).matches(),
         fresh -> {
           Path variables = Files.createDirectory(fresh.resolve("variables"));
           if (!checkpoint.isEmpty()) {

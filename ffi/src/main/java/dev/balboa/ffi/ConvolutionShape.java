@@ -104,7 +104,7 @@ public record ConvolutionShape(
       case INPUT_GRADIENT -> taps * outChannels / groups > OneDnn.LONGEST_SUM;
       // The caller aims at the same limit, but cannot cut a few planes of a volume any thinner.
       case FILTER_GRADIENT ->
-          batch * WindowArrays.product(axes, WindowAxis::output) > 32 * OneDnn.LONGEST_SUM;
+          batch * WindowArrays.product(axes, WindowAxis::output) > 128 * OneDnn.LONGEST_SUM;
     };
   }
 

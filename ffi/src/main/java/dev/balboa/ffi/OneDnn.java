@@ -17,7 +17,7 @@ public final class OneDnn {
    * The most terms that oneDNN is given for one sum. It may add them one after another in float32,
    * and the error of such a sum grows with its length.
    */
-  public static final int LONGEST_SUM = 1 << 16;
+  public static final int LONGEST_SUM = 1 << 14;
 
   private static final Loader.Outcome OUTCOME = Loader.load();
 

@@ -44,7 +44,9 @@ public record Scans(long outer, long length, long inner) {
   public void recur(long data, long factors) {
     forEachSlice((start, end, step) -> {
       for (long at = start; at < end; at += SIZE) {
-        double carried = Memory.getDouble(factors + at) * Memory.getDouble(data + at - step);
+        double before = Memory.getDouble(data + at - step);
+        // These are gradients, of which 0 stays 0 even beside a factor that is not finite.
+        double carried = before == 0 ? 0 : Memory.getDouble(factors + at) * before;
         Memory.setDouble(data + at, Memory.getDouble(data + at) + carried);
       }
     });

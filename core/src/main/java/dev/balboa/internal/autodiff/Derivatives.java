@@ -1,5 +1,7 @@
 package dev.balboa.internal.autodiff;
 
+import java.util.Arrays;
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.ValueAndPullback;
@@ -61,10 +63,7 @@ public final class Derivatives {
         });
   }
 
-  /**
-   * See {@link Balboa#jvp}. A pullback is linear in its seeds, so its own pullback, at any seeds,
-   * multiplies by the Jacobian itself.
-   */
+  /** See {@link Balboa#jvp}. */
   public static <I, O> ValueAndTangent<O> jvp(Function<I, O> function, I input, I tangent) {
     Flat<I, O> flat = new Flat<>("jvp", function, input);
     List<Tensor> inputs = flat.input.leaves();
@@ -73,7 +72,7 @@ public final class Derivatives {
     Tree result = new Tree(flat.output, forward.results());
     List<Tensor> zeros = result.leaves().stream().map(Creation::zerosView).toList();
     Pullback transposed =
-        Pullback.of("jvp", seeds -> orZeros(forward.apply(seeds), inputs), zeros, _ -> true);
+        transposed("jvp", forward, inputs, zeros);
     return new ValueAndTangent<>(
         result.with(result.leaves()), result.with(orZeros(transposed.apply(tangents), zeros)));
   }
@@ -88,19 +87,68 @@ public final class Derivatives {
       throw new IllegalArgumentException(
           "%s: the function must return floats, not %s.".formatted(op, Spec.of(result)));
     }
+    return flat.input.with(
+        hasFewerElements(inputs, result)
+            ? byColumns(op, pullback, inputs, result)
+            : byRows(pullback, inputs, result));
+  }
+
+  /** An unknown size is usually that of the data, and so counts as large. */
+  private static boolean hasFewerElements(List<Tensor> inputs, Tensor result) {
+    if (!inputs.stream().allMatch(input -> input.shape().isFullyDefined())) {
+      return false;
+    }
+    long count = inputs.stream().mapToLong(input -> input.shape().numElements()).sum();
+    return !result.shape().isFullyDefined() || count < result.shape().numElements();
+  }
+
+  /** Reverse mode: one pass under {@code vmap}, with a row for each element of the result. */
+  private static List<Tensor> byRows(Pullback pullback, List<Tensor> inputs, Tensor result) {
     Size count = Sizes.product(Sizes.of(result));
     List<Mapped> rows =
         Batcher.run(
             count,
             List.of(Mapped.rows(basis(result, count))),
             seed -> orZeros(pullback.apply(seed), inputs));
+    return IntStream.range(0, inputs.size())
+        .mapToObj(i -> block(rows.get(i).stacked(count), result, inputs.get(i)))
+        .toList();
+  }
+
+  /** Forward mode: for each input, a pass with a row for each of its elements. */
+  private static List<Tensor> byColumns(
+      String op, Pullback pullback, List<Tensor> inputs, Tensor result) {
+    List<Tensor> zeros = List.of(Creation.zerosView(result));
+    Pullback transposed = transposed(op, pullback, inputs, zeros);
     List<Tensor> blocks = new ArrayList<>();
-    for (Mapped row : rows) {
-      List<Size> sizes = Sizes.of(result);
-      sizes.addAll(Sizes.of(inputs.get(blocks.size())));
-      blocks.add(Reshape.to(row.stacked(count), sizes));
+    for (Tensor input : inputs) {
+      Size count = Sizes.product(Sizes.of(input));
+      UnaryOperator<List<Tensor>> column =
+          tangent -> {
+            @Nullable Tensor[] tangents = new Tensor[inputs.size()];
+            tangents[blocks.size()] = tangent.getFirst();
+            return orZeros(transposed.apply(Arrays.asList(tangents)), zeros);
+          };
+      Mapped columns =
+          Batcher.run(count, List.of(Mapped.rows(basis(input, count))), column).getFirst();
+      blocks.add(block(columns.stacked(count).moveAxis(0, -1), result, input).cast(input.dtype()));
     }
-    return flat.input.with(blocks);
+    return blocks;
+  }
+
+  private static Tensor block(Tensor derivatives, Tensor result, Tensor input) {
+    List<Size> sizes = Sizes.of(result);
+    sizes.addAll(Sizes.of(input));
+    return Reshape.to(derivatives, sizes);
+  }
+
+  /**
+   * A pullback is linear in its seeds, so its own pullback, at any seeds, multiplies by the Jacobian
+   * itself.
+   */
+  private static Pullback transposed(
+      String op, Pullback pullback, List<Tensor> inputs, List<Tensor> zeros) {
+    return Pullback.of(op, seeds -> orZeros(pullback.apply(seeds), inputs), zeros, _ -> true);
   }
 
   /** See {@link Balboa#hessian}. */
@@ -125,12 +173,10 @@ public final class Derivatives {
 
   /** Returns the tensors of a value whose floats must have the types and shapes of a tree's. */
   static List<Tensor> leavesLike(String op, String role, Tree expected, @Nullable Object value) {
-    Tree actual = Tree.of(op, value);
-    expected
-        .structure()
-        .requireSame(op + ": " + role + " has another structure", actual.structure());
+    String complaint = op + ": " + role + " has another structure";
+    List<Tensor> leaves =
+        new ArrayList<>(Matching.BY_KEY.leaves(complaint, expected.structure(), Tree.of(op, value)));
     List<String> paths = expected.structure().paths();
-    List<Tensor> leaves = new ArrayList<>(actual.leaves());
     for (int i = 0; i < leaves.size(); i++) {
       Spec spec = Spec.of(expected.leaves().get(i));
       if (spec.dtype().isFloating()) {

@@ -1,5 +1,6 @@
 package dev.balboa.internal.autodiff;
 
+import dev.balboa.Variable;
 import dev.balboa.Balboa;
 import dev.balboa.GradWithAux;
 import dev.balboa.InvalidShapeException;
@@ -87,6 +88,7 @@ public final class Differentiation {
         .forEachLeaf((path, leaf) -> {
           if (leaf instanceof Structure.Constant(Object value)) {
             refuseJavaFloats(op, path, value);
+            refuseFloatVariables(op, path, value);
           } else {
             refuseIntegers(op, path, Dispatch.usable(op, tensors.next()));
           }
@@ -102,6 +104,14 @@ public final class Differentiation {
       throw new IllegalArgumentException(
           "%s: cannot differentiate the Java %s at %s. Make it a tensor, or capture it in the function."
               .formatted(op, value.getClass().getSimpleName(), Structure.quote(path)));
+    }
+  }
+
+  private static void refuseFloatVariables(String op, String path, @Nullable Object value) {
+    if (value instanceof Variable variable && variable.dtype().isFloating()) {
+      throw new IllegalArgumentException(
+          "%s: cannot differentiate the Variable at %s. Pass its value(), or capture it in the function."
+              .formatted(op, Structure.quote(path)));
     }
   }
 

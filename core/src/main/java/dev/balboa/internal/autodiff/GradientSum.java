@@ -1,5 +1,8 @@
 package dev.balboa.internal.autodiff;
 
+import dev.balboa.internal.tensor.Tracer;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.ops.PartialRead;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -14,21 +17,47 @@ import org.jspecify.annotations.Nullable;
 
 /** The gradient of one tensor, as the shares of its uses arrive. */
 final class GradientSum {
+  /** Up to so many small views are added to a recorded sum one by one, which a plan does in place. */
+  private static final int FEW_VIEWS = 16;
+
   private final DType type;
   private final Shape shape;
   private final List<Subscript> views = new ArrayList<>();
   private final List<Tensor> viewShares = new ArrayList<>();
   private long viewElements;
   private @Nullable Tensor sum;
+  private boolean isExclusive;
 
   GradientSum(DType type, Shape shape) {
     this.type = type;
     this.shape = shape;
   }
 
-  void add(Tensor share) {
+  /**
+   * Adds a whole share.
+   *
+   * @param isShareExclusive whether nothing else refers to its storage
+   */
+  void add(Tensor share, boolean isShareExclusive) {
+    isExclusive = sum == null && isShareExclusive;
     // In its own type, a bfloat16 sum would stop growing after some 256 shares.
     sum = sum == null ? share : sum.cast(Types.working(type)).add(share);
+  }
+
+  /** Returns whether there is a sum so far, in a type that needs no widening. */
+  boolean canCarryOn() {
+    return sum != null && Types.working(type) == type;
+  }
+
+  /** Returns whether the total will be in storage that nothing else refers to. */
+  boolean isExclusive() {
+    return isExclusive && views.isEmpty();
+  }
+
+  /** Adds the gradient of a read to the sum so far. */
+  void addRead(PartialRead read, Tensor upstream, Tensor[] inputs) {
+    sum = read.addGradient(Objects.requireNonNull(sum), upstream, inputs, isExclusive);
+    isExclusive = sum instanceof Dense;
   }
 
   /** Returns whether {@link #addAt} can take the gradient of a view of a tensor of some shape. */
@@ -57,11 +86,18 @@ final class GradientSum {
   }
 
   private void addWaitingViews() {
-    if (!views.isEmpty()) {
-      add(new SumOfViews(shape, List.copyOf(views)).call(viewShares.toArray(Tensor[]::new)));
-      views.clear();
-      viewShares.clear();
-      viewElements = 0;
+    if (sum instanceof Tracer
+        && canCarryOn()
+        && views.size() <= FEW_VIEWS
+        && viewElements * FEW_VIEWS < shape.numElements()) {
+      for (int i = 0; i < views.size(); i++) {
+        addRead(views.get(i), viewShares.get(i), new Tensor[] {sum});
+      }
+    } else if (!views.isEmpty()) {
+      add(new SumOfViews(shape, List.copyOf(views)).call(viewShares.toArray(Tensor[]::new)), false);
     }
+    views.clear();
+    viewShares.clear();
+    viewElements = 0;
   }
 }

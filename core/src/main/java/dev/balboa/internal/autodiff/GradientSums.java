@@ -24,6 +24,22 @@ final class GradientSums {
     return sums.computeIfAbsent(slot, _ -> new GradientSum(value.dtype(), value.shape()));
   }
 
+  boolean has(int slot) {
+    return sums.containsKey(slot);
+  }
+
+  /** See {@link GradientSum#canCarryOn}. */
+  boolean canCarryOn(int slot) {
+    GradientSum sum = sums.get(slot);
+    return sum != null && sum.canCarryOn();
+  }
+
+  /** See {@link GradientSum#isExclusive}. */
+  boolean isExclusive(int slot) {
+    GradientSum sum = sums.get(slot);
+    return sum != null && sum.isExclusive();
+  }
+
   /** Ends a sum, and returns its total, or null if nothing was added. */
   @Nullable Tensor take(int slot) {
     GradientSum sum = sums.remove(slot);

@@ -61,6 +61,16 @@ public final class Pullback {
     return tape.backward(outputs, upstream, sources, _ -> {});
   }
 
+  /** As {@link #apply}, but each input's gradient starts from a sum, unless that is null. */
+  public List<@Nullable Tensor> addTo(
+      List<? extends @Nullable Tensor> sums, List<? extends @Nullable Tensor> upstream) {
+    List<Tensor> seeded = new ArrayList<>(sources);
+    seeded.addAll(outputs);
+    List<@Nullable Tensor> seeds = new ArrayList<>(sums);
+    seeds.addAll(upstream);
+    return tape.backward(seeded, seeds, sources, _ -> {});
+  }
+
   /** Returns a gradient that is known to have some tensor's shape: zeros, in place of null. */
   public static Tensor orZeros(@Nullable Tensor gradient, Tensor like) {
     return gradient == null

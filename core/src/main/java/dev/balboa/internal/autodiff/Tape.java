@@ -1,5 +1,12 @@
 package dev.balboa.internal.autodiff;
 
+import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.Permute;
+import dev.balboa.internal.ops.PartialRead;
+import java.util.Deque;
+import java.util.Collections;
+import java.util.ArrayDeque;
+import java.util.AbstractList;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -25,11 +32,11 @@ import org.jspecify.annotations.Nullable;
  * then sees both passes: that is how gradients nest and are traced.
  */
 final class Tape extends Transform {
-  private static final int CONSTANT = -1;
+  static final int CONSTANT = -1;
 
   /** One call. Each followed tensor has a slot for its gradient; a call's results are adjacent. */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Step(Op op, Tensor[] inputs, int[] inputSlots, Tensor[] results, int firstSlot) {}
+  record Step(Op op, Tensor[] inputs, int[] inputSlots, Tensor[] results, int firstSlot) {}
 
   /** A float tensor that depends on what is being differentiated. */
   @SuppressWarnings("serial") // Only its proxy is ever written.
@@ -149,11 +156,12 @@ final class Tape extends Transform {
     for (int i = 0; i < outputs.size(); i++) {
       Tensor seed = seeds.get(i);
       if (seed != null && slotOf(outputs.get(i)) != CONSTANT) {
-        sums.of(slotOf(outputs.get(i)), outputs.get(i)).add(seed);
+        sums.of(slotOf(outputs.get(i)), outputs.get(i)).add(seed, false);
       }
     }
+    BackwardPass pass = new BackwardPass(this, steps, sums);
     for (int i = steps.size() - 1; i >= 0; i--) {
-      propagate(isRetained ? steps.get(i) : steps.removeLast(), sums);
+      pass.propagate(isRetained ? steps.get(i) : steps.removeLast());
       afterEachStep.accept(sums);
     }
     List<@Nullable Tensor> result = new ArrayList<>();
@@ -167,39 +175,6 @@ final class Tape extends Transform {
     super.close();
     if (!isRetained) {
       steps.clear();
-    }
-  }
-
-  private void propagate(Step step, GradientSums sums) {
-    @Nullable Tensor[] upstream = new Tensor[step.results().length];
-    boolean reached = false;
-    for (int i = 0; i < upstream.length; i++) {
-      upstream[i] = sums.take(step.firstSlot() + i);
-      reached |= upstream[i] != null;
-    }
-    if (!reached) {
-      return;
-    }
-    Tensor first = step.inputs()[0];
-    if (step.op() instanceof Subscript view && GradientSum.takesViews(first.shape())) {
-      sums.of(step.inputSlots()[0], first).addAt(view, Objects.requireNonNull(upstream[0]));
-    } else {
-      applyRule(step, upstream, sums);
-    }
-  }
-
-  private void applyRule(Step step, @Nullable Tensor[] upstream, GradientSums sums) {
-    boolean[] wanted = new boolean[step.inputs().length];
-    for (int i = 0; i < wanted.length; i++) {
-      wanted[i] = step.inputSlots()[i] != CONSTANT;
-    }
-    @Nullable Tensor[] shares =
-        step.op().gradients(upstream, step.inputs(), step.results(), wanted);
-    for (int i = 0; i < wanted.length; i++) {
-      Tensor share = shares[i];
-      if (wanted[i] && share != null) {
-        sums.of(step.inputSlots()[i], step.inputs()[i]).add(unwrap(share));
-      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.balboa.internal.control;
 
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.context.CondRegion;
@@ -38,8 +39,8 @@ public final class Branches {
       Tensor predicate, Supplier<T> whenTrue, Supplier<T> whenFalse) {
     Tracing tracing = Tracing.current();
     String name = tracing == null ? OP : tracing.contextName(OP);
-    Traced yes = trace(name, true, whenTrue);
-    Traced no = trace(name, false, whenFalse);
+    Traced yes = trace(name, true, () -> Tree.of(OP, whenTrue.get()));
+    Traced no = trace(name, false, () -> like(yes.tree(), whenFalse.get()));
     requireAlike(yes.tree(), no.tree());
     List<Cell> cells = union(yes.recorder().assignedCells(), no.recorder().assignedCells());
     List<Tensor> results = Cell.locking(cells, () -> call(predicate, yes, no, cells));
@@ -47,11 +48,18 @@ public final class Branches {
     return yes.tree().with(results);
   }
 
-  private static Traced trace(String name, boolean branch, Supplier<?> code) {
+  private static Tree like(Tree first, @Nullable Object second) {
+    String complaint = "cond: the second branch differs from the first";
+    return new Tree(
+        first.structure(),
+        Matching.IN_ORDER.leaves(complaint, first.structure(), Tree.of(OP, second)));
+  }
+
+  private static Traced trace(String name, boolean branch, Supplier<Tree> code) {
     String full = name + (branch ? "/then" : "/else");
     try (BodyRecorder recorder =
         BodyRecorder.open(OP, tracing -> new CondRegion(full, tracing.region(), branch, null))) {
-      Tree tree = Tree.of(OP, code.get());
+      Tree tree = code.get();
       tree.leaves().forEach(leaf -> Dispatch.usable(OP, leaf));
       return new Traced(recorder, tree, recorder.valuesOf(tree.leaves()));
     }
@@ -74,7 +82,6 @@ public final class Branches {
   }
 
   private static void requireAlike(Tree yes, Tree no) {
-    yes.structure().requireSame("cond: the second branch differs from the first", no.structure());
     for (int i = 0; i < yes.leaves().size(); i++) {
       Spec first = Spec.of(yes.leaves().get(i));
       Spec second = Spec.of(no.leaves().get(i));

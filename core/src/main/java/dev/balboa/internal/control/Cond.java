@@ -1,5 +1,6 @@
 package dev.balboa.internal.control;
 
+import dev.balboa.internal.autodiff.Accumulating;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.autodiff.Pullback;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param whenTrue the first branch
  * @param whenFalse the second
  */
-public record Cond(Body whenTrue, Body whenFalse) implements Op {
+public record Cond(Body whenTrue, Body whenFalse) implements Accumulating {
   @Override
   public String name() {
     return Branches.OP;
@@ -52,10 +53,15 @@ public record Cond(Body whenTrue, Body whenFalse) implements Op {
         .toArray(Dense[]::new);
   }
 
+  @Override
+  public boolean accumulates(int input) {
+    return true;
+  }
+
   /** The taken branch runs again, so that nothing of it has to be handed out and back in. */
   @Override
-  public @Nullable Tensor[] gradients(
-      @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+  public @Nullable Tensor[] addGradients(
+      @Nullable Tensor[] sums, @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
     List<Tensor> operands = Lists.from(List.of(inputs), 1);
     BitSet reached = Influence.of(this).inputsOf(i -> upstream[i] != null);
     IntPredicate isNeeded = i -> wanted[i + 1] && reached.get(i);
@@ -65,7 +71,7 @@ public record Cond(Body whenTrue, Body whenFalse) implements Op {
           List<Tensor> arguments = branch.arguments(operands);
           List<@Nullable Tensor> shares =
               Pullback.of(name(), x -> branch.apply(name(), x), arguments, isNeeded)
-                  .apply(Arrays.asList(upstream));
+                  .addTo(Arrays.asList(sums).subList(1, sums.length), Arrays.asList(upstream));
           return positions.stream()
               .map(i -> Pullback.orZeros(shares.get(i), arguments.get(i)))
               .toList();

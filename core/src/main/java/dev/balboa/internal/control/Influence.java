@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 /**
  * For each result of a branch or loop, the inputs to which a gradient can flow from it.
  *
- * <p>The others must get none at all, as in eager code. A gradient of zeros would become NaN on its
- * way through an infinite slope, such as that of an error's norm once the error is 0.
+ * <p>The others get none at all, as in eager code. A gradient of zeros would cost as much as any
+ * other, and would reach ops that refuse to be differentiated.
  */
 final class Influence {
   private static final BitSet NONE = new BitSet();

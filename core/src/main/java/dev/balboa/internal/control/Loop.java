@@ -1,5 +1,6 @@
 package dev.balboa.internal.control;
 
+import dev.balboa.internal.autodiff.Accumulating;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param sequences how many inputs are read row by row
  * @param step one iteration
  */
-public record Loop(LoopForm form, int sequences, Body step) implements Op {
+public record Loop(LoopForm form, int sequences, Body step) implements Accumulating {
   /** Returns how many tensors the state has. */
   public int carries() {
     return form.carries().size();
@@ -101,14 +102,27 @@ public record Loop(LoopForm form, int sequences, Body step) implements Op {
   }
 
   @Override
-  public @Nullable Tensor[] gradients(
-      @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+  public boolean accumulates(int input) {
+    return input > carries() + sequences && !hasVaryingState();
+  }
+
+  private boolean hasVaryingState() {
+    return form.carries().stream().anyMatch(Carry::varies);
+  }
+
+  @Override
+  public @Nullable Tensor[] addGradients(
+      @Nullable Tensor[] sums,
+      @Nullable Tensor[] upstream,
+      Tensor[] inputs,
+      Tensor[] results,
+      boolean[] wanted) {
     if (!form.label().backPropagate()) {
       return new Tensor[inputs.length];
     }
-    return form.carries().stream().anyMatch(Carry::varies)
+    return hasVaryingState()
         ? new PaddedLoop(this).gradients(upstream, inputs, wanted)
-        : new LoopGradient(this, upstream, inputs, results, wanted).gradients();
+        : new LoopGradient(this, upstream, inputs, results, wanted).addTo(sums);
   }
 
   @Override

@@ -99,10 +99,11 @@ final class LoopGradient {
     return stacks;
   }
 
-  @Nullable Tensor[] gradients() {
+  /** Takes the sums so far of the loop's inputs, of which only constants may have one. */
+  @Nullable Tensor[] addTo(@Nullable Tensor[] sums) {
     List<Tensor> start = new ArrayList<>();
     followedState.forEach(i -> start.add(Pullback.orZeros(upstream.get(i), results.get(i))));
-    wantedConstants.forEach(i -> start.add(emptySum(inputs.get(i))));
+    wantedConstants.forEach(i -> start.add(firstSum(sums[1 + i], inputs.get(i))));
     List<Tensor> rows = new ArrayList<>(Lists.pick(inputs, sequences));
     int[] stacks = stacksOf(loop);
     saved.forEach(i -> rows.add(results.get(stacks[i])));
@@ -136,13 +137,21 @@ final class LoopGradient {
     List<Tensor> arguments = step.arguments(before);
     Set<Integer> followed =
         new HashSet<>(Lists.concat(followedState, wantedSequences, wantedConstants));
+    List<Tensor> totals = Lists.from(state, followedState.size());
+    @Nullable Tensor[] sums = new Tensor[inputs.size()];
+    for (int k = 0; k < totals.size(); k++) {
+      int i = wantedConstants.get(k);
+      sums[i] = totals.get(k).dtype() == inputs.get(i).dtype() ? totals.get(k) : null;
+    }
     List<@Nullable Tensor> shares =
         Pullback.of(loop.name(), x -> step.apply(loop.name(), x), arguments, followed::contains)
-            .apply(Arrays.asList(seeds));
+            .addTo(Arrays.asList(sums), Arrays.asList(seeds));
     IntFunction<Tensor> share = i -> Pullback.orZeros(shares.get(i), arguments.get(i));
-
     List<Tensor> next = new ArrayList<>(followedState.stream().map(share::apply).toList());
-    wantedConstants.forEach(i -> next.add(carried.next().add(share.apply(i))));
+    for (int i : wantedConstants) {
+      Tensor total = carried.next();
+      next.add(sums[i] != null ? share.apply(i) : total.add(share.apply(i)));
+    }
     return new LoopRecording.Next(
         next,
         wantedSequences.stream().map(share::apply).toList(),
@@ -152,7 +161,9 @@ final class LoopGradient {
   }
 
   /** The shares of a 16-bit float are summed in float32, or many iterations would add nothing. */
-  private static Tensor emptySum(Tensor constant) {
-    return Scalars.ofBits(Types.working(constant.dtype()), 0).broadcastTo(constant.shapeTensor());
+  private static Tensor firstSum(@Nullable Tensor sum, Tensor constant) {
+    return sum != null
+        ? Pullback.orZeros(sum, constant)
+        : Scalars.ofBits(Types.working(constant.dtype()), 0).broadcastTo(constant.shapeTensor());
   }
 }

@@ -1,5 +1,6 @@
 package dev.balboa.internal.control;
 
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
@@ -26,10 +27,11 @@ final class LoopState<S> {
 
   /** Returns a state's tensors, or throws if it is not like the first. */
   List<Tensor> leaves(S state) {
-    Tree tree = Tree.of(op, state);
-    first.structure().requireSame(op + ": a step changed the state", tree.structure());
+    List<Tensor> leaves =
+        Matching.IN_ORDER.leaves(
+            op + ": a step changed the state", first.structure(), Tree.of(op, state));
     return Lists.of(
-        carries.size(), i -> carries.get(i).checked(op, invariants.get(i), tree.leaves().get(i)));
+        carries.size(), i -> carries.get(i).checked(op, invariants.get(i), leaves.get(i)));
   }
 
   S with(List<Tensor> leaves) {

@@ -1,5 +1,6 @@
 package dev.balboa.internal.control;
 
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tensor.Stops;
 import dev.balboa.Balboa;
 import dev.balboa.Index;
@@ -147,14 +148,15 @@ public final class Scan<S, X, Y extends @Nullable Object> {
     if (output == null) {
       output = tree;
     }
-    output.structure().requireSame("scan: the steps' outputs differ", tree.structure());
-    for (int i = 0; i < tree.leaves().size(); i++) {
+    List<Tensor> leaves =
+        Matching.BY_KEY.leaves("scan: the steps' outputs differ", output.structure(), tree);
+    for (int i = 0; i < leaves.size(); i++) {
       Spec first = Spec.of(output.leaves().get(i));
-      if (!first.equals(Spec.of(tree.leaves().get(i)))) {
-        RowStack.requireAlike(OP, subjects().get(i), first, tree.leaves().get(i));
+      if (!first.equals(Spec.of(leaves.get(i)))) {
+        RowStack.requireAlike(OP, subjects().get(i), first, leaves.get(i));
       }
     }
-    return tree.leaves();
+    return leaves;
   }
 
   private List<String> subjects() {

@@ -1,5 +1,9 @@
 package dev.balboa.internal.files;
 
+import java.nio.file.LinkOption;
+import java.nio.file.FileSystemException;
+import java.nio.file.DirectoryStream;
+import java.util.function.Predicate;
 import dev.balboa.ffi.Renames;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,8 +32,12 @@ public final class AtomicFolders {
    * <p>No rename replaces a folder that has content, so the two exchange their names. Where the
    * system cannot do that, the old one first steps aside, and a crash at that moment leaves both
    * whole, as {@code .balboa-*.old} and {@code .balboa-*.tmp}.
+   *
+   * @param isReplaced tells, by its path within the folder, whether a file belongs to the old
+   *     content. All others stay.
    */
-  public static void write(Path folder, Content content) throws IOException {
+  public static void write(Path folder, Predicate<Path> isReplaced, Content content)
+      throws IOException {
     boolean replacing = Files.exists(folder);
     if (replacing && !Files.isDirectory(folder)) {
       throw new IOException(folder + ": is not a folder");
@@ -44,7 +52,10 @@ public final class AtomicFolders {
       content.writeTo(fresh);
       if (!replacing) {
         Files.move(fresh, target, StandardCopyOption.ATOMIC_MOVE);
-      } else if (!Renames.exchange(fresh, target)) {
+        return;
+      }
+      carryOver(target, fresh, path -> isReplaced.test(target.relativize(path)));
+      if (!Renames.exchange(fresh, target)) {
         replaceInTwoSteps(fresh, target, target.resolveSibling(hidden + ".old"));
       }
     } finally {
@@ -53,6 +64,35 @@ public final class AtomicFolders {
         delete(fresh);
       }
     }
+  }
+
+  /** Gives a new folder the entries of an old one that are not replaced, and leaves the old whole. */
+  private static void carryOver(Path old, Path fresh, Predicate<Path> isReplaced)
+      throws IOException {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(old)) {
+      for (Path entry : entries) {
+        Path copy = fresh.resolve(entry.getFileName());
+        if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+          carryOver(entry, Files.createDirectories(copy), isReplaced);
+          copyPermissions(entry, copy);
+        } else if (!isReplaced.test(entry)) {
+          linkOrCopy(entry, copy);
+        }
+      }
+    }
+  }
+
+  /** A hard link takes no time, and keeps the file the same one for whoever has it open. */
+  private static void linkOrCopy(Path file, Path copy) throws IOException {
+    if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+      try {
+        Files.createLink(copy, file);
+        return;
+      } catch (UnsupportedOperationException | FileSystemException _) {
+        // This file system has no hard links.
+      }
+    }
+    Files.copy(file, copy, LinkOption.NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
   }
 
   static void replaceInTwoSteps(Path fresh, Path target, Path old) throws IOException {

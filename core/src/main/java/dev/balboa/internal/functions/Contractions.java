@@ -1,5 +1,6 @@
 package dev.balboa.internal.functions;
 
+import dev.balboa.Shape;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
@@ -79,7 +80,23 @@ public final class Contractions {
     requireSameSize(op, a, axis, b, axis);
     Axes.broadcast(op, left.shape(), right.shape(), a, b);
     DType type = Types.promote(a.dtype(), b.dtype());
-    return left.cast(Types.working(type)).mul(right).sum(-1).cast(type);
+    if (!bothBroadcast(left.shape(), right.shape())) {
+      return left.cast(Types.working(type)).mul(right).sum(-1).cast(type);
+    }
+    return einsum("...i,...i->...", List.of(left, right));
+  }
+
+  /** If so, all the products together are larger than either operand, or may be. */
+  private static boolean bothBroadcast(Shape a, Shape b) {
+    boolean first = false;
+    boolean second = false;
+    for (int back = 2; back <= Math.max(a.rank(), b.rank()); back++) {
+      long left = back > a.rank() ? 1 : a.size(-back);
+      long right = back > b.rank() ? 1 : b.size(-back);
+      first |= left == 1 && right != 1;
+      second |= right == 1 && left != 1;
+    }
+    return first && second;
   }
 
   /** Swaps the last two axes. */

@@ -58,8 +58,11 @@ public final class Counting {
       throw new IllegalArgumentException("histogram: cannot make " + bins + " bins.");
     }
     Tensor widening = low.eq(high).cast(DType.FLOAT64).mul(0.5);
-    Tensor edges = Grids.linspace("histogram", low.sub(widening), high.add(widening), bins + 1);
-    return histogram(x, edges.cast(Types.exactFloating(x.dtype())));
+    Tensor edges = Ranges.linspace("histogram", low.sub(widening), high.add(widening), bins + 1);
+    Tensor rounded = edges.cast(Types.exactFloating(x.dtype()));
+    String complaint = "%s cannot tell the edges of so many bins apart".formatted(rounded.dtype());
+    return histogram(
+        x, Require.that("histogram", rounded.get("1:").gt(rounded.get(":-1")), complaint, rounded));
   }
 
   /** Counts between given edges. */

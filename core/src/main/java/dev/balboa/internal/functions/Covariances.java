@@ -1,5 +1,6 @@
 package dev.balboa.internal.functions;
 
+import dev.balboa.internal.ops.Reducer;
 import dev.balboa.Balboa;
 import dev.balboa.Correction;
 import dev.balboa.InvalidShapeException;
@@ -14,16 +15,24 @@ import dev.balboa.internal.tensor.Types;
 
 /** How variables move together. */
 public final class Covariances {
+  /** Float32 holds the sum of 2^40 squares of numbers up to 2 to this power. */
+  private static final int LARGEST_EXPONENT = 40;
+
   private Covariances() {}
 
   /** Returns the covariances of the rows; for a vector, its variance. */
   public static Tensor cov(Tensor rows, Correction correction) {
-    return covariances(centred("cov", rows), correction).cast(Types.floating(rows.dtype()));
+    Tensor values = working("cov", rows);
+    Tensor units = units(values);
+    Tensor scaled = covariances(centred(values.div(units)), correction);
+    Tensor across = rows.rank() == 1 ? units.reshape() : units.transpose();
+    return scaled.mul(across).mul(across.transpose()).cast(Types.floating(rows.dtype()));
   }
 
   /** Returns the correlations of the rows. */
   public static Tensor corrcoef(Tensor rows) {
-    Tensor centred = centred("corrcoef", rows);
+    Tensor values = working("corrcoef", rows);
+    Tensor centred = centred(values.div(units(values)));
     // A row's scale does not matter, so it gets one at which no product overflows or vanishes.
     boolean[] last = Reduce.mark("corrcoef", rows, new int[] {-1});
     Tensor scales =
@@ -44,7 +53,7 @@ public final class Covariances {
     return ratios.sub(excess).cast(Types.floating(rows.dtype()));
   }
 
-  private static Tensor centred(String op, Tensor rows) {
+  private static Tensor working(String op, Tensor rows) {
     if (Dispatch.usable(op, rows).rank() != 1 && rows.rank() != 2) {
       throw new InvalidShapeException(
           op
@@ -52,7 +61,23 @@ public final class Covariances {
               + Spec.of(rows)
               + ".");
     }
-    Tensor values = rows.cast(Types.exactFloating(rows.dtype()));
+    return rows.cast(Types.exactFloating(rows.dtype()));
+  }
+
+  /**
+   * Returns a power of two for each row, in which unit no sum of its products can overflow. That is
+   * 1 for ordinary data.
+   */
+  private static Tensor units(Tensor values) {
+    boolean[] last = Reduce.mark("cov", values, new int[] {-1});
+    Tensor largest =
+        new Reduce("cov", Reducer.MAX_OR_LOWEST, last, true, values.dtype())
+            .call(Balboa.stopGradient(values).abs());
+    Tensor excess = largest.log2().floor().sub(LARGEST_EXPONENT);
+    return Balboa.pow(2, Balboa.where(excess.isFinite(), excess.maximum(0), 0));
+  }
+
+  private static Tensor centred(Tensor values) {
     Tensor nearly = values.sub(values.mean(Balboa.keepDims(-1)));
     // The rounding of a large mean can be as much as the deviations themselves.
     return nearly.sub(nearly.mean(Balboa.keepDims(-1)));

@@ -25,47 +25,6 @@ import java.util.function.ToDoubleFunction;
 public final class Grids {
   private Grids() {}
 
-  /** Returns floats from a start towards a stop, computed in float64. */
-  public static Tensor arange(DType type, double start, double stop, double step) {
-    double count = Math.ceil((stop - start) / step);
-    if (!(count < 0x1p62) || step == 0) {
-      throw new IllegalArgumentException(
-          "arange: cannot count from %s to %s in steps of %s.".formatted(start, stop, step));
-    }
-    return Iota.of(Size.of((long) count)).mul(step).add(start).cast(type);
-  }
-
-  /** Returns 0, 1, ... up to an integer scalar. */
-  public static Tensor arange(Tensor stop) {
-    if (!Dispatch.usable("arange", stop).dtype().isInteger() || stop.rank() != 0) {
-      throw new IllegalArgumentException(
-          "arange: the stop must be an integer scalar, not " + Spec.of(stop) + ".");
-    }
-    Tensor length = stop.cast(DType.INT64);
-    return Iota.of(
-        Size.of(
-            stop.dtype() == DType.UINT64
-                ? Require.that("arange", length.ge(0), "the stop must be below 2^63", length)
-                : length));
-  }
-
-  /** Returns evenly spaced values of some type, both ends included. */
-  public static Tensor linspace(DType type, double start, double stop, long count) {
-    Tensor values = linspace("linspace", Balboa.tensor(start), Balboa.tensor(stop), count);
-    return (type.isInteger() ? values.floor() : values).cast(type);
-  }
-
-  /** Returns evenly spaced float64 values between two scalars, both included. */
-  public static Tensor linspace(String op, Tensor start, Tensor stop, long count) {
-    if (count < 0) {
-      throw new InvalidShapeException(
-          op + ": the count must not be negative, but is " + count + ".");
-    }
-    Tensor positions = Iota.of(Size.of(count));
-    Tensor values = positions.mul(stop.sub(start).div(Math.max(count - 1, 1))).add(start);
-    return count < 2 ? values : Balboa.where(positions.eq(count - 1), stop, values);
-  }
-
   /** Returns a matrix with ones on one diagonal. */
   public static Tensor eye(DType type, long rows, long columns, long diagonal) {
     Tensor grid = Balboa.tensor(false).broadcastTo(Sizes.shape("eye", Sizes.vector(rows, columns)));

@@ -70,16 +70,31 @@ record Labelled(Tensor tensor, List<Integer> labels) {
                 && (size(label) == 1) == (other.size(label) == 1);
     Labelled left = keeping(wanted.or(paired));
     Labelled right = other.keeping(wanted.or(paired));
-    List<Integer> shared = left.where(right.labels::contains);
+    // Nor need one of size 1 make a batch of products, where the other's rows can share a matrix.
+    Labelled narrow = left.withoutUnitAxes(right);
+    return narrow.product(right.withoutUnitAxes(narrow), wanted);
+  }
+
+  /** Drops the axes of size 1 whose labels another term has with another size. */
+  private Labelled withoutUnitAxes(Labelled other) {
+    List<Integer> kept =
+        where(label -> size(label) != 1 || !other.labels.contains(label) || other.size(label) == 1);
+    return kept.size() == labels.size()
+        ? this
+        : new Labelled(Reshape.to(tensor, sizes(kept)), kept);
+  }
+
+  private Labelled product(Labelled right, Predicate<Integer> wanted) {
+    List<Integer> shared = where(right.labels::contains);
     List<Integer> batch = shared.stream().filter(wanted).toList();
     List<Integer> inner = shared.stream().filter(wanted.negate()).toList();
-    List<Integer> rows = left.where(label -> !shared.contains(label));
+    List<Integer> rows = where(label -> !shared.contains(label));
     List<Integer> columns = right.where(label -> !shared.contains(label));
-    Tensor a = left.asMatrices(batch, rows, inner);
+    Tensor a = asMatrices(batch, rows, inner);
     Tensor b = right.asMatrices(batch, inner, columns);
     Tensor product = inner.isEmpty() ? a.mul(b) : a.matmul(b);
     List<Size> sizes = new ArrayList<>(Sizes.of(product).subList(0, batch.size()));
-    sizes.addAll(left.sizes(rows));
+    sizes.addAll(sizes(rows));
     sizes.addAll(right.sizes(columns));
     return new Labelled(Reshape.to(product, sizes), joined(batch, rows, columns));
   }

@@ -174,7 +174,13 @@ public final class Over {
   }
 
   private Tensor meanOfNumbers(Tensor count) {
-    return reduce(Reducer.SUM, withNanAs(x, 0), DType.FLOAT64).div(count);
+    Tensor numbers = withNanAs(x, 0);
+    Tensor mean = reduce(Reducer.SUM, numbers, DType.FLOAT64).div(count);
+    return x.dtype() != DType.FLOAT64
+        ? mean
+        : Overflows.orElse(
+            mean,
+            () -> reduce(Reducer.SUM, numbers.mul(0x1p-64), DType.FLOAT64).div(count).mul(0x1p64));
   }
 
   private Tensor variance(Sample sample) {

@@ -68,8 +68,13 @@ public final class Selection {
 
   /** Returns the selected elements. */
   public Tensor get() {
-    Tensor view = new Subscript(slices).call(block());
+    boolean onlyPicks = (!picks.isEmpty() || !windows.isEmpty()) && takesAll();
+    Tensor view = onlyPicks ? block() : new Subscript(slices).call(block());
     return picks.isEmpty() ? view : new Gathering(op, view, picks).get();
+  }
+
+  private boolean takesAll() {
+    return slices.stream().allMatch(Index.all()::equals);
   }
 
   /** Returns the whole tensor with the selected elements combined with some values. */
@@ -78,7 +83,7 @@ public final class Selection {
     Subscript subscript = new Subscript(slices);
     Tensor view = subscript.call(block);
     Tensor changed = updateView(view, mode, inOwnType(values));
-    if (!slices.stream().allMatch(Index.all()::equals)) {
+    if (!takesAll()) {
       changed = new Overwrite(subscript).call(block, changed);
     }
     return windows.isEmpty()
@@ -134,7 +139,7 @@ public final class Selection {
     }
   }
 
-  /** NumPy would drop a float's fraction here without a word. */
+  /** NumPy would drop a float's fraction here, and wrap an integer, without a word. */
   private Tensor inOwnType(Tensor values) {
     DType own = whole.dtype();
     DType given = Dispatch.usable(op, values).dtype();
@@ -143,7 +148,12 @@ public final class Selection {
           "%s: cannot put %s into %s. Cast one of them first."
               .formatted(op, Spec.of(values), Spec.of(whole)));
     }
-    return values.cast(own);
+    Tensor cast = values.cast(own);
+    if (!own.isInteger() || given.canCast(own)) {
+      return cast;
+    }
+    String complaint = "a value is out of range for %s. Cast the tensor to a type that holds it";
+    return Require.that(op, cast.eq(values), complaint.formatted(own), cast);
   }
 
   private int spareAxes(List<Index> indices) {

@@ -1,5 +1,6 @@
 package dev.balboa.internal.layers;
 
+import static dev.balboa.internal.ops.ChainRule.times;
 import dev.balboa.Tensor;
 import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
@@ -28,7 +29,8 @@ public record Rescale() implements SimpleOp {
               "rescale",
               Collections.nCopies(4, Types.element(type)),
               Types.element(type),
-              x -> x.get(0).sub(x.get(1)).mulAdd(x.get(2), x.get(3))));
+              // The distance from the centre may overflow, and half of it cannot.
+              x -> x.get(0).mul(0.5).sub(x.get(1).mul(0.5)).mulAdd(x.get(2).mul(2), x.get(3))));
 
   @Override
   public String name() {
@@ -59,9 +61,9 @@ public record Rescale() implements SimpleOp {
   @Override
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
     return switch (input) {
-      case 0 -> upstream.mul(inputs[2]);
-      case 1 -> Channels.sum(upstream).mul(inputs[2]).neg();
-      case 2 -> Channels.sum(upstream.mul(inputs[0].sub(inputs[1])));
+      case 0 -> times(upstream, inputs[2]);
+      case 1 -> times(Channels.sum(upstream), inputs[2]).neg();
+      case 2 -> Channels.sum(times(upstream, inputs[0].sub(inputs[1])));
       default -> Channels.sum(upstream);
     };
   }
@@ -70,9 +72,13 @@ public record Rescale() implements SimpleOp {
   public Mapped batch(Size count, Mapped[] inputs) {
     if (inputs[1].hasRows() || inputs[2].hasRows() || inputs[3].hasRows()) {
       return Stacks.composed(
-          count, inputs, x -> x.get(0).sub(x.get(1)).mul(x.get(2)).add(x.get(3)));
+          count, inputs, x -> scaledDistance(x.get(0), x.get(1), x.get(2)).add(x.get(3)));
     }
     return Mapped.rows(call(Arrays.stream(inputs).map(Mapped::value).toArray(Tensor[]::new)));
+  }
+
+  private static Tensor scaledDistance(Tensor x, Tensor centre, Tensor gain) {
+    return x.mul(0.5).sub(centre.mul(0.5)).mul(gain.mul(2));
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.balboa.internal.layers;
 
+import dev.balboa.internal.ops.ScaledDistance;
+import dev.balboa.Balboa;
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.keepDims;
 
@@ -128,17 +131,29 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
     return LayerNormalization.of(kind, rows, length, (float) epsilon);
   }
 
-  /** Centring twice takes off what rounding the mean has left. */
+  /**
+   * Centring twice takes off what rounding the mean has left. The first time also halves the
+   * distances, which could overflow, and a quarter of the epsilon makes up for that.
+   */
   private Tensor composed(Tensor x, Tensor scale, Tensor offset) {
-    return standardise(centre(x)).rows().mul(scale).add(offset);
+    Standard standard =
+        centred
+            ? new RowNorm(true, epsilon / 4).standardise(halfDistances(x))
+            : standardise(x);
+    return standard.rows().mul(scale).add(offset);
+  }
+
+  private static Tensor halfDistances(Tensor x) {
+    return ScaledDistance.of(x, x.mean(keepDims(-1)).cast(DType.FLOAT64), Balboa.tensor(0.5));
   }
 
   private Standard standardise(Tensor x) {
     boolean[] last = Reduce.mark(name(), x, new int[] {-1});
     Tensor mean = centred ? x.mean(keepDims(-1)) : Scalars.ofBits(x.dtype(), 0);
-    Tensor root = Spread.rootMeanSquare(x, mean, last, Size.of(x, -1).tensor(), epsilon);
-    Tensor factor = div(1, root).cast(x.dtype());
-    return new Standard((centred ? x.sub(mean) : x).mul(factor), factor);
+    Tensor wide = div(1, Spread.rootMeanSquare(x, mean, last, Size.of(x, -1).tensor(), epsilon));
+    Tensor factor = wide.cast(x.dtype());
+    return new Standard(
+        centred ? ScaledDistance.of(x, mean.cast(DType.FLOAT64), wide) : x.mul(factor), factor);
   }
 
   private Tensor centre(Tensor x) {
@@ -152,12 +167,12 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
     Standard standard = standardise(inputs[0]);
     @Nullable Tensor[] gradients = new Tensor[inputs.length];
     if (wanted[0]) {
-      Tensor scaled = g.mul(inputs[1]);
-      Tensor along = scaled.mul(standard.rows()).mean(keepDims(-1));
-      gradients[0] = centre(scaled).sub(standard.rows().mul(along)).mul(standard.factor());
+      Tensor scaled = times(g, inputs[1]);
+      Tensor along = times(scaled, standard.rows()).mean(keepDims(-1));
+      gradients[0] = times(centre(scaled).sub(times(along, standard.rows())), standard.factor());
     }
     if (wanted[1]) {
-      gradients[1] = Channels.sum(g.mul(standard.rows()));
+      gradients[1] = Channels.sum(times(g, standard.rows()));
     }
     if (wanted[2]) {
       gradients[2] = Channels.sum(g);

@@ -1,5 +1,9 @@
 package dev.balboa.internal.linalg;
 
+import dev.balboa.internal.ops.Require;
+import java.util.Objects;
+import static dev.balboa.internal.linalg.Matrices.transposed;
+import static dev.balboa.Balboa.stopGradient;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
@@ -40,11 +44,22 @@ record Completion(String name) implements Factorisation {
     return null;
   }
 
+  /**
+   * The further columns turn as the first ones push them. How they turn among themselves is the
+   * algorithm's choice, so the result must not depend on that.
+   */
   @Override
   public Tensor gradient(@Nullable Tensor[] upstream, Tensor a, Tensor[] results) {
-    throw new IllegalArgumentException(
-        "%s: the vectors that complete %s to a square are not unique, so they have no gradient. Pass Extent.REDUCED."
-            .formatted(name, Spec.of(a)));
+    Tensor further = Matrices.right(results[0], Matrices.columns(a));
+    Tensor g = Matrices.right(Objects.requireNonNull(upstream[0]), Matrices.columns(a));
+    Tensor inner = stopGradient(transposed(further).matmul(g));
+    Tensor rounding =
+        Matrices.largest(stopGradient(g).abs(), -2, -1).mul(Math.sqrt(a.dtype().finfo().eps()));
+    return Require.that(
+        name,
+        inner.sub(transposed(inner)).abs().gt(rounding).logicalNot(),
+        "the vectors that Extent.FULL adds are not unique, so only their span has a gradient. Pass Extent.REDUCED",
+        further.matmul(transposed(g).matmul(a)).neg());
   }
 
   @Override

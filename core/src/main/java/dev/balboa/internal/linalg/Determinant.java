@@ -1,5 +1,6 @@
 package dev.balboa.internal.linalg;
 
+import dev.balboa.internal.ops.ChainRule;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
@@ -45,8 +46,12 @@ record Determinant(boolean logarithm) implements Factorisation {
     if (weight == null) {
       return null;
     }
-    Tensor inverse = Solve.inverse(name() + "/gradient", Matrices.transposed(a));
-    return inverse.mul((logarithm ? weight : weight.mul(results[0])).expandDims(-1).expandDims(-1));
+    Tensor weights = weight.expandDims(-1).expandDims(-1);
+    if (!logarithm) {
+      return ChainRule.times(weights, new Cofactors().call(a)[0]);
+    }
+    Solver solver = new GradientSolve(new Solve("slogdet/gradient"));
+    return solver.call(Matrices.transposed(a), ChainRule.product(weights, Matrices.identityLike(a)));
   }
 
   @Override

@@ -60,6 +60,16 @@ final class Elimination {
 
   /** A determinant as {@code fraction * 2^exponent}, which neither overflows nor underflows. */
   record Scaled(double fraction, long exponent) {
+    Scaled times(double factor) {
+      if (factor == 0 || fraction == 0) {
+        return new Scaled(0, 0);
+      }
+      int own = Math.getExponent(factor);
+      double product = fraction * Math.scalb(factor, -own);
+      int carried = Math.getExponent(product);
+      return new Scaled(Math.scalb(product, -carried), exponent + own + carried);
+    }
+
     double value() {
       return Math.scalb(fraction, Math.clamp(exponent, Integer.MIN_VALUE, Integer.MAX_VALUE));
     }
@@ -73,20 +83,11 @@ final class Elimination {
   }
 
   Scaled determinant() {
-    double fraction = 1;
-    long exponent = 0;
+    Scaled product = new Scaled(1, 0);
     for (int step = 0; step < pivots.length; step++) {
-      double pivot = pivots[step] == step ? a.get(step, step) : -a.get(step, step);
-      if (pivot == 0) {
-        return new Scaled(0, 0);
-      }
-      int own = Math.getExponent(pivot);
-      fraction *= Math.scalb(pivot, -own);
-      int carried = Math.getExponent(fraction);
-      fraction = Math.scalb(fraction, -carried);
-      exponent += own + carried;
+      product = product.times(pivots[step] == step ? a.get(step, step) : -a.get(step, step));
     }
-    return new Scaled(fraction, exponent);
+    return product;
   }
 
   /**

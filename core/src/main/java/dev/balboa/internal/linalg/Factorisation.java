@@ -78,8 +78,9 @@ interface Factorisation extends Op {
   @Override
   default @Nullable Tensor[] gradients(
       @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+    Tensor gradient = gradient(upstream, inputs[0], results);
     @Nullable Tensor[] gradients = new Tensor[1];
-    gradients[0] = gradient(upstream, inputs[0], results);
+    gradients[0] = gradient == null ? null : Matrices.ifUsed(gradient, upstream);
     return gradients;
   }
 

@@ -1,5 +1,6 @@
 package dev.balboa.internal.linalg;
 
+import org.ejml.dense.row.NormOps_DDRM;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
@@ -70,19 +71,19 @@ final class Iterations {
   static boolean eigh(Block lower, Block values, @Nullable Block vectors) {
     int n = (int) lower.rows();
     int exponent = Math.getExponent(lower.largest());
-    DMatrixRMaj matrix = scaled(lower, -exponent);
-    for (int row = 0; row < n; row++) {
-      for (int column = 0; column < row; column++) {
-        matrix.set(column, row, matrix.get(row, column));
-      }
-    }
     var eigh = DecompositionFactory_DDRM.eig(n, vectors != null, true);
-    if (!eigh.decompose(matrix)) {
-      return false;
+    double shift = 0;
+    if (!eigh.decompose(symmetric(lower, exponent, shift))) {
+      // The library holds each off-diagonal entry against its neighbours on the diagonal. Where many
+      // eigenvalues are 0, those underflow. A shift moves them all away, and no eigenvector.
+      shift = 2 * NormOps_DDRM.normF(symmetric(lower, exponent, 0));
+      if (!eigh.decompose(symmetric(lower, exponent, shift))) {
+        return false;
+      }
     }
     int[] order = ascending(n, i -> eigh.getEigenvalue(i).real);
     for (int i = 0; i < n; i++) {
-      values.set(0, i, Math.scalb(eigh.getEigenvalue(order[i]).real, exponent));
+      values.set(0, i, Math.scalb(eigh.getEigenvalue(order[i]).real - shift, exponent));
       if (vectors != null) {
         DMatrixRMaj vector = eigh.getEigenVector(order[i]);
         for (int row = 0; row < n; row++) {
@@ -91,6 +92,18 @@ final class Iterations {
       }
     }
     return true;
+  }
+
+  /** Returns the whole matrix of a lower triangle, scaled down, and with a shift on its diagonal. */
+  private static DMatrixRMaj symmetric(Block lower, int exponent, double shift) {
+    DMatrixRMaj matrix = scaled(lower, -exponent);
+    for (int row = 0; row < matrix.numRows; row++) {
+      matrix.add(row, row, shift);
+      for (int column = 0; column < row; column++) {
+        matrix.set(column, row, matrix.get(row, column));
+      }
+    }
+    return matrix;
   }
 
   private static boolean squareSvd(Block a, Block values, @Nullable Block u, @Nullable Block v) {

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.OptionalDouble;
 
 /**
- * What follows from dropping the singular values that are at most a fraction of the largest. The
- * fraction is by default the longer side times the type's epsilon.
+ * What follows from dropping the singular values that {@link RankTolerance} takes for noise. All is
+ * computed in float64, so that a float32 matrix has no noise but its own rounding.
  */
 public final class LeastSquares {
   private LeastSquares() {}
@@ -23,7 +23,8 @@ public final class LeastSquares {
   public static Tensor rank(Tensor a, OptionalDouble rtol) {
     String op = "matrixRank";
     Tensor finite = new RequireFinite(op).call(stopGradient(working(require(op, a))));
-    return kept(op, finite, Factors.singularValues(op, finite), rtol).sum(-1).cast(DType.INT64);
+    Tensor values = Factors.singularValues(op, finite.cast(DType.FLOAT64));
+    return values.gt(new RankTolerance(op, finite, rtol).byNorm(values)).sum(-1);
   }
 
   /** Returns the pseudo-inverses. */
@@ -37,13 +38,13 @@ public final class LeastSquares {
     String op = "lstsq";
     DType type = Systems.resultType(op, a, b);
     Tensor matrices = new RequireFinite(op).call(a.cast(Types.working(type)));
-    Tensor sides = Systems.asColumns(b.cast(Types.working(type)));
+    Tensor sides = Systems.asColumns(b.cast(DType.FLOAT64));
     Truncated svd = Truncated.of(op, matrices, rtol);
     // The inverse carries the gradient, but a product with it leaves a larger residual than the
     // factors do one after the other.
     Tensor rough = svd.inverse().matmul(sides);
     Tensor x = svd.applyTo(stopGradient(sides)).add(rough.sub(stopGradient(rough)));
-    Tensor errors = matrices.matmul(x).sub(sides);
+    Tensor errors = svd.a().matmul(x).sub(sides);
     Tensor residuals = errors.mul(errors).sum(-2);
     return List.of(
         (b.rank() == 1 ? x.squeeze(-1) : x).cast(type),
@@ -55,9 +56,13 @@ public final class LeastSquares {
   /** An SVD, of which only the matrix and the values are followed by {@code grad}. */
   private record Truncated(Tensor a, Tensor values, Tensor kept, Tensor u, Tensor v) {
     static Truncated of(String op, Tensor a, OptionalDouble rtol) {
-      Tensor[] parts = new SvdOp(op, true).call(a);
-      Tensor kept = LeastSquares.kept(op, a, stopGradient(parts[0]), rtol);
-      return new Truncated(a, parts[0], kept, stopGradient(parts[1]), stopGradient(parts[2]));
+      Tensor wide = a.cast(DType.FLOAT64);
+      Tensor[] parts = new SvdOp(op, true).call(wide);
+      Tensor values = stopGradient(parts[0]);
+      Tensor u = stopGradient(parts[1]);
+      Tensor v = stopGradient(parts[2]);
+      Tensor noise = new RankTolerance(op, stopGradient(a), rtol).byEntries(values, u, v);
+      return new Truncated(wide, parts[0], values.gt(noise), u, v);
     }
 
     Tensor inverse() {
@@ -71,18 +76,5 @@ public final class LeastSquares {
     private Tensor divided(Tensor rows) {
       return rows.div(where(kept, stopGradient(values), Double.POSITIVE_INFINITY).expandDims(-1));
     }
-  }
-
-  private static Tensor kept(String op, Tensor a, Tensor values, OptionalDouble rtol) {
-    Tensor largest = Matrices.largest(values, -1);
-    if (rtol.isEmpty()) {
-      Tensor longer = Matrices.rows(a).tensor().maximum(Matrices.columns(a).tensor());
-      return values.gt(largest.mul(longer.cast(a.dtype()).mul(Lines.of(a.dtype()).epsilon())));
-    }
-    if (rtol.getAsDouble() < 0 || Double.isNaN(rtol.getAsDouble())) {
-      throw new IllegalArgumentException(
-          "%s: rtol must be 0 or more, not %s.".formatted(op, rtol.getAsDouble()));
-    }
-    return values.gt(largest.mul(rtol.getAsDouble()));
   }
 }

@@ -88,8 +88,8 @@ record LuOp() implements Op {
     Size k = Matrices.diagonalLength(packed);
     Tensor square = left(top(packed, k), k);
     Tensor lt = transposed(lower(square));
-    Tensor ut = transposed(upper(square));
-    Solver byLt = new TriangularSolve("lu/gradient", false);
+    Tensor ut = transposed(upper(withLastPivot(square, packed)));
+    Solver byLt = new GradientSolve(new TriangularSolve("lu/gradient", false));
     Solver byUt = byLt.forTranspose();
     Tensor forRight = byLt.call(lt, right(top(g, k), k));
     Tensor forBelow = byUt.callFromRight(ut, left(below(g, k), k));
@@ -100,9 +100,19 @@ record LuOp() implements Op {
     Tensor upperRows = Balboa.concat(List.of(forSquare, forRight), -1);
     Tensor lowerRows = Reshape.to(forBelow, Sizes.of(below(g, k)));
     Tensor places = results[1].argsort(-1).expandDims(-1);
-    return new Tensor[] {
-      Balboa.concat(List.of(upperRows, lowerRows), -2).takeAlongAxis(places, -2)
-    };
+    Tensor gradient = Balboa.concat(List.of(upperRows, lowerRows), -2).takeAlongAxis(places, -2);
+    return new Tensor[] {Matrices.ifUsed(gradient, g)};
+  }
+
+  /**
+   * Nothing is divided by the pivot of the last row, so the derivative is the same whatever that is.
+   * The rule does divide by it, and so gets a 1 in place of a 0.
+   */
+  private static Tensor withLastPivot(Tensor square, Tensor packed) {
+    Tensor isLast =
+        Balboa.arange(Matrices.rows(square).tensor()).eq(Matrices.rows(packed).tensor().sub(1));
+    Tensor isZero = Matrices.onDiagonal(square).logicalAnd(isLast).logicalAnd(square.eq(0));
+    return square.add(isZero.cast(square.dtype()));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.balboa.internal.linalg;
 
+import java.util.stream.IntStream;
+import dev.balboa.internal.ops.ChainRule;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.where;
 
@@ -109,11 +111,30 @@ public final class Matrices {
     return arange(rows(a).tensor()).expandDims(1).eq(arange(columns(a).tensor()));
   }
 
-  /** Returns {@code x_ij / (values_j - values_i)} off the diagonal, and 0 on it. */
+  /**
+   * Returns a stack of gradients with zeros for each matrix whose upstream gradients are all 0. Such
+   * a matrix may hold NaN, which the products in a rule would pass back.
+   */
+  static Tensor ifUsed(Tensor gradient, @Nullable Tensor... upstream) {
+    int batchRank = gradient.rank() - 2;
+    Tensor isUsed = Balboa.tensor(false);
+    for (Tensor part : upstream) {
+      if (part != null) {
+        int[] own = IntStream.range(batchRank, part.rank()).toArray();
+        isUsed = isUsed.logicalOr(own.length == 0 ? part.ne(0) : part.ne(0).any(own));
+      }
+    }
+    return ChainRule.ifUsed(gradient, isUsed.expandDims(-1).expandDims(-1));
+  }
+
+  /**
+   * Returns {@code x_ij / (values_j - values_i)} off the diagonal, and 0 on it. An {@code x_ij} of 0
+   * gives 0, so a vector's gradient is not spoilt by other values that repeat.
+   */
   static Tensor overGaps(Tensor x, Tensor values) {
     Tensor diagonal = onDiagonal(x);
     Tensor gaps = values.expandDims(-2).sub(values.expandDims(-1));
-    return where(diagonal, 0, x).div(where(diagonal, 1, gaps));
+    return ChainRule.over(where(diagonal, 0, x), where(diagonal, 1, gaps));
   }
 
   /** Returns the lower triangle with its diagonal halved. */

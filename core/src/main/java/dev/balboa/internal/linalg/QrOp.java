@@ -53,7 +53,7 @@ record QrOp() implements Factorisation {
     Tensor inner = r.matmul(transposed(left(forR, k))).sub(transposed(forQ).matmul(q));
     Tensor mirrored = inner.tril().add(transposed(inner.tril(-1)));
     Tensor forFirst =
-        new TriangularSolve("qr/gradient", true)
+        new GradientSolve(new TriangularSolve("qr/gradient", true))
             .callFromRight(transposed(r), forQ.add(q.matmul(mirrored)));
     return Balboa.concat(List.of(forFirst, q.matmul(right(forR, k))), -1);
   }

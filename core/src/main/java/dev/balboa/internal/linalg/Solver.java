@@ -1,5 +1,6 @@
 package dev.balboa.internal.linalg;
 
+import dev.balboa.internal.ops.Matmul;
 import static dev.balboa.internal.linalg.Matrices.transposed;
 
 import dev.balboa.Tensor;
@@ -54,9 +55,10 @@ interface Solver extends Op {
   @Override
   default @Nullable Tensor[] gradients(
       @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
-    Tensor forB = forTranspose().call(transposed(inputs[0]), Objects.requireNonNull(upstream[0]));
+    Solver solver = this instanceof GradientSolve ? this : new GradientSolve(this);
+    Tensor forB = solver.forTranspose().call(transposed(inputs[0]), Objects.requireNonNull(upstream[0]));
     @Nullable Tensor[] gradients = new Tensor[2];
-    gradients[0] = wanted[0] ? partRead(forB.neg().matmul(transposed(results[0]))) : null;
+    gradients[0] = wanted[0] ? partRead(Matmul.GRADIENT_TIMES.call(forB.neg(), transposed(results[0]))) : null;
     gradients[1] = forB;
     return gradients;
   }

@@ -1,5 +1,6 @@
 package dev.balboa.internal.linalg;
 
+import dev.balboa.internal.ops.ChainRule;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.internal.linalg.Matrices.transposed;
 
@@ -65,13 +66,14 @@ record SvdOp(String name, boolean vectors) implements Factorisation {
     Tensor row = s.expandDims(-2);
     // The difference of squares is taken as two factors, neither of which overflows.
     Tensor sums = where(Matrices.onDiagonal(inner), 1, row.add(s.expandDims(-1)));
-    Tensor within = Matrices.overGaps(inner.sub(transposed(inner)), s).mul(row.div(sums));
+    Tensor within = ChainRule.times(Matrices.overGaps(inner.sub(transposed(inner)), s), row.div(sums));
     Tensor gradient = u.matmul(within);
     long rows = u.shape().size(-2);
     if (rows < 0 || rows != u.shape().size(-1)) {
       // A square U leaves nothing outside its span, even where a singular value is 0.
       Tensor square = Matrices.rows(u).tensor().eq(Matrices.columns(u).tensor());
-      gradient = gradient.add(where(square, 0, g.sub(u.matmul(inner))).div(where(square, 1, row)));
+      Tensor outside = where(square, 0, g.sub(u.matmul(inner)));
+      gradient = gradient.add(ChainRule.over(outside, where(square, 1, row)));
     }
     return gradient.matmul(transposed(v));
   }

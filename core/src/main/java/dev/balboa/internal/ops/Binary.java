@@ -40,6 +40,7 @@ public final class Binary extends Pointwise {
   private final Gradient left;
   private final Gradient right;
   private final Export export;
+  private boolean cancels;
 
   Binary(
       String name,
@@ -62,6 +63,12 @@ public final class Binary extends Pointwise {
                 x -> formula.apply(x.get(0), x.get(1))));
   }
 
+  /** Marks a new op as one whose result can be far smaller than its operands, as a difference can. */
+  Binary cancelling() {
+    cancels = true;
+    return this;
+  }
+
   /** Promotes the operands and calls the op. */
   public Tensor apply(Tensor a, Tensor b) {
     Dispatch.usable(name(), a);
@@ -77,39 +84,53 @@ public final class Binary extends Pointwise {
         && b.dtype().isInteger()) {
       return compareMixedSigns(a, b);
     }
-    return call(Cast.to(type, a), Cast.to(type, b));
+    DType wide = type.isFloating() ? computedIn(type, a.dtype(), b.dtype()) : type;
+    return Cast.to(typing.resultType(type), call(Cast.to(wide, a), Cast.to(wide, b)));
+  }
+
+  /** An integer that meets a float takes that type only once the result is known, where it shows. */
+  private DType computedIn(DType type, DType a, DType b) {
+    DType exact = Types.promote(type, Types.promoteExactly(a, b));
+    boolean needsEveryDigit = typing == Typing.TEST || cancels;
+    return needsEveryDigit || exact == type ? exact : Types.working(type);
   }
 
   /** Calls the op with a weak scalar on the right. */
   public Tensor apply(Tensor a, long b) {
-    return apply(a, weak(a, b));
+    return inTypeOf(a, apply(a, weak(a, b)));
   }
 
   /** Calls the op with a weak scalar on the right. */
   public Tensor apply(Tensor a, double b) {
-    return apply(a, weak(a, b));
+    return inTypeOf(a, apply(a, weak(a, b)));
   }
 
   /** Calls the op with a weak scalar on the left. */
   public Tensor apply(long a, Tensor b) {
-    return apply(weak(b, a), b);
+    return inTypeOf(b, apply(weak(b, a), b));
   }
 
   /** Calls the op with a weak scalar on the left. */
   public Tensor apply(double a, Tensor b) {
-    return apply(weak(b, a), b);
+    return inTypeOf(b, apply(weak(b, a), b));
+  }
+
+  /** A scalar that needed a wider type must not widen the result. */
+  private static Tensor inTypeOf(Tensor operand, Tensor result) {
+    return result.dtype().isFloating() ? Cast.to(Types.floating(operand.dtype()), result) : result;
   }
 
   private Tensor weak(Tensor beside, long value) {
-    DType type = Dispatch.usable(name(), beside).dtype();
-    return Scalars.weak(name(), typing == Typing.FLOATING ? Types.floating(type) : type, value);
+    DType own = Dispatch.usable(name(), beside).dtype();
+    DType type = typing == Typing.FLOATING ? Types.floating(own) : own;
+    return Scalars.operand(name(), type == DType.BOOL ? DType.INT64 : type, value);
   }
 
   /** Integers are compared with a Java float in float64, which holds more of them exactly. */
   private Tensor weak(Tensor beside, double value) {
     DType type = Dispatch.usable(name(), beside).dtype();
     boolean exact = typing == Typing.TEST && !type.isFloating();
-    return Scalars.weak(name(), exact ? DType.FLOAT64 : type, value);
+    return Scalars.operand(name(), exact ? DType.FLOAT64 : Types.floating(type), value);
   }
 
   /** No type holds both uint64 and a signed integer, but their order is still exact. */

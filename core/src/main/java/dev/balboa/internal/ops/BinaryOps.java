@@ -1,5 +1,8 @@
 package dev.balboa.internal.ops;
 
+import static dev.balboa.internal.ops.ChainRule.product;
+import static dev.balboa.internal.ops.ChainRule.over;
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.internal.ops.Typing.ANY;
 import static dev.balboa.internal.ops.Typing.FLOATING;
@@ -14,12 +17,12 @@ import dev.balboa.kernels.formula.Expr;
 public final class BinaryOps {
   /** The sum. */
   public static final Binary ADD =
-      new Binary("add", ANY, Expr::add, (g, _, _, _) -> g, (g, _, _, _) -> g, wrapping("AddV2"));
+      new Binary("add", ANY, Expr::add, (g, _, _, _) -> g, (g, _, _, _) -> g, wrapping("AddV2")).cancelling();
 
   /** The difference. */
   public static final Binary SUB =
       new Binary(
-          "sub", NUMERIC, Expr::sub, (g, _, _, _) -> g, (g, _, _, _) -> g.neg(), wrapping("Sub"));
+          "sub", NUMERIC, Expr::sub, (g, _, _, _) -> g, (g, _, _, _) -> g.neg(), wrapping("Sub")).cancelling();
 
   /** The product. */
   public static final Binary MUL =
@@ -27,8 +30,8 @@ public final class BinaryOps {
           "mul",
           ANY,
           Expr::mul,
-          (g, _, b, _) -> g.mul(b),
-          (g, a, _, _) -> g.mul(a),
+          (g, _, b, _) -> product(g, b),
+          (g, a, _, _) -> product(g, a),
           wrapping("Mul"));
 
   /** The true quotient. */
@@ -37,8 +40,8 @@ public final class BinaryOps {
           "div",
           FLOATING,
           Expr::div,
-          (g, _, b, _) -> g.div(b),
-          (g, _, b, y) -> g.mul(y.div(b)).neg(),
+          (g, _, b, _) -> over(g, b),
+          (g, _, b, y) -> times(g, y.div(b)).neg(),
           Export.as("RealDiv"));
 
   /** The quotient, rounded down. */
@@ -49,7 +52,7 @@ public final class BinaryOps {
           FloorDivision::quotient,
           Gradient.NONE,
           Gradient.NONE,
-          FloorDivision::writeQuotient);
+          FloorDivision::writeQuotient).cancelling();
 
   /** What the floor quotient leaves, which has the divisor's sign. */
   public static final Binary REMAINDER =
@@ -58,8 +61,8 @@ public final class BinaryOps {
           NUMERIC,
           FloorDivision::remainder,
           (g, _, _, _) -> g,
-          (g, a, b, _) -> g.mul(a.floorDivide(b)).neg(),
-          FloorDivision::writeRemainder);
+          (g, a, b, _) -> times(g, a.floorDivide(b)).neg(),
+          FloorDivision::writeRemainder).cancelling();
 
   /** What the quotient leaves when it is rounded towards zero, which has the dividend's sign. */
   public static final Binary FMOD =
@@ -68,8 +71,8 @@ public final class BinaryOps {
           NUMERIC,
           FloorDivision::truncatedRemainder,
           (g, _, _, _) -> g,
-          (g, a, b, y) -> g.mul(a.sub(y).div(b).round()).neg(),
-          FloorDivision::writeTruncatedRemainder);
+          (g, a, b, y) -> times(g, a.sub(y).div(b).round()).neg(),
+          FloorDivision::writeTruncatedRemainder).cancelling();
 
   /** The larger of two. */
   public static final Binary MAXIMUM =

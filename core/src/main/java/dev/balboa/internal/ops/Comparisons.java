@@ -49,7 +49,7 @@ public final class Comparisons {
   /** Marks where {@code |a - b| <= absolute + relative |b|}, or the two are the same infinity. */
   public static Tensor isClose(String op, Tensor a, Tensor b, double relative, double absolute) {
     Axes.broadcast(op, Dispatch.usable(op, a), Dispatch.usable(op, b));
-    DType met = Types.promote(a.dtype(), b.dtype());
+    DType met = Types.promoteExactly(a.dtype(), b.dtype());
     DType type = Types.exactFloating(met);
     Tensor y = b.cast(type);
     Tensor allowed = y.abs().mul(relative).add(absolute);

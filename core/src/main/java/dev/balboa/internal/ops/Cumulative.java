@@ -29,8 +29,13 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
     return new Cumulative(resolved, multiplies).call(x);
   }
 
-  /** Returns, at each position, the product of the elements before it. */
-  static Tensor productBefore(Tensor x, int axis) {
+  /** Returns, for each element, the product of the others along the last axis. Zeros are fine. */
+  public static Tensor productOfOthers(Tensor x) {
+    int last = x.rank() - 1;
+    return productBefore(x, last).mul(productBefore(x.flip(last), last).flip(last));
+  }
+
+  private static Tensor productBefore(Tensor x, int axis) {
     return apply(shifted(x, axis, 1), axis, true);
   }
 
@@ -83,7 +88,7 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
     if (!multiplies) {
       return call(upstream.flip(axis)).flip(axis);
     }
-    return shifted(result, axis, 1).mul(new Recurrence(axis).backwards(inputs[0], upstream));
+    return ChainRule.times(new Recurrence(axis).backwards(inputs[0], upstream), shifted(result, axis, 1));
   }
 
   @Override

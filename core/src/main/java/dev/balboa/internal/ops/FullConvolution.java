@@ -25,8 +25,11 @@ import dev.balboa.kernels.Operand;
  * reach outside the convolution, which is 0 there, so that the gradients are of this same form.
  *
  * <p>Both operands may have the same further axes, whose entries are convolved independently.
+ *
+ * @param ofGradient whether the first operand is a gradient, whose zeros {@linkplain SumsOfProducts
+ *     skip their terms}
  */
-public record FullConvolution() implements SimpleOp {
+public record FullConvolution(boolean ofGradient) implements SimpleOp {
   /** Returns a part of the convolution of two vectors. */
   public static Tensor apply(Tensor a, Tensor v, ConvolveMode mode) {
     Axes.requireVectors("convolve", a, v);
@@ -44,12 +47,7 @@ public record FullConvolution() implements SimpleOp {
             ? longer.add(margin)
             : mode == ConvolveMode.SAME ? longer : longer.sub(margin);
     Tensor checked = Require.that("convolve", margin.ge(0), "neither vector may be empty", length);
-    return of(a.cast(type), v.cast(type), Size.of(start), Size.of(checked));
-  }
-
-  /** Calls the op on vectors of one type. */
-  private static Tensor of(Tensor a, Tensor v, Size start, Size length) {
-    return new FullConvolution().call(a, v, start.tensor(), length.tensor());
+    return new FullConvolution(false).call(a.cast(type), v.cast(type), start, checked);
   }
 
   @Override
@@ -66,6 +64,15 @@ public record FullConvolution() implements SimpleOp {
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
+    return ofGradient
+        ? SumsOfProducts.skippingZeros(
+            (g, v) -> new FullConvolution(false).call(g, v, inputs[2], inputs[3]),
+            inputs[0],
+            inputs[1])
+        : convolve(inputs, spec);
+  }
+
+  private static Dense convolve(Dense[] inputs, Spec spec) {
     boolean swap = inputs[0].size(0) < inputs[1].size(0);
     Dense longer = inputs[swap ? 1 : 0];
     Dense shorter = (Dense) inputs[swap ? 0 : 1].flip(0);
@@ -115,10 +122,9 @@ public record FullConvolution() implements SimpleOp {
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
     Tensor other = inputs[1 - input];
     Size start = Size.of(other, 0).minus(Size.of(1)).minus(Size.of(inputs[2]));
-    return of(upstream, other.flip(0), start, Size.of(inputs[input], 0));
+    return new FullConvolution(true).call(upstream, other.flip(0), start.tensor(), Size.of(inputs[input], 0).tensor());
   }
 
-  /** As a sum over a matrix of all the products, since TensorFlow's convolutions read padding. */
   @Override
   public Mapped batch(Size count, Mapped[] inputs) {
     Tensor result =
@@ -130,6 +136,7 @@ public record FullConvolution() implements SimpleOp {
     return Mapped.rows(result.moveAxis(-1, 0));
   }
 
+  /** As a sum over a matrix of all the products, since TensorFlow's convolutions read padding. */
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     Port outputs = graph.expandDims(graph.op("AddV2", graph.range(inputs[3]), inputs[2]), 1);

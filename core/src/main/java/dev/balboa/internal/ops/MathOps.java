@@ -1,5 +1,8 @@
 package dev.balboa.internal.ops;
 
+import static dev.balboa.internal.ops.ChainRule.product;
+import static dev.balboa.internal.ops.ChainRule.over;
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.internal.ops.Typing.ANY;
@@ -28,21 +31,21 @@ public final class MathOps {
           "square",
           NUMERIC,
           x -> x.mul(x),
-          (g, x, _) -> g.mul(x.add(x)),
+          (g, x, _) -> times(g, x.add(x)),
           (graph, x) -> graph.op("Square", graph.widenSigned(x)));
 
   /** One over the element. */
   public static final Unary RECIPROCAL =
       floating(
-          "reciprocal", x -> x.like(1).div(x), (g, _, y) -> g.mul(y.square()).neg(), "Reciprocal");
+          "reciprocal", x -> x.like(1).div(x), (g, _, y) -> times(g, y.square()).neg(), "Reciprocal");
 
   /** The exponential, less 1. */
   public static final Unary EXPM1 =
-      floating("expm1", Functions::expm1, (g, x, _) -> g.mul(x.exp()), "Expm1");
+      floating("expm1", Functions::expm1, (g, x, _) -> times(g, x.exp()), "Expm1");
 
   /** The logarithm of 1 more than the element. */
   public static final Unary LOG1P =
-      floating("log1p", Functions::log1p, (g, x, _) -> g.div(x.add(1)), "Log1p");
+      floating("log1p", Functions::log1p, (g, x, _) -> over(g, x.add(1)), "Log1p");
 
   /** The logarithm to base 2. */
   public static final Unary LOG2 = logarithm("log2", ScalarMath::log2, 2);
@@ -51,53 +54,53 @@ public final class MathOps {
   public static final Unary LOG10 = logarithm("log10", Math::log10, 10);
 
   /** The sine. */
-  public static final Unary SIN = scalar("sin", Math::sin, (g, x, _) -> g.mul(x.cos()), "Sin");
+  public static final Unary SIN = scalar("sin", Math::sin, (g, x, _) -> times(g, x.cos()), "Sin");
 
   /** The cosine. */
   public static final Unary COS =
-      scalar("cos", Math::cos, (g, x, _) -> g.mul(x.sin()).neg(), "Cos");
+      scalar("cos", Math::cos, (g, x, _) -> times(g, x.sin()).neg(), "Cos");
 
   /** The tangent. */
   public static final Unary TAN =
-      scalar("tan", Math::tan, (g, _, y) -> g.mul(y.square().add(1)), "Tan");
+      scalar("tan", Math::tan, (g, _, y) -> times(g, y.square().add(1)), "Tan");
 
   /** The inverse sine. */
   public static final Unary ASIN =
-      scalar("asin", Math::asin, (g, x, _) -> g.div(oneLessSquare(x).sqrt()), "Asin");
+      scalar("asin", Math::asin, (g, x, _) -> over(g, oneLessSquare(x).sqrt()), "Asin");
 
   /** The inverse cosine. */
   public static final Unary ACOS =
-      scalar("acos", Math::acos, (g, x, _) -> g.div(oneLessSquare(x).sqrt()).neg(), "Acos");
+      scalar("acos", Math::acos, (g, x, _) -> over(g, oneLessSquare(x).sqrt()).neg(), "Acos");
 
   /** The inverse tangent. */
   public static final Unary ATAN =
-      scalar("atan", Math::atan, (g, x, _) -> g.div(x.square().add(1)), "Atan");
+      scalar("atan", Math::atan, (g, x, _) -> over(g, x.square().add(1)), "Atan");
 
   /** The hyperbolic sine. */
-  public static final Unary SINH = scalar("sinh", Math::sinh, (g, x, _) -> g.mul(x.cosh()), "Sinh");
+  public static final Unary SINH = scalar("sinh", Math::sinh, (g, x, _) -> times(g, x.cosh()), "Sinh");
 
   /** The hyperbolic cosine. */
-  public static final Unary COSH = scalar("cosh", Math::cosh, (g, x, _) -> g.mul(x.sinh()), "Cosh");
+  public static final Unary COSH = scalar("cosh", Math::cosh, (g, x, _) -> times(g, x.sinh()), "Cosh");
 
   /** The inverse hyperbolic sine. */
   public static final Unary ASINH =
-      scalar("asinh", ScalarMath::asinh, (g, _, y) -> g.div(y.cosh()), "Asinh");
+      scalar("asinh", ScalarMath::asinh, (g, _, y) -> over(g, y.cosh()), "Asinh");
 
   /** The inverse hyperbolic cosine. */
   public static final Unary ACOSH =
-      scalar("acosh", ScalarMath::acosh, (g, _, y) -> g.div(y.sinh()), "Acosh");
+      scalar("acosh", ScalarMath::acosh, (g, _, y) -> over(g, y.sinh()), "Acosh");
 
   /** The inverse hyperbolic tangent. */
   public static final Unary ATANH =
-      scalar("atanh", ScalarMath::atanh, (g, x, _) -> g.div(oneLessSquare(x)), "Atanh");
+      scalar("atanh", ScalarMath::atanh, (g, x, _) -> over(g, oneLessSquare(x)), "Atanh");
 
   /** The error function. */
   public static final Unary ERF =
-      floating("erf", ErrorFunction::erf, (g, x, _) -> g.mul(erfSlope(x)), "Erf");
+      floating("erf", ErrorFunction::erf, (g, x, _) -> times(g, erfSlope(x)), "Erf");
 
   /** The complementary error function. */
   public static final Unary ERFC =
-      floating("erfc", ErrorFunction::erfc, (g, x, _) -> g.mul(erfSlope(x)).neg(), "Erfc");
+      floating("erfc", ErrorFunction::erfc, (g, x, _) -> times(g, erfSlope(x)).neg(), "Erfc");
 
   /** The inverse error function. */
   public static final Unary ERFINV =
@@ -105,12 +108,12 @@ public final class MathOps {
           "erfinv",
           FLOATING,
           x -> x.call(ErrorFunction::inverse),
-          (g, _, y) -> g.div(erfSlope(y)),
+          (g, _, y) -> over(g, erfSlope(y)),
           MathNodes::erfinv);
 
   /** The logarithm of the gamma function's magnitude. */
   public static final Unary LGAMMA =
-      scalar("lgamma", ScalarMath::lgamma, (g, x, _) -> g.mul(x.digamma()), "Lgamma");
+      scalar("lgamma", ScalarMath::lgamma, (g, x, _) -> times(g, x.digamma()), "Lgamma");
 
   /** The derivative of lgamma. */
   public static final Unary DIGAMMA =
@@ -118,7 +121,7 @@ public final class MathOps {
           "digamma",
           FLOATING,
           x -> x.call(ScalarMath::digamma),
-          (g, x, _) -> g.mul(MathOps.POLYGAMMA.apply(1, x)),
+          (g, x, _) -> times(g, MathOps.POLYGAMMA.apply(1, x)),
           MathNodes::digamma);
 
   /** A derivative of digamma, whose order is the first operand. */
@@ -128,7 +131,7 @@ public final class MathOps {
           FLOATING,
           (order, x) -> order.call(ScalarMath::polygamma, x),
           Binary.Gradient.NONE,
-          (g, order, x, _) -> g.mul(MathOps.POLYGAMMA.apply(order.add(1), x)),
+          (g, order, x, _) -> times(g, MathOps.POLYGAMMA.apply(order.add(1), x)),
           MathNodes::polygamma);
 
   /** Rounds down. */
@@ -158,8 +161,8 @@ public final class MathOps {
           "pow",
           NUMERIC,
           MathOps::power,
-          (g, a, b, _) -> g.mul(b).mul(where(a.eq(0).logicalAnd(b.eq(0)), 1, a).pow(b.sub(1))),
-          (g, a, _, y) -> g.mul(y).mul(where(a.eq(0), 1, a).log()),
+          (g, a, b, _) -> times(product(g, b), where(a.eq(0).logicalAnd(b.eq(0)), 1, a).pow(b.sub(1))),
+          (g, a, _, y) -> times(product(g, y), where(a.eq(0), 1, a).log()),
           MathNodes::pow);
 
   /** The angle of the point whose ordinate is the first operand. */
@@ -168,8 +171,8 @@ public final class MathOps {
           "atan2",
           FLOATING,
           (a, b) -> a.call(Math::atan2, b),
-          (g, a, b, _) -> g.mul(overSquaredLength(b, a)),
-          (g, a, b, _) -> g.mul(overSquaredLength(a, b)).neg(),
+          (g, a, b, _) -> times(g, overSquaredLength(b, a)),
+          (g, a, b, _) -> times(g, overSquaredLength(a, b)).neg(),
           Binary.Export.as("Atan2"));
 
   /** The length of a right triangle's long side. At the origin its gradient is 0. */
@@ -178,8 +181,8 @@ public final class MathOps {
           "hypot",
           FLOATING,
           (a, b) -> a.call(Math::hypot, b),
-          (g, a, _, y) -> g.mul(a.div(where(y.eq(0), 1, y))),
-          (g, _, b, y) -> g.mul(b.div(where(y.eq(0), 1, y))),
+          (g, a, _, y) -> times(g, a.div(where(y.eq(0), 1, y))),
+          (g, _, b, y) -> times(g, b.div(where(y.eq(0), 1, y))),
           MathNodes::hypot);
 
   /** The logarithm of the sum of two exponentials. */
@@ -192,8 +195,8 @@ public final class MathOps {
                   .add(
                       Functions.log1p(
                           Functions.exp(a.eq(b).select(a.like(0), a.sub(b).abs().neg())))),
-          (g, a, b, _) -> g.mul(shareOfSum(a, b)),
-          (g, a, b, _) -> g.mul(shareOfSum(b, a)),
+          (g, a, b, _) -> times(g, shareOfSum(a, b)),
+          (g, a, b, _) -> times(g, shareOfSum(b, a)),
           MathNodes::logAddExp);
 
   private MathOps() {}
@@ -218,7 +221,7 @@ public final class MathOps {
         name,
         FLOATING,
         x -> x.call(function),
-        (g, x, _) -> g.div(x.mul(Math.log(base))),
+        (g, x, _) -> over(g, x.mul(Math.log(base))),
         (graph, x) -> {
           // In float64, so that a float32 power of the base still gives a whole number.
           Port wide = graph.cast(x, DType.FLOAT64);

@@ -23,10 +23,32 @@ import java.util.List;
 /**
  * The matrix product of the last two axes. The axes before them broadcast. Where the result is
  * float32, an operand may be a 16-bit float, so that weights are never widened as a whole.
+ *
+ * @param gradient which operand, if any, is a gradient, whose zeros {@linkplain SumsOfProducts skip
+ *     their terms}
  */
-public record Matmul() implements SimpleOp, Epilogue.Host {
+public record Matmul(Gradient gradient) implements SimpleOp, Epilogue.Host {
+  /** An operand of a product in a gradient rule. */
+  public enum Gradient {
+    /** Neither: this is an ordinary product. */
+    NONE,
+    /** The left one. */
+    LEFT,
+    /** The right one. */
+    RIGHT;
+
+    Gradient transposed() {
+      return this == NONE ? NONE : this == LEFT ? RIGHT : LEFT;
+    }
+  }
+
   private static final String NAME = "matmul";
-  private static final Matmul OP = new Matmul();
+  private static final Matmul OP = new Matmul(Gradient.NONE);
+
+  /** Multiplies a gradient by a matrix. */
+  public static final Matmul GRADIENT_TIMES = new Matmul(Gradient.LEFT);
+
+  private static final Matmul TIMES_GRADIENT = new Matmul(Gradient.RIGHT);
 
   /** Promotes the operands and calls the op. A vector stands for one row or one column. */
   public static Tensor apply(Tensor a, Tensor b) {
@@ -84,6 +106,14 @@ public record Matmul() implements SimpleOp, Epilogue.Host {
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
+    return switch (gradient) {
+      case NONE -> multiply(inputs, spec);
+      case LEFT -> SumsOfProducts.skippingZeros(OP::call, inputs[0], inputs[1]);
+      case RIGHT -> SumsOfProducts.skippingZeros((g, a) -> OP.call(a, g), inputs[1], inputs[0]);
+    };
+  }
+
+  private Dense multiply(Dense[] inputs, Spec spec) {
     Dense result = Dense.allocate(spec);
     runInto(result, inputs, Epilogue.NONE);
     return result;
@@ -125,13 +155,14 @@ public record Matmul() implements SimpleOp, Epilogue.Host {
     Tensor b = inputs[1];
     if (input == 1 && b.rank() == 2) {
       // One product over all rows, rather than a product for each batch and then their sum.
-      return OP.call(allRows(a).transpose(), allRows(upstream));
+      return TIMES_GRADIENT.call(allRows(a).transpose(), allRows(upstream));
     }
-    Tensor gradient =
-        input == 0 ? OP.call(upstream, b.swapAxes(-1, -2)) : OP.call(a.swapAxes(-1, -2), upstream);
+    Tensor left = input == 0 ? upstream : a.swapAxes(-1, -2);
+    Tensor right = input == 0 ? b.swapAxes(-1, -2) : upstream;
+    Matmul op = input == 0 ? GRADIENT_TIMES : TIMES_GRADIENT;
     return inputs[1 - input].rank() == 2
-        ? gradient
-        : SumTo.apply(gradient, inputs[input].shapeTensor());
+        ? op.call(left, right)
+        : StackedGradient.of(op, left, right, inputs[input]);
   }
 
   private static Tensor allRows(Tensor x) {
@@ -151,16 +182,17 @@ public record Matmul() implements SimpleOp, Epilogue.Host {
       return Mapped.rows(timesMatrix(a, b));
     }
     if (!inputs[0].hasRows() && a.rank() == 2) {
-      return Mapped.rows(timesMatrix(b.swapAxes(-1, -2), a.transpose()).swapAxes(-1, -2));
+      return Mapped.rows(
+          new Matmul(gradient.transposed()).timesMatrix(b.swapAxes(-1, -2), a.transpose()).swapAxes(-1, -2));
     }
     return Mapped.rows(call(Stacks.aligned(inputs)));
   }
 
   /** Multiplies a stack by one matrix in one product, which reads that matrix only once. */
-  private static Tensor timesMatrix(Tensor stack, Tensor matrix) {
+  private Tensor timesMatrix(Tensor stack, Tensor matrix) {
     List<Size> sizes = Sizes.of(stack);
     sizes.set(sizes.size() - 1, Size.of(matrix, 1));
-    return Reshape.to(OP.call(allRows(stack), matrix), sizes);
+    return Reshape.to(call(allRows(stack), matrix), sizes);
   }
 
   @Override

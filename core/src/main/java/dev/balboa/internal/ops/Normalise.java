@@ -1,5 +1,6 @@
 package dev.balboa.internal.ops;
 
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.keepDims;
 
 import dev.balboa.DType;
@@ -71,17 +72,17 @@ public record Normalise(int axis, boolean logarithm) implements SimpleOp {
     Tensor y = result.cast(type);
     Tensor gradient =
         logarithm
-            ? g.sub(y.exp().mul(g.sum(keepDims(axis))))
-            : y.mul(g.sub(g.mul(y).sum(keepDims(axis))));
+            ? g.sub(times(g.sum(keepDims(axis)), y.exp()))
+            : times(g.sub(times(g, y).sum(keepDims(axis))), y);
     return gradient.cast(result.dtype());
   }
 
-  /** TensorFlow normalises only the last axis. */
   @Override
   public Mapped batch(Size count, Mapped[] inputs) {
     return Mapped.rows(new Normalise(axis + 1, logarithm).call(inputs[0].value()));
   }
 
+  /** TensorFlow normalises only the last axis. */
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     int rank = inputs[0].rank();

@@ -1,5 +1,6 @@
 package dev.balboa.internal.ops;
 
+import java.util.stream.Stream;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
@@ -22,7 +23,16 @@ import java.util.Arrays;
  */
 public record Overwrite(View view) implements Patch {
   /** An op that selects distinct elements of its first input, as a view. */
-  public interface View extends SimpleOp {
+  public interface View extends PartialRead {
+    @Override
+    default Tensor addGradient(Tensor sum, Tensor upstream, Tensor[] inputs, boolean mayOverwrite) {
+      Tensor[] operands = inputs.clone();
+      operands[0] = sum;
+      operands[0] = call(operands).add(upstream);
+      Tensor[] all = Stream.concat(Stream.of(sum), Arrays.stream(operands)).toArray(Tensor[]::new);
+      return new Overwrite(this).call(mayOverwrite, all);
+    }
+
     /** Returns the stack that an {@link Overwrite} of this view gives, given that op's inputs. */
     Tensor batchUpdate(Size count, Mapped[] inputs);
 

@@ -1,5 +1,8 @@
 package dev.balboa.internal.ops;
 
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.Tensor;
+import java.util.Arrays;
 import dev.balboa.DType;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.SimpleOp;
@@ -23,6 +26,19 @@ public interface Patch extends SimpleOp {
    * has written nothing.
    */
   void patch(Dense[] inputs);
+
+  /** Calls the op, in place if that is allowed and the operands are plain values. */
+  default Tensor call(boolean mayOverwrite, Tensor... inputs) {
+    if (mayOverwrite
+        && Arrays.stream(inputs).allMatch(Dense.class::isInstance)
+        && ((Dense) inputs[0]).isWritable()
+        && canPatch(inputs[0].dtype())) {
+      Spec _ = infer(inputs);
+      patch(Arrays.copyOf(inputs, inputs.length, Dense[].class));
+      return ((Dense) inputs[0]).sameView();
+    }
+    return call(inputs);
+  }
 
   /** Copies what {@link #patch} would change, and returns the code that puts it back. */
   Runnable saveForUndo(Dense[] inputs);

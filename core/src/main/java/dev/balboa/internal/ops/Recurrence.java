@@ -49,15 +49,15 @@ record Recurrence(int axis) implements SimpleOp {
   @Override
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
     Tensor carried = backwards(inputs[0], upstream);
-    return input == 1 ? carried : carried.mul(Cumulative.shifted(result, axis, 0));
+    return input == 1 ? carried : ChainRule.product(carried, Cumulative.shifted(result, axis, 0));
   }
 
-  /** To TensorFlow this is a tridiagonal system, with ones on the diagonal and nothing above it. */
   @Override
   public Mapped batch(Size count, Mapped[] inputs) {
     return Mapped.rows(new Recurrence(axis + 1).call(Stacks.all(count, inputs)));
   }
 
+  /** To TensorFlow this is a tridiagonal system, with ones on the diagonal and nothing above it. */
   @Override
   public Port export(GraphWriter graph, Port[] inputs, Spec result) {
     int rank = result.shape().rank();

@@ -54,7 +54,7 @@ public final class Reducer {
 
   /** The product. */
   public static final Reducer PRODUCT =
-      new Reducer("Prod", Expr::mul, _ -> 1, (g, x, _, axes) -> g.mul(productOfOthers(x, axes)));
+      new Reducer("Prod", Expr::mul, _ -> 1, (g, x, _, axes) -> ChainRule.times(g, productOfOthers(x, axes)));
 
   /** The smallest element. */
   public static final Reducer MIN =
@@ -145,13 +145,8 @@ public final class Reducer {
     return Broadcast.to(share.cast(x.dtype()), x.shapeTensor());
   }
 
-  /** From the products before and after each element, with no division that a zero would spoil. */
   private static Tensor productOfOthers(Tensor x, boolean[] axes) {
-    Tensor lines = Reduce.asLastAxis(x, axes);
-    int last = lines.rank() - 1;
-    Tensor others =
-        Cumulative.productBefore(lines, last)
-            .mul(Cumulative.productBefore(lines.flip(last), last).flip(last));
+    Tensor others = Cumulative.productOfOthers(Reduce.asLastAxis(x, axes));
     Permute moved = Reduce.movingLast(axes);
     return moved.inverse().call(Reshape.to(others, moved.call(x).shapeTensor()));
   }

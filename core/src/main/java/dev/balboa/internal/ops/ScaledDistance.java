@@ -1,5 +1,6 @@
 package dev.balboa.internal.ops;
 
+import dev.balboa.kernels.formula.Expr;
 import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.DType;
@@ -15,9 +16,10 @@ import java.util.List;
 
 /**
  * {@code (x - centre) * factor} in the type of x, for a float64 centre and factor, which that type
- * may not hold. It is the gradient of {@link Spread}.
+ * may not hold. It is the gradient of {@link Spread}, so a factor of 0 gives 0, as in {@link
+ * ChainRule}.
  */
-final class ScaledDistance extends Pointwise {
+public final class ScaledDistance extends Pointwise {
   private static final ScaledDistance OP = new ScaledDistance();
 
   private final PerType<Elementwise> kernels =
@@ -26,13 +28,23 @@ final class ScaledDistance extends Pointwise {
               name(),
               List.of(Element.FLOAT64, Element.FLOAT64, Types.element(type)),
               Types.element(type),
-              x -> x.get(2).to(Lane.DOUBLE).sub(x.get(0)).mul(x.get(1))));
+              x -> {
+                Expr factor = x.get(1);
+                Expr value = x.get(2).to(Lane.DOUBLE);
+                // The distance between two doubles may overflow, and half of it cannot.
+                Expr product =
+                    type == FLOAT64
+                        ? value.mul(0.5).sub(x.get(0).mul(0.5)).mul(factor).mul(2)
+                        : value.sub(x.get(0)).mul(factor);
+                return factor.eq(0).select(factor, product);
+              }));
 
   private ScaledDistance() {
     super("scaledDistance");
   }
 
-  static Tensor of(Tensor x, Tensor centre, Tensor factor) {
+  /** Calls the op. */
+  public static Tensor of(Tensor x, Tensor centre, Tensor factor) {
     return OP.call(centre, factor, x);
   }
 
@@ -50,14 +62,14 @@ final class ScaledDistance extends Pointwise {
   Tensor localGradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
     Tensor g = upstream.cast(FLOAT64);
     return switch (input) {
-      case 0 -> g.mul(inputs[1]).neg();
-      case 1 -> g.mul(inputs[2].cast(FLOAT64).sub(inputs[0]));
-      default -> g.mul(inputs[1]).cast(result.dtype());
+      case 0 -> ChainRule.product(g, inputs[1]).neg();
+      case 1 -> ChainRule.times(g, inputs[2].cast(FLOAT64).sub(inputs[0]));
+      default -> ChainRule.product(g, inputs[1]).cast(result.dtype());
     };
   }
 
   @Override
   Port write(GraphWriter graph, Port[] inputs) {
-    return graph.op("Mul", graph.op("Sub", graph.cast(inputs[2], FLOAT64), inputs[0]), inputs[1]);
+    return graph.op("MulNoNan", graph.op("Sub", graph.cast(inputs[2], FLOAT64), inputs[0]), inputs[1]);
   }
 }

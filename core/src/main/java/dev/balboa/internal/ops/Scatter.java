@@ -1,5 +1,6 @@
 package dev.balboa.internal.ops;
 
+import dev.balboa.Balboa;
 import static dev.balboa.Balboa.where;
 
 import dev.balboa.DType;
@@ -172,10 +173,10 @@ public record Scatter(String name, Mode mode) implements Patch {
               : where(isLastWrite(inputs), upstream.take(indices, 0), 0);
       case MUL ->
           input == 0
-              ? call(upstream, indices, inputs[2])
-              : upstream
-                  .take(indices, 0)
-                  .mul(ScatteredProduct.others(this, inputs[0], indices, inputs[2]));
+              ? ChainRule.product(upstream, call(Balboa.onesLike(upstream), indices, inputs[2]))
+              : ChainRule.product(
+                  upstream.take(indices, 0),
+                  ScatteredProduct.others(this, inputs[0], indices, inputs[2]));
       case MIN, MAX -> shareAmongTies(input, upstream, inputs, result);
     };
   }

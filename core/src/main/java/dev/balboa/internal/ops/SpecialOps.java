@@ -1,5 +1,7 @@
 package dev.balboa.internal.ops;
 
+import static dev.balboa.internal.ops.ChainRule.over;
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.internal.ops.Typing.FLOATING;
 
 import dev.balboa.Balboa;
@@ -16,7 +18,7 @@ public final class SpecialOps {
           FLOATING,
           (s, q) -> s.call(ScalarMath::hurwitzZeta, q),
           byParameter("zeta"),
-          (g, s, q, _) -> g.mul(s).mul(SpecialOps.ZETA.apply(s.add(1), q)).neg(),
+          (g, s, q, _) -> times(g, s.mul(SpecialOps.ZETA.apply(s.add(1), q))).neg(),
           Binary.Export.as("Zeta"));
 
   /** The regularised lower incomplete gamma function. */
@@ -26,7 +28,7 @@ public final class SpecialOps {
           FLOATING,
           (a, x) -> a.call(IncompleteIntegrals::lowerGamma, x),
           byParameter("gammaInc"),
-          (g, a, x, _) -> g.mul(gammaDensity(a, x)),
+          (g, a, x, _) -> times(g, gammaDensity(a, x)),
           MathNodes.incompleteGamma("Igamma"));
 
   /** The regularised upper incomplete gamma function. */
@@ -36,7 +38,7 @@ public final class SpecialOps {
           FLOATING,
           (a, x) -> a.call(IncompleteIntegrals::upperGamma, x),
           byParameter("gammaIncC"),
-          (g, a, x, _) -> g.mul(gammaDensity(a, x)).neg(),
+          (g, a, x, _) -> times(g, gammaDensity(a, x)).neg(),
           MathNodes.incompleteGamma("Igammac"));
 
   private SpecialOps() {}

@@ -23,7 +23,7 @@ import java.util.List;
  * @param name the user's op
  * @param axis the axis, counted from the front
  */
-public record Take(String name, int axis) implements SimpleOp {
+public record Take(String name, int axis) implements PartialRead {
   /** Checks the operands and calls the op. */
   public static Tensor apply(String op, Tensor x, Tensor indices, int axis) {
     int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
@@ -53,12 +53,17 @@ public record Take(String name, int axis) implements SimpleOp {
 
   @Override
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return addGradient(Creation.zerosView(inputs[0]), upstream, inputs, false);
+  }
+
+  @Override
+  public Tensor addGradient(Tensor sum, Tensor upstream, Tensor[] inputs, boolean mayOverwrite) {
     List<Size> sizes = Sizes.of(inputs[0]);
     Size count = Sizes.product(Sizes.of(inputs[1]));
     sizes.set(axis, count);
     Tensor rows = Permute.move(name, Reshape.to(upstream, sizes), axis, 0);
-    Tensor zeros = Creation.zerosView(Permute.move(name, inputs[0], axis, 0));
-    Tensor sums = Scatter.ADD.call(zeros, Reshape.to(inputs[1], List.of(count)), rows);
+    Tensor before = Permute.move(name, sum, axis, 0);
+    Tensor sums = Scatter.ADD.call(mayOverwrite, before, Reshape.to(inputs[1], List.of(count)), rows);
     return Permute.move(name, sums, 0, axis);
   }
 

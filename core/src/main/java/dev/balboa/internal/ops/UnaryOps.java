@@ -1,5 +1,7 @@
 package dev.balboa.internal.ops;
 
+import static dev.balboa.internal.ops.ChainRule.over;
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.internal.ops.Typing.ANY;
 import static dev.balboa.internal.ops.Typing.FLOATING;
@@ -30,7 +32,7 @@ public final class UnaryOps {
           "abs",
           ANY,
           Expr::abs,
-          (g, x, _) -> g.mul(x.sign()),
+          (g, x, _) -> times(g, x.sign()),
           (graph, x) -> x.dtype().isUnsigned() ? x : graph.op("Abs", x));
 
   /** The sign. */
@@ -44,15 +46,15 @@ public final class UnaryOps {
 
   /** The square root. */
   public static final Unary SQRT =
-      new Unary("sqrt", FLOATING, Expr::sqrt, (g, _, y) -> g.div(y.add(y)), Export.as("Sqrt"));
+      new Unary("sqrt", FLOATING, Expr::sqrt, (g, _, y) -> over(g, y.add(y)), Export.as("Sqrt"));
 
   /** The exponential. */
   public static final Unary EXP =
-      new Unary("exp", FLOATING, Functions::exp, (g, _, y) -> g.mul(y), Export.as("Exp"));
+      new Unary("exp", FLOATING, Functions::exp, (g, _, y) -> times(g, y), Export.as("Exp"));
 
   /** The natural logarithm. */
   public static final Unary LOG =
-      new Unary("log", FLOATING, Functions::log, (g, x, _) -> g.div(x), Export.as("Log"));
+      new Unary("log", FLOATING, Functions::log, (g, x, _) -> over(g, x), Export.as("Log"));
 
   /** The hyperbolic tangent. */
   public static final Unary TANH =
@@ -60,7 +62,7 @@ public final class UnaryOps {
           "tanh",
           FLOATING,
           Functions::tanh,
-          (g, _, y) -> g.mul(sub(1, y.mul(y))),
+          (g, _, y) -> times(g, sub(1, y.mul(y))),
           Export.as("Tanh"));
 
   /** The logistic function. */
@@ -69,7 +71,7 @@ public final class UnaryOps {
           "sigmoid",
           FLOATING,
           Functions::sigmoid,
-          (g, _, y) -> g.mul(y).mul(sub(1, y)),
+          (g, _, y) -> times(g, y.mul(sub(1, y))),
           Export.as("Sigmoid"));
 
   /** The positive part. */

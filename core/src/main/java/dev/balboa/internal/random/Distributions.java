@@ -33,7 +33,8 @@ public record Distributions(Tensor state) {
     Tensor to = tensor((high - mean) / unit).erf();
     double belowOne = Math.nextDown(1.0);
     Tensor level = openUniform(sizes).mul(to.sub(from)).add(from).clip(-belowOne, belowOne);
-    return level.erfinv().mul(unit).add(mean).clip(low, high).cast(FLOAT32);
+    Tensor values = level.erfinv().mul(unit).add(mean).cast(FLOAT32);
+    return FloatBounds.closed("truncatedNormal", low, high).clip(values);
   }
 
   /**

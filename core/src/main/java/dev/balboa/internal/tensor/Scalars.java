@@ -18,6 +18,41 @@ public final class Scalars {
     return of(op, Types.floating(beside), value);
   }
 
+  /**
+   * Returns a Java integer as the operand of arithmetic in some type. If that is a float type that
+   * would round the number, the scalar has a wider one.
+   */
+  public static Tensor operand(String op, DType type, long value) {
+    if (type.isFloating() && type != DType.FLOAT64 && (double) (float) value != (double) value) {
+      return of(op, DType.FLOAT64, value);
+    }
+    return type.isFloating() ? operand(op, type, (double) value) : of(op, type, value);
+  }
+
+  /**
+   * Returns a Java float as the operand of arithmetic in a float type. It is rounded to float32, in
+   * which 16-bit floats are computed too, unless it lies outside that type's range.
+   */
+  public static Tensor operand(String op, DType type, double value) {
+    float rounded = (float) value;
+    boolean isInRange =
+        rounded == value || !Double.isFinite(value) || isNormal(Math.abs(rounded));
+    if (type == DType.FLOAT64 || !isInRange) {
+      return of(op, DType.FLOAT64, value);
+    }
+    boolean fits =
+        switch (type) {
+          case FLOAT16 -> Float.compare(Float.float16ToFloat(Float.floatToFloat16(rounded)), rounded) == 0;
+          case BFLOAT16 -> (short) Float.floatToRawIntBits(rounded) == 0;
+          default -> true;
+        };
+    return of(op, fits ? type : DType.FLOAT32, (double) rounded);
+  }
+
+  private static boolean isNormal(float magnitude) {
+    return magnitude >= Float.MIN_NORMAL && magnitude <= Float.MAX_VALUE;
+  }
+
   /** Returns a scalar of a type, or throws if an integer type cannot hold the value. */
   public static Tensor of(String op, DType type, long value) {
     if (type.isFloating()) {

@@ -43,6 +43,13 @@ public final class Types {
     return signed.byteSize() > unsigned.byteSize() ? signed : signedAbove(unsigned);
   }
 
+  /** As {@link #promote}, but an integer that meets a float is not rounded to that float's type. */
+  public static DType promoteExactly(DType a, DType b) {
+    DType met = promote(a, b);
+    DType integer = a.isInteger() ? a : b;
+    return met.isFloating() && !integer.canCast(met) ? promote(met, floating(integer)) : met;
+  }
+
   /** Returns the type in which one or more tensors meet, whatever their order. */
   public static DType promote(List<Tensor> tensors) {
     // Floats first, since two integer types can meet in a float that neither has.
@@ -60,9 +67,12 @@ public final class Types {
     return type.isFloating() ? working(type) : FLOAT64;
   }
 
-  /** Returns the float type that a tensor takes when it must become a float by itself. */
+  /**
+   * Returns the float type that a tensor takes when it must become a float by itself: float32 if
+   * that holds all of its values, and else float64.
+   */
   public static DType floating(DType type) {
-    return type.isFloating() ? type : type.byteSize() == 8 ? FLOAT64 : FLOAT32;
+    return type.isFloating() ? type : type.byteSize() >= 4 ? FLOAT64 : FLOAT32;
   }
 
   /** Returns the type that arithmetic is done in: 16-bit floats are computed as float32. */

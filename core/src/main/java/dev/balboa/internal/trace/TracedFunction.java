@@ -1,5 +1,6 @@
 package dev.balboa.internal.trace;
 
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.graph.Graph;
@@ -78,12 +79,13 @@ public final class TracedFunction<I, O> implements Traced<I, O> {
 
   @Override
   public O apply(I arguments) {
-    Tree tree = Tree.of("apply", arguments);
-    input.requireSame("apply: the argument differs from what was traced", tree.structure());
+    List<Tensor> leaves =
+        Matching.IN_ORDER.leaves(
+            "apply: the argument differs from what was traced", input, Tree.of("apply", arguments));
     for (int i = 0; i < inputNames.size(); i++) {
-      graph.checkFeed("apply", inputNames.get(i), tree.leaves().get(i));
+      graph.checkFeed("apply", inputNames.get(i), leaves.get(i));
     }
-    return new Tree(output, List.of()).with(Scopes.run(() -> schedule.run("apply", tree.leaves())));
+    return new Tree(output, List.of()).with(Scopes.run(() -> schedule.run("apply", leaves)));
   }
 
   @Override

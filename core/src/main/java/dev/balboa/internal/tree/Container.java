@@ -21,7 +21,7 @@ public interface Container {
       case List<?> _ -> new OfList();
       case Object[] _ -> new OfArray(value.getClass().componentType());
       case Optional<?> _ -> new OfOptional();
-      case Map<?, ?> map -> OfMap.of(map);
+      case Map<?, ?> map -> MapContainer.of(map);
       default ->
           throw new IllegalArgumentException(
               "a tree cannot hold a %s. Use tensors in records, lists, arrays, optionals and maps."
@@ -103,76 +103,6 @@ public interface Container {
     @Override
     public String describe(int size) {
       return size == 0 ? "an empty optional" : "a present optional";
-    }
-  }
-
-  /** A map, by sorted key. It comes back as a {@link TreeMap} if sorted, else in linked order. */
-  final class OfMap implements Container {
-    private final List<Object> keys;
-    private final boolean sorted;
-    private final @Nullable Comparator<Object> order;
-
-    private OfMap(List<Object> keys, boolean sorted, @Nullable Comparator<Object> order) {
-      this.keys = keys;
-      this.sorted = sorted;
-      this.order = order;
-    }
-
-    @SuppressWarnings("unchecked")
-    static OfMap of(Map<?, ?> map) {
-      List<Object> keys = new ArrayList<>(map.keySet());
-      if (map instanceof SortedMap<?, ?> sorted) {
-        if (keys.stream().allMatch(Comparable.class::isInstance)) {
-          keys.sort(null);
-        }
-        return new OfMap(keys, true, (Comparator<Object>) sorted.comparator());
-      }
-      if (!keys.stream().allMatch(key -> key instanceof Comparable && sameKind(key, keys.get(0)))) {
-        throw new IllegalArgumentException(
-            "the keys " + keys + " cannot be sorted. Use keys of one comparable type.");
-      }
-      keys.sort(null);
-      return new OfMap(keys, false, null);
-    }
-
-    private static boolean sameKind(Object a, Object b) {
-      return (a instanceof Enum<?> x && b instanceof Enum<?> y)
-          ? x.getDeclaringClass() == y.getDeclaringClass()
-          : a.getClass().isInstance(b);
-    }
-
-    @Override
-    public List<?> children(Object value) {
-      return keys.stream().map(((Map<?, ?>) value)::get).toList();
-    }
-
-    @Override
-    public Object build(List<@Nullable Object> children) {
-      Map<Object, @Nullable Object> map = sorted ? new TreeMap<>(order) : new LinkedHashMap<>();
-      for (int i = 0; i < keys.size(); i++) {
-        map.put(keys.get(i), children.get(i));
-      }
-      return map;
-    }
-
-    @Override
-    public Object key(int position) {
-      return keys.get(position);
-    }
-
-    @Override
-    public String describe(int size) {
-      return "a map with the keys " + keys;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof OfMap that && keys.equals(that.keys);
-    }
-
-    @Override
-    public int hashCode() {
-      return keys.hashCode();
     }
   }
 }

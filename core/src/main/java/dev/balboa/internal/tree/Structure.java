@@ -87,13 +87,6 @@ public sealed interface Structure {
     visit(this, new ArrayList<>(), visitor);
   }
 
-  /** Throws unless another structure is the same, and says where they first differ. */
-  default void requireSame(String complaint, Structure other) {
-    if (!equals(other)) {
-      throw new IllegalArgumentException(complaint + ": " + difference(other) + ".");
-    }
-  }
-
   /** Says where an unequal structure first differs. */
   default String difference(Structure other) {
     return differ(this, other, new ArrayList<>());

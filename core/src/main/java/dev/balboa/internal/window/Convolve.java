@@ -1,5 +1,6 @@
 package dev.balboa.internal.window;
 
+import dev.balboa.internal.ops.SumsOfProducts;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -126,6 +127,16 @@ public record Convolve(String name, Pass pass, List<Slide> slides, int groups)
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
+    if (pass != Pass.FILTER_GRADIENT) {
+      return convolve(inputs, spec);
+    }
+    return SumsOfProducts.skippingZeros(
+        (g, image) -> convolve(new Dense[] {(Dense) image, inputs[1], (Dense) g}, spec),
+        inputs[2],
+        inputs[0]);
+  }
+
+  private Dense convolve(Dense[] inputs, Spec spec) {
     Dense result = Dense.allocate(spec);
     runInto(result, inputs, Epilogue.NONE);
     return result;

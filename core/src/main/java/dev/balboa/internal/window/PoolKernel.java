@@ -72,7 +72,9 @@ final class PoolKernel {
         pooling.run(
             values.range(0, batch * imageCount), result.range(0, batch * pooledCount), scratch);
       }
-      return true;
+      // oneDNN's sum may overflow where the mean does not.
+      return step != Step.AVERAGE
+          || Double.isFinite(result.reduce(Reducer.SUM, batch * pooledCount));
     }
   }
 
@@ -123,11 +125,16 @@ final class PoolKernel {
     }
 
     double mean(Floats values) {
+      double sum = sum(values, 1);
+      return Double.isFinite(sum) ? sum / count : sum(values, 0x1p-32) / count * 0x1p32;
+    }
+
+    private double sum(Floats values, double scale) {
       double sum = 0;
       for (int i = 0; i < count; i++) {
-        sum += values.get(cells[i] + channel);
+        sum += values.get(cells[i] + channel) * scale;
       }
-      return sum / count;
+      return sum;
     }
 
     void share(double value, Floats result) {

@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.builtins;
 
+import java.util.Objects;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.NodeNames;
@@ -19,8 +20,7 @@ public final class VariableSlot {
   private final boolean isResource;
   private final Spec declared;
   private volatile @Nullable Cell cell;
-  private volatile String whyEmpty =
-      "has no value yet. Run its initialiser first, with runTargets.";
+  private volatile @Nullable String whyEmpty;
 
   VariableSlot(VariableStore store, NodeView node) {
     this.store = store;
@@ -55,9 +55,15 @@ public final class VariableSlot {
   Cell cell() {
     Cell now = cell;
     if (now == null) {
-      throw new IllegalStateException("the variable \"%s\" %s".formatted(name, whyEmpty));
+      throw new IllegalStateException(describeEmptiness());
     }
     return now;
+  }
+
+  /** Says why it has no value, and what to do about that. */
+  public String describeEmptiness() {
+    return "the variable \"%s\" %s"
+        .formatted(name, Objects.requireNonNullElseGet(whyEmpty, store::whyEmpty));
   }
 
   /** Sets its value, which may have a new shape. */

@@ -18,8 +18,20 @@ public final class VariableStore {
   private final Map<List<String>, VariableSlot> slots = new ConcurrentHashMap<>();
   private final AtomicLong changes = new AtomicLong();
 
+  private volatile String whyEmpty =
+      "has no value yet. Run its initialiser first, with runTargets.";
+
   /** Starts without variables. */
   public VariableStore() {}
+
+  /** Sets what is said of a variable that has no value, and no reason of its own for that. */
+  public void setWhyEmpty(String reason) {
+    whyEmpty = reason;
+  }
+
+  String whyEmpty() {
+    return whyEmpty;
+  }
 
   /** Returns whether nodes of an op stand for variables. */
   public static boolean declares(String op) {

@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.functions.Ranges;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT64;
@@ -70,7 +71,7 @@ final class FillLoaders {
     if (count < 1) {
       throw new IllegalArgumentException("the count must be positive, but is " + count + ".");
     }
-    return Grids.linspace(
+    return Ranges.linspace(
             "LinSpace",
             Inputs.single(start).cast(FLOAT64),
             Inputs.single(stop).cast(FLOAT64),

@@ -1,5 +1,7 @@
 package dev.balboa.tensorflow.model;
 
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.proto.DataType;
 import dev.balboa.internal.proto.TensorProto;
@@ -57,8 +59,8 @@ public final class Checkpoint {
   private final Set<String> called = new HashSet<>();
   private final Map<VariableSlot, Tensor> values = new LinkedHashMap<>();
 
-  /** The variables that are parts, with the name of the whole. */
-  private final Map<VariableSlot, String> partitioned = new LinkedHashMap<>();
+  /** The variables that the saver restores in a way that we cannot, with what to tell a reader. */
+  private final Map<VariableSlot, String> unrestored = new LinkedHashMap<>();
 
   private Checkpoint(LoadedGraph graph, BundleReader bundle) {
     this.graph = graph;
@@ -95,10 +97,11 @@ public final class Checkpoint {
       }
     }
     values.forEach(VariableSlot::assign);
-    partitioned.forEach((slot, whole) ->
-        slot.clear(
-            "is part of the partitioned variable \"%s\", and those cannot be restored. Save the model without a partitioner."
-                .formatted(whole)));
+    unrestored.forEach(VariableSlot::clear);
+    graph
+        .interpreter()
+        .variables()
+        .setWhyEmpty("is not in the checkpoint. Run its initialiser first, with runTargets.");
   }
 
   private void enter(Source call) {
@@ -113,17 +116,32 @@ public final class Checkpoint {
     body.wiring().nodes().forEach(node -> unvisited.add(new Source(new Edge(node, 0), caller)));
   }
 
-  /** A variable that is left out here has no value, so a run that needs it fails. */
   private void read(NodeView variable, Source value) throws IOException {
-    if (!VariableStore.holdsTensor(variable) || !value.node().op().equals("RestoreV2")) {
+    if (!VariableStore.holdsTensor(variable)) {
       return;
     }
     VariableSlot slot = graph.interpreter().variables().slot(variable);
-    int port = value.edge().port();
-    if (text(value.input(2), port).isEmpty()) {
-      values.put(slot, bundle.read(text(value.input(1), port), slot.declared()));
+    // A saver that was made with reshape=True takes an entry of any shape.
+    boolean reshapes = value.node().op().equals("Reshape") && slot.declared().shape().isFullyDefined();
+    Source entry = reshapes ? value.input(0) : value;
+    if (!entry.node().op().equals("RestoreV2")) {
+      unrestored.put(
+          slot,
+          "has no value, since its saver restores it through %s, which is not supported. Save the model with a plain saver."
+              .formatted(entry.node()));
+      return;
+    }
+    String name = text(entry.input(1), entry.edge().port());
+    if (!text(entry.input(2), entry.edge().port()).isEmpty()) {
+      unrestored.put(
+          slot,
+          "is part of the partitioned variable \"%s\", and those cannot be restored. Save the model without a partitioner."
+              .formatted(name));
+    } else if (reshapes) {
+      Tensor saved = bundle.read(name, new Spec(slot.declared().dtype(), Shape.unknown()));
+      values.put(slot, saved.reshape(slot.declared().shape().toArray()));
     } else {
-      partitioned.put(slot, text(value.input(1), port));
+      values.put(slot, bundle.read(name, slot.declared()));
     }
   }
 

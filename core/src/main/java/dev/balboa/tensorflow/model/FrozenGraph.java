@@ -36,8 +36,7 @@ final class FrozenGraph {
         nodes.replaceVariable(node, constant(node.name(), cell.stored()));
       } else if (VariableStore.holdsTensor(node.view()) && graph.signatures().isEmpty()) {
         throw new IllegalArgumentException(
-            "freeze: the variable \"%s\" has no value yet. Run its initialiser first."
-                .formatted(node.name()));
+            "freeze: " + graph.interpreter().variables().slot(node.view()).describeEmptiness());
       } else if (VariableStore.declares(node.op())) {
         nodes.drop(node);
       }

@@ -23,6 +23,10 @@ public final class ModelReader {
   private static final List<String> SAVED_MODEL_FILES =
       List.of("saved_model.pb", "saved_model.pbtxt");
 
+  /** An initialiser would give untrained weights, and so a wrong result with no error. */
+  private static final String NOT_RESTORED =
+      "has no value, since only the graph was read and not its checkpoint. Read the SavedModel's folder, or call GraphFiles.restore.";
+
   private ModelReader() {}
 
   /** Reads the graph with just some tags, or, for null, the only one or that for serving. */
@@ -35,6 +39,9 @@ public final class ModelReader {
       Path checkpoint = file.resolveSibling("variables").resolve("variables");
       if (graph.message().hasSaverDef() && BundleReader.exists(checkpoint)) {
         Checkpoint.restore(graph, checkpoint);
+      } else if (graph.message().hasSaverDef()) {
+        String reason = "has no value, since the model's checkpoint %s.index is missing.";
+        graph.interpreter().variables().setWhyEmpty(reason.formatted(checkpoint));
       }
       MainOp.run(graph, file);
     }
@@ -62,6 +69,9 @@ public final class ModelReader {
       }
       TensorProtos.checkConstants(chosen.getGraphDef());
       LoadedGraph graph = new LoadedGraph(chosen);
+      if (chosen.hasSaverDef()) {
+        graph.interpreter().variables().setWhyEmpty(NOT_RESTORED);
+      }
       // These read shapes and names that may be damaged, and must not fail later.
       var _ = graph.signatures();
       var _ = graph.variables();

@@ -24,11 +24,12 @@ class AtomicFoldersTest {
   @Test
   void aFailureLeavesTheOldFolderAndNothingElse() throws IOException {
     Path folder = parent.resolve("model/1");
-    AtomicFolders.write(folder, fresh -> Files.writeString(fresh.resolve("a"), "old"));
+    AtomicFolders.write(folder, _ -> true, fresh -> Files.writeString(fresh.resolve("a"), "old"));
     assertThatIOException()
         .isThrownBy(() ->
             AtomicFolders.write(
                 folder,
+                _ -> true,
                 fresh -> {
                   Files.writeString(fresh.resolve("a"), "new");
                   throw new IOException("full");
@@ -48,7 +49,7 @@ class AtomicFoldersTest {
     Files.createSymbolicLink(folder.resolve("inner"), spared);
     Path link = Files.createSymbolicLink(parent.resolve("link"), folder);
 
-    AtomicFolders.write(link, fresh -> Files.writeString(fresh.resolve("b"), "new"));
+    AtomicFolders.write(link, _ -> true, fresh -> Files.writeString(fresh.resolve("b"), "new"));
 
     assertThat(link).isSymbolicLink();
     assertThat(folder.toFile().list()).containsExactly("b");
@@ -72,7 +73,7 @@ class AtomicFoldersTest {
             });
     try {
       for (int i = 0; i < 300; i++) {
-        AtomicFolders.write(folder, fresh -> Files.createFile(fresh.resolve("a")));
+        AtomicFolders.write(folder, _ -> true, fresh -> Files.createFile(fresh.resolve("a")));
       }
     } finally {
       watcher.interrupt();

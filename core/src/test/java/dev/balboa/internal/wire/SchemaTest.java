@@ -1,5 +1,10 @@
 package dev.balboa.internal.wire;
 
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.Descriptors.FileDescriptor;
+import com.google.protobuf.Descriptors.DescriptorValidationException;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.balboa.internal.relocated.protobuf.MessageLite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.Descriptors.Descriptor;
@@ -21,14 +26,24 @@ import org.junit.jupiter.api.Test;
 
 /** Holds our schema against the descriptors in TensorFlow Java. */
 class SchemaTest {
+  private static final FileDescriptor GRAPH = unrelocated(GraphSchema.getDescriptor().toProto());
   private static final List<Descriptor> MESSAGES =
       Stream.of(
-              GraphSchema.getDescriptor(),
-              MetaGraphSchema.getDescriptor(),
-              ControlFlowSchema.getDescriptor(),
-              TensorBundleSchema.getDescriptor())
+              GRAPH,
+              unrelocated(MetaGraphSchema.getDescriptor().toProto(), GRAPH),
+              unrelocated(ControlFlowSchema.getDescriptor().toProto()),
+              unrelocated(TensorBundleSchema.getDescriptor().toProto(), GRAPH))
           .flatMap(file -> file.getMessageTypes().stream())
           .toList();
+
+  /** Builds one of our schemas again, on the protobuf that TensorFlow Java brings. */
+  private static FileDescriptor unrelocated(MessageLite file, FileDescriptor... imports) {
+    try {
+      return FileDescriptor.buildFrom(FileDescriptorProto.parseFrom(file.toByteArray()), imports);
+    } catch (InvalidProtocolBufferException | DescriptorValidationException e) {
+      throw new AssertionError(e);
+    }
+  }
 
   @Test
   void everyFieldIsDeclaredAsInTensorFlow() {
@@ -49,12 +64,12 @@ class SchemaTest {
 
   @Test
   void everyDataTypeHasTensorFlowsNumber() {
-    List<EnumValueDescriptor> values = DataType.getDescriptor().getValues();
+    EnumDescriptor ours = GRAPH.findEnumTypeByName("DataType");
     for (DType type : DType.values()) {
-      assertThat(values).contains(DataTypes.toMessage(type).getValueDescriptor());
+      assertThat(ours.findValueByNumber(DataTypes.toMessage(type).getNumber())).isNotNull();
       assertThat(DataTypes.fromMessage(DataTypes.toMessage(type))).isEqualTo(type);
     }
-    compare(DataType.getDescriptor(), org.tensorflow.proto.DataType.getDescriptor());
+    compare(ours, org.tensorflow.proto.DataType.getDescriptor());
   }
 
   private static void compare(EnumDescriptor ours, EnumDescriptor theirs) {

@@ -5,12 +5,18 @@ import java.util.function.IntToDoubleFunction;
 /**
  * The regularised incomplete gamma and beta functions.
  *
- * <p>Near a distribution's mean, the terms needed grow as the root of its parameters. Past {@link
- * #MOST_TERMS}, which parameters of 10^10 reach, the result is NaN.
+ * <p>Near a distribution's mean, the series and fractions need as many terms as the root of its
+ * parameters. For huge ones, Temme's uniform expansion around the normal distribution takes over.
  */
 public final class IncompleteIntegrals {
   private static final int MOST_TERMS = 1 << 20;
   private static final double EPSILON = 0x1p-52;
+
+  /** From here on, the second term of Temme's expansion is below the rounding of the first. */
+  private static final double HUGE = 1e8;
+
+  /** Further from the mean than this share of it, the series and fractions are short. */
+  private static final double NEAR = 0.01;
 
   /** Stands in for a denominator of 0. */
   private static final double TINY = 1e-300;
@@ -23,6 +29,8 @@ public final class IncompleteIntegrals {
       return 0;
     } else if (!(a > 0 && x > 0)) {
       return Double.NaN;
+    } else if (a >= HUGE && Math.abs(x - a) < NEAR * a) {
+      return temme((x - a) / Math.sqrt(a), skew((x - a) / a) / Math.sqrt(a));
     }
     return x < a + 1 ? gammaSeries(a, x) : 1 - gammaFraction(a, x);
   }
@@ -31,6 +39,8 @@ public final class IncompleteIntegrals {
   public static double upperGamma(double a, double x) {
     if (!(a > 0 && x >= 0)) {
       return Double.NaN;
+    } else if (a >= HUGE && Math.abs(x - a) < NEAR * a) {
+      return temme((a - x) / Math.sqrt(a), -skew((x - a) / a) / Math.sqrt(a));
     }
     return x < a + 1 ? 1 - gammaSeries(a, x) : gammaFraction(a, x);
   }
@@ -42,8 +52,14 @@ public final class IncompleteIntegrals {
     } else if (x == 0 || x == 1) {
       return x;
     }
-    // This is x^a (1 - x)^b / B(a, b), in factors that stay small for large parameters.
     double total = a + b;
+    double excess = x < 0.5 ? Math.fma(total, x, -a) : Math.fma(total, x - 1, b);
+    if (Math.min(a, b) >= HUGE && Math.abs(excess) < NEAR * Math.min(a, b)) {
+      double deviation = Math.sqrt(a * (b / total));
+      double skew = (b * skew(excess / a) / a - a * skew(-excess / b) / b) / total;
+      return temme(excess / deviation, skew * deviation);
+    }
+    // This is x^a (1 - x)^b / B(a, b), in factors that stay small for large parameters.
     double scale =
         Math.exp(
             logGammaScale(a, total * x)
@@ -52,6 +68,28 @@ public final class IncompleteIntegrals {
     return x < (a + 1) / (total + 2)
         ? scale * betaFraction(a, b, x)
         : 1 - scale * betaFraction(b, a, 1 - x);
+  }
+
+  /**
+   * Returns the share of a nearly normal distribution that lies below z deviations from its mean.
+   *
+   * @param skew makes the density's exponent {@code -z^2 (1 + skew * z) / 2}
+   */
+  private static double temme(double z, double skew) {
+    double stretch = Math.sqrt(1 + skew * z);
+    double exponent = z * z * (1 + skew * z) / 2;
+    double tail = upperGamma(0.5, exponent) / 2;
+    double correction = -skew / (stretch * (1 + stretch) * Math.sqrt(2 * Math.PI));
+    return (z < 0 ? tail : 1 - tail) + correction * Math.exp(-exponent);
+  }
+
+  /** Returns the h for which {@code u - log1p(u)} is {@code u^2 (1 + h u) / 2}, for a small u. */
+  private static double skew(double u) {
+    double sum = 0;
+    for (int n = 11; n >= 3; n--) {
+      sum = -2.0 / n - u * sum;
+    }
+    return sum;
   }
 
   private static double gammaSeries(double a, double x) {

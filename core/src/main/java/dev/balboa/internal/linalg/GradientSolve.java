@@ -1,0 +1,44 @@
+package dev.balboa.internal.linalg;
+
+import dev.balboa.Tensor;
+import dev.balboa.internal.export.GraphWriter;
+import dev.balboa.internal.export.Port;
+import dev.balboa.internal.tensor.Spec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A solver whose right side is a gradient. If that is all zeros, the result has not used the matrix,
+ * which may then be singular or hold NaN.
+ *
+ * @param solver what solves the other systems
+ */
+record GradientSolve(Solver solver) implements Solver {
+  @Override
+  public String name() {
+    return solver.name();
+  }
+
+  @Override
+  public @Nullable String solve(Block a, Block b, Block x) {
+    if (b.largest() != 0) {
+      return solver.solve(a, b, x);
+    }
+    x.fill(0);
+    return null;
+  }
+
+  @Override
+  public Solver forTranspose() {
+    return new GradientSolve(solver.forTranspose());
+  }
+
+  @Override
+  public Tensor partRead(Tensor a) {
+    return solver.partRead(a);
+  }
+
+  @Override
+  public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
+    return solver.exportAll(graph, inputs, results);
+  }
+}
