@@ -1,6 +1,5 @@
 package app;
 
-import java.util.ArrayList;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.eye;
 import static dev.balboa.Balboa.grad;
@@ -23,6 +22,7 @@ import dev.balboa.nn.Padding;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 

@@ -1,6 +1,5 @@
 package dev.balboa;
 
-import dev.balboa.internal.functions.Ranges;
 import dev.balboa.internal.autodiff.CustomGradient;
 import dev.balboa.internal.autodiff.Derivatives;
 import dev.balboa.internal.autodiff.Differentiation;
@@ -14,6 +13,7 @@ import dev.balboa.internal.functions.Contractions;
 import dev.balboa.internal.functions.Covariances;
 import dev.balboa.internal.functions.Grids;
 import dev.balboa.internal.functions.Interpolation;
+import dev.balboa.internal.functions.Ranges;
 import dev.balboa.internal.jit.CompiledFunction;
 import dev.balboa.internal.ops.BetaInc;
 import dev.balboa.internal.ops.BinaryOps;
@@ -678,15 +678,16 @@ public final class Balboa {
   /**
    * Returns the gradient of a scalar function at some parameters, in a {@linkplain Trees tree} like
    * theirs. Each gradient has its parameter's type and shape. The function runs once, and may read
-   * its tensors and branch on them.
+   * its tensors and branch on them. A value that the result does not use adds nothing, even if it
+   * is NaN.
    *
    * {@snippet :
    * record Params(Tensor w, Tensor b) {}
    * Params g = grad(p -> x.matmul(p.w()).add(p.b()).tanh().sum(), params);
    * }
    *
-   * @throws IllegalArgumentException if the parameters hold an integer tensor or a Java float, or
-   *     the result is not a float scalar
+   * @throws IllegalArgumentException if the parameters hold an integer tensor, a Java float or a
+   *     float {@link Variable}, or the result is not a float scalar
    */
   public static <P> P grad(Function<P, Tensor> function, P parameters) {
     return valueAndGrad(function, parameters).grad();
@@ -919,6 +920,7 @@ public final class Balboa {
    *
    * @param condition gives a bool scalar
    * @throws IllegalArgumentException if a step changes the state's structure, a type or a shape
+   * @throws java.util.concurrent.CancellationException if the thread is interrupted
    */
   public static <S> S whileLoop(Function<S, Tensor> condition, UnaryOperator<S> step, S initial) {
     return whileLoop(condition, step, initial, LoopOptions.defaults());
@@ -940,6 +942,7 @@ public final class Balboa {
    *
    * @throws IllegalArgumentException if the sequences differ in length, or the steps in the
    *     structure, a type or a shape of what they return
+   * @throws java.util.concurrent.CancellationException if the thread is interrupted
    */
   public static <S, X, Y extends @Nullable Object> Scanned<S, Y> scan(
       BiFunction<S, X, Scanned<S, Y>> step, S initial, X sequences) {

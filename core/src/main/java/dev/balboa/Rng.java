@@ -1,9 +1,9 @@
 package dev.balboa;
 
-import dev.balboa.internal.random.FloatBounds;
 import dev.balboa.internal.random.Chances;
 import dev.balboa.internal.random.Distributions;
 import dev.balboa.internal.random.Draw;
+import dev.balboa.internal.random.FloatBounds;
 import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;

@@ -57,7 +57,8 @@ import java.util.stream.LongStream;
  * <p>Operands broadcast, and negative axes count from the end. A Java scalar takes the tensor's
  * type where it can: {@code x.mul(0.5)} keeps a float type, and an integer that the tensor's type
  * cannot hold is an error. An integer tensor with a float tensor takes the float's type. Where
- * integers must become floats by themselves, 64-bit ones give float64 and the others float32.
+ * integers must become floats by themselves, those of 32 or 64 bits give float64, and the others
+ * float32.
  *
  * <p>A wrong shape, type, axis or index throws {@link IllegalArgumentException} or {@link
  * IndexOutOfBoundsException}. Using a released tensor, or reading a traced one, throws {@link

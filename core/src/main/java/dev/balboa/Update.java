@@ -1,11 +1,11 @@
 package dev.balboa;
 
-import dev.balboa.internal.tensor.Types;
-import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.functions.Selection;
 import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
 import java.util.List;
 
 /**
@@ -17,8 +17,9 @@ import java.util.List;
  * }
  *
  * <p>Values broadcast to the shape that {@code get} would give, and are cast to the tensor's type.
- * An integer tensor refuses floats, and integers that it cannot hold. Every update copies the whole tensor, so build a matrix
- * row by row with {@link Balboa#stack(long, java.util.function.LongFunction)} instead.
+ * An integer tensor refuses floats, and integers that it cannot hold. Every update copies the whole
+ * tensor, so build a matrix row by row with {@link Balboa#stack(long,
+ * java.util.function.LongFunction)} instead.
  */
 public final class Update {
   private final Tensor tensor;

@@ -32,8 +32,7 @@ class ArchitectureTest {
       Pattern.compile("(?s)/\\*.*?\\*/|//[^\\n]*|\"\"\".*?\"\"\"|\"[^\"\\n]*\"");
 
   /** A qualified name, in an import or in code. */
-  private static final Pattern USE =
-      Pattern.compile("(dev\\.balboa(?:\\.[a-z]\\w*)*)\\.[A-Z*]");
+  private static final Pattern USE = Pattern.compile("(dev\\.balboa(?:\\.[a-z]\\w*)*)\\.[A-Z*]");
 
   /** These are one layer, since ops' rules are written in tensor calls. */
   private static final String INNER = "dev\\.balboa(\\.graph|\\.internal\\..*)?";

@@ -188,4 +188,14 @@ class GradTest {
     assertThat(firstLater.getLast()).endsWith("(released)");
     assertThat(List.of(gradient.min().item(), gradient.max().item())).containsOnly(8.0);
   }
+
+  record Held(Variable weights) {}
+
+  @Test
+  void aVariableAmongTheParametersIsRefused() {
+    Held held = new Held(Balboa.variable(tensor(3f, 4f)));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> grad((Held h) -> h.weights().value().square().sum(), held))
+        .withMessageContainingAll("weights", "Variable");
+  }
 }

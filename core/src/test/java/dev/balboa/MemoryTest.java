@@ -9,8 +9,12 @@ import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.DoubleAdder;
+import java.util.function.Function;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.parallel.Execution;
@@ -29,8 +33,13 @@ class MemoryTest {
     "changing, -XX:+UseParallelGC",
     "scoped, -XX:+UseSerialGC",
     "threads, -XX:+UseZGC",
+    "large, -XX:+UseZGC",
+    "large, -XX:+UseShenandoahGC -XX:+DisableExplicitGC",
+    "plans, -XX:+UseG1GC",
+    "dropped, -XX:+UseG1GC",
     "aged, -XX:+DisableExplicitGC -Xmn2m -Dbalboa.memory.limit=400m"
   })
+  @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aLoopStaysUnderAGigabyte(String loop, String flags)
       throws IOException, InterruptedException {
     ProcessBuilder builder =
@@ -63,6 +72,8 @@ class MemoryTest {
         case "large" -> count(1 << 20, 5_000);
         case "scoped" -> scope(() -> count(1 << 20, 2_000));
         case "threads" -> startThreads();
+        case "plans" -> compileManySizes();
+        case "dropped" -> dropAModel();
         case "aged" -> dropAgedTensors();
         default -> growAndShrink();
       }
@@ -106,6 +117,29 @@ class MemoryTest {
         }
       }
       assertThat(recent[0].getDouble(0)).isEqualTo(561);
+    }
+
+    /** Each trace derives 16 MB from the weights, and its plan holds them. */
+    private static void compileManySizes() {
+      Tensor weights = ones(2048, 2048);
+      Function<Tensor, Tensor> layer = Balboa.jit((Tensor x) -> x.matmul(weights.mul(2)));
+      for (int rows = 1; rows <= 64; rows++) {
+        assertThat(layer.apply(ones(rows, 2048)).getDouble(0, 0)).isEqualTo(4096);
+      }
+    }
+
+    /** Work in scopes takes no new memory, so it never gives a reason to collect. */
+    private static void dropAModel() throws InterruptedException {
+      List<Tensor> model = new ArrayList<>();
+      while (model.size() < 10) {
+        model.add(ones(1 << 22).add(model.size()));
+      }
+      System.gc();
+      model.clear();
+      while (Balboa.info().nativeBytesInUse() > 32 << 20) {
+        assertThat(scope(() -> ones(1 << 16).sum().item())).isEqualTo(1 << 16);
+        Thread.sleep(20);
+      }
     }
 
     private static void growAndShrink() {

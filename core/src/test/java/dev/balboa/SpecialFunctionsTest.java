@@ -25,9 +25,22 @@ class SpecialFunctionsTest {
     assertClose(1.4880663064957112e-53, zeta(tensor(300.0), tensor(1.5)));
   }
 
+  /** These values are mpmath's integrals of the densities. */
+  @Test
+  void hugeParametersHaveAValueNearTheMean() {
+    assertClose(0.977244469225145, gammaInc(tensor(1e8), tensor(1.0002e8)));
+    assertClose(0.001349886213392038, gammaInc(tensor(1e12), tensor(1e12 - 3e6)));
+    assertClose(1 - 0.841344746068543, gammaIncC(tensor(1e16), tensor(1e16 + 1e8)));
+    assertClose(0.5000076776477691, betaInc(tensor(1e8), tensor(3e8), tensor(0.25)));
+    assertClose(0.8221944768088538, betaInc(tensor(1e12), tensor(3e12), tensor(0.2500002)));
+    assertClose(0.03233587737131729, betaInc(tensor(3e12), tensor(1e12), tensor(0.7499996)));
+  }
+
   @Test
   void aHugeExponentLeavesTheFirstTermOfZeta() {
     assertThat(zeta(tensor(1e300), tensor(1.0, 2.0)).toDoubleArray()).containsExactly(1, 0);
+    assertThat(zeta(tensor(Double.POSITIVE_INFINITY), tensor(0.5, 1.0, 2.0)).toDoubleArray())
+        .containsExactly(Double.POSITIVE_INFINITY, 1, 0);
   }
 
   @Test

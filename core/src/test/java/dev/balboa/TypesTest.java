@@ -55,7 +55,8 @@ class TypesTest {
   void javaScalarsAreWeak() {
     assertThat(ones(FLOAT16, 2).mul(0.5).dtype()).isEqualTo(FLOAT16);
     assertThat(ones(INT8, 2).add(1).dtype()).isEqualTo(INT8);
-    assertThat(ones(INT32, 2).mul(0.5).dtype()).isEqualTo(FLOAT32);
+    assertThat(ones(DType.INT16, 2).mul(0.5).dtype()).isEqualTo(FLOAT32);
+    assertThat(ones(INT32, 2).mul(0.5).dtype()).isEqualTo(FLOAT64);
     assertThat(ones(INT64, 2).mul(0.5).dtype()).isEqualTo(FLOAT64);
     assertThat(ones(BOOL, 2).add(1).dtype()).isEqualTo(INT64);
     exactly(ones(UINT8).div(1024), FLOAT32, Shape.scalar(), 0x1p-10);

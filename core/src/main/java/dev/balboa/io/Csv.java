@@ -16,22 +16,25 @@ import java.util.List;
  * }
  *
  * <p>The reader finds the separator, the decimal mark and the header, and skips titles, comments
- * and empty rows. Text is UTF-8, unless a byte-order mark or an option says otherwise. Where a file can be read in two
- * ways, the {@link IOException} names the line and the {@linkplain CsvOptions option} that settles
- * it.
+ * and empty rows. Text is UTF-8, unless a byte-order mark or an option says otherwise. Where a file
+ * can be read in two ways, the {@link IOException} names the line and the {@linkplain CsvOptions
+ * option} that settles it.
  */
 public final class Csv {
   private Csv() {}
 
   /**
    * Reads every column into a float64 matrix. Empty cells, and ones such as NA, give NaN. True and
-   * False give 1 and 0. An integer that float64 would round is refused: see {@link CsvOptions#dtype}.
+   * False give 1 and 0. An integer that float64 would round is refused: see {@link
+   * CsvOptions#dtype}.
    */
   public static Tensor read(Path file) throws IOException {
     return read(file, CsvOptions.defaults());
   }
 
-  /** Reads the columns that the options pick into a matrix, of float64 unless they say otherwise. */
+  /**
+   * Reads the columns that the options pick into a matrix, of float64 unless they say otherwise.
+   */
   public static Tensor read(Path file, CsvOptions options) throws IOException {
     return new CsvTable(file, options).numbers();
   }

@@ -7,7 +7,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The headers that could be read as a row of numbers. The reader asks about those, and never picks. */
+/**
+ * The headers that could be read as a row of numbers. The reader asks about those, and never picks.
+ */
 final class CsvHeaders {
   private static final Predicate<String> IS_YEAR =
       Pattern.compile("(?:18|19|20)\\d\\d|2100").asMatchPredicate();
@@ -49,7 +51,8 @@ final class CsvHeaders {
     return first.size() - skipped >= 2
         && IntStream.range(skipped, first.size())
             .allMatch(i -> first.get(i).equals(Integer.toString(i - skipped)))
-        && (skipped == 1 || (!below.isEmpty() && below.stream().allMatch(CsvHeaders::hasNoInteger)));
+        && (skipped == 1
+            || (!below.isEmpty() && below.stream().allMatch(CsvHeaders::hasNoInteger)));
   }
 
   private static boolean hasNoInteger(List<String> row) {

@@ -1,12 +1,12 @@
 package dev.balboa.io;
 
-import java.math.BigInteger;
-import java.math.BigDecimal;
-import dev.balboa.DType;
 import static dev.balboa.io.CsvOptions.UNSET;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import dev.balboa.DType;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -111,12 +111,13 @@ final class CsvNumbers {
 
   /** Digits with no exponent are all meant, as those of an id are. */
   private void refuseIfRounded(double value, String text, long line) throws IOException {
-    if (text.length() <= LONGEST && text.chars().noneMatch(Character::isLetter)
+    if (text.length() <= LONGEST
+        && text.chars().noneMatch(Character::isLetter)
         && exactly(text).compareTo(new BigDecimal(value)) != 0) {
       throw source
           .line(line)
           .error(
-              "%s has more digits than float64 holds. Set CsvOptions.dtype to INT64 to keep them, or to FLOAT64 to round them."
+              "%s has more digits than float64 holds. Set CsvOptions.dtype to INT64 or UINT64 to keep them, or to FLOAT64 to round them."
                   .formatted(Source.quote(text)));
     }
   }

@@ -1,12 +1,12 @@
 package dev.balboa.io;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.charset.Charset;
 import dev.balboa.DType;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to read of a CSV file, and what the reader cannot tell from the file itself. Options are
@@ -86,7 +86,8 @@ public final class CsvOptions {
 
   /**
    * Sets the type of the result. {@code INT64} and {@code UINT64} read whole numbers exactly, and
-   * refuse any other cell. {@code FLOAT64} rounds the integers past 2^53, which are otherwise refused.
+   * refuse any other cell. {@code FLOAT64} rounds the integers past 2^53, which are otherwise
+   * refused.
    *
    * {@snippet :
    * Tensor ids = Csv.read(path, CsvOptions.defaults().columns("id").dtype(INT64));

@@ -1,6 +1,5 @@
 package dev.balboa.io;
 
-import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
@@ -19,6 +18,7 @@ import java.io.Writer;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** Writes a matrix as comma-separated text. */
 final class CsvOutput {
@@ -68,7 +68,9 @@ final class CsvOutput {
   /** A plus sign keeps a first row of integers from passing for a header of years. */
   private static String signIfLikeHeader(Dense values, long columns) {
     List<String> first =
-        LongStream.range(0, columns).mapToObj(i -> format(values.dtype(), values.bitsAt(i))).toList();
+        LongStream.range(0, columns)
+            .mapToObj(i -> format(values.dtype(), values.bitsAt(i)))
+            .toList();
     return CsvHeaders.isYears(first) ? "+" : "";
   }
 

@@ -1,8 +1,7 @@
 package dev.balboa.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Objects;
 import static dev.balboa.io.CsvOptions.UNSET;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
@@ -13,6 +12,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 
 /** Walks over a file's lines from some line on, and tells rows from blank lines and comments. */
 final class CsvRows implements Closeable {
@@ -92,7 +92,9 @@ final class CsvRows implements Closeable {
     return record.isComment() ? record.text(0) : "";
   }
 
-  /** Returns the cells that the current comment would have as a row, its first character included. */
+  /**
+   * Returns the cells that the current comment would have as a row, its first character included.
+   */
   CsvCells commentCells() {
     return record.isComment() ? tokenise(comment + record.text(0)) : record;
   }

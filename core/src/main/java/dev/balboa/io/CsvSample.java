@@ -212,7 +212,9 @@ final class CsvSample {
       return Cell.MISSING;
     }
     // An error stands where a number should, and must not make its row pass for a header.
-    return CsvNumbers.looksLikeNumber(text) || CsvNumbers.isBoolean(text) || (text.startsWith("#") && CsvCells.isError(text))
+    return CsvNumbers.looksLikeNumber(text)
+            || CsvNumbers.isBoolean(text)
+            || (text.startsWith("#") && CsvCells.isError(text))
         ? Cell.NUMBER
         : Cell.TEXT;
   }

@@ -1,14 +1,14 @@
 package dev.balboa.io;
 
-import dev.balboa.DType;
-import java.util.Objects;
 import static dev.balboa.io.CsvOptions.UNSET;
 
+import dev.balboa.DType;
 import dev.balboa.Tensor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -184,12 +184,16 @@ final class CsvTable {
         && cells.start(layout.firstColumn()) == 0;
   }
 
-  /** "#1001,20" may be a row whose id starts with the sign. A blank and then a word make a remark. */
+  /**
+   * "#1001,20" may be a row whose id starts with the sign. A blank and then a word make a remark.
+   */
   private void refuseRowAsComment(CsvRows rows) throws IOException {
     CsvCells cells = rows.commentCells();
     if (options.comment == UNSET
         && fits(cells)
-        && !REMARK.matcher(layout.separator() == ' ' ? "#" + rows.comment() : cells.text(0)).matches()
+        && !REMARK
+            .matcher(layout.separator() == ' ' ? "#" + rows.comment() : cells.text(0))
+            .matches()
         && !rows.split(rows.comment()).equals(layout.names())) {
       throw rows.place()
           .error(

@@ -13,8 +13,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Collects the rows of a matrix, as the bits of its 64-bit elements. Full blocks wait outside the heap, which may be small, and
- * outside the pool, where an open scope would hold on to them.
+ * Collects the rows of a matrix, as the bits of its 64-bit elements. Full blocks wait outside the
+ * heap, which may be small, and outside the pool, where an open scope would hold on to them.
  */
 final class GrowingMatrix implements AutoCloseable {
   private static final int BLOCK = 1 << 15;

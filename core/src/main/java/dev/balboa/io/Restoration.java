@@ -1,6 +1,5 @@
 package dev.balboa.io;
 
-import java.util.regex.Pattern;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
 import dev.balboa.internal.tensor.Dense;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

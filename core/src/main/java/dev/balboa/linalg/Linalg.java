@@ -60,7 +60,7 @@ public final class Linalg {
     return Matrices.rounded(Systems.inverse("inv", a), a);
   }
 
-  /** Returns the determinant. Its gradient at a singular matrix is refused. */
+  /** Returns the determinant. Its gradient is the matrix of cofactors, at a singular matrix too. */
   public static Tensor det(Tensor a) {
     return Factors.det(a);
   }
@@ -168,8 +168,8 @@ public final class Linalg {
 
   /**
    * Returns the pseudo-inverse, without the singular values that rounding may have made. In float64
-   * those are the ones up to {@code max(m, n) * epsilon} times the largest. In float32, each is held
-   * against the rounding of just the entries that make it up.
+   * those are the ones up to {@code max(m, n) * epsilon} times the largest. In float32, each is
+   * held against the rounding of just the entries that make it up.
    */
   public static Tensor pinv(Tensor a) {
     return LeastSquares.pinv(a, OptionalDouble.empty());

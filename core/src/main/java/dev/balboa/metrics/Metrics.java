@@ -1,14 +1,13 @@
 package dev.balboa.metrics;
 
-import dev.balboa.internal.ops.Require;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.Balboa;
-import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import java.util.Arrays;

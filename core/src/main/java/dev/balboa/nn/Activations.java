@@ -94,10 +94,7 @@ public final class Activations {
   /** Returns {@code x} where it is positive, and {@code alpha * (exp(x) - 1)} elsewhere. */
   public static Tensor elu(Tensor x, double alpha) {
     Arguments.finite("elu", "alpha", alpha);
-    return widened(
-        "elu",
-        x,
-        y -> where(y.gt(0), y, y.expm1().mul(alpha)));
+    return widened("elu", x, y -> where(y.gt(0), y, y.expm1().mul(alpha)));
   }
 
   /** Returns the multiple of an {@link #elu} that keeps a mean of 0 and a variance of 1. */

@@ -1,10 +1,10 @@
 package dev.balboa.nn;
 
-import dev.balboa.DType;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
 
+import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
 import dev.balboa.internal.ops.Spread;

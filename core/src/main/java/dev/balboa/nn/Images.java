@@ -1,8 +1,8 @@
 package dev.balboa.nn;
 
-import dev.balboa.Shape;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.image.Colours;
 import dev.balboa.internal.image.Crops;

@@ -1,9 +1,5 @@
 package dev.balboa.nn;
 
-import dev.balboa.internal.tensor.Scalars;
-import dev.balboa.internal.ops.Spread;
-import dev.balboa.internal.functions.Overflows;
-import java.util.function.DoubleFunction;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.where;
 
@@ -11,15 +7,19 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.functions.Overflows;
 import dev.balboa.internal.layers.InRange;
 import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import java.util.function.BinaryOperator;
+import java.util.function.DoubleFunction;
 
 /**
  * Loss functions. Each takes the predictions and then the targets, and gives the mean loss unless a
@@ -189,8 +189,8 @@ public final class Losses {
   }
 
   /**
-   * Reduces losses. Since one of them may overflow where their mean does not, that is taken again in
-   * a larger unit if it has.
+   * Reduces losses. Since one of them may overflow where their mean does not, that is taken again
+   * in a larger unit if it has.
    *
    * @param losses gives them, times a power of two
    */

@@ -1,6 +1,5 @@
 package dev.balboa.nn;
 
-import dev.balboa.internal.ops.Reducer;
 import static dev.balboa.Balboa.stopGradient;
 
 import dev.balboa.Balboa;
@@ -13,6 +12,7 @@ import dev.balboa.internal.layers.Rescale;
 import dev.balboa.internal.layers.RowNorm;
 import dev.balboa.internal.ops.Creation;
 import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
@@ -133,8 +133,7 @@ public final class Norms {
         new Rescale().call(values, centre, gain.cast(values.dtype()), shift.cast(values.dtype()));
     BatchStats batch = new BatchStats(centre, variance.cast(values.dtype()));
     return new BatchNormResult(
-        output.cast(type),
-        stopGradient(updated(running, stopGradient(batch), count, momentum)));
+        output.cast(type), stopGradient(updated(running, stopGradient(batch), count, momentum)));
   }
 
   private static BatchStats updated(

@@ -1,12 +1,10 @@
 package dev.balboa.nn;
 
-import dev.balboa.Balboa;
-import java.util.HashSet;
-import dev.balboa.internal.tree.Matching;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.zeros;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -15,10 +13,12 @@ import dev.balboa.Trees;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tree.Structure;
 import dev.balboa.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

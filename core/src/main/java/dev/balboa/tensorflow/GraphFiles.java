@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow;
 
-import dev.balboa.internal.relocated.protobuf.TextFormat;
 import dev.balboa.graph.Graph;
 import dev.balboa.internal.export.Lowered;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.proto.GraphDef;
 import dev.balboa.internal.proto.MetaGraphDef;
+import dev.balboa.internal.relocated.protobuf.TextFormat;
 import dev.balboa.internal.trace.RecordedGraph;
 import dev.balboa.tensorflow.model.Checkpoint;
 import dev.balboa.tensorflow.model.LoadedGraph;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow;
 
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.internal.export.ComplexType;
@@ -17,6 +16,7 @@ import dev.balboa.internal.proto.NodeDef;
 import dev.balboa.internal.proto.OpDef;
 import dev.balboa.internal.proto.TensorProto;
 import dev.balboa.internal.proto.VersionDef;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.trace.RecordedGraph;
 import dev.balboa.internal.wire.DataTypes;

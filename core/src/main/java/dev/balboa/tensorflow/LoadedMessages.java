@@ -1,7 +1,5 @@
 package dev.balboa.tensorflow;
 
-import dev.balboa.internal.relocated.protobuf.DiscardUnknownFieldsParser;
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.DType;
 import dev.balboa.graph.GraphKeys;
 import dev.balboa.graph.GraphVariable;
@@ -10,6 +8,8 @@ import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.proto.CollectionDef;
 import dev.balboa.internal.proto.GraphDef;
 import dev.balboa.internal.proto.MetaGraphDef;
+import dev.balboa.internal.relocated.protobuf.DiscardUnknownFieldsParser;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.wire.CollectionProtos;

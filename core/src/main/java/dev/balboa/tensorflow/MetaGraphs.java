@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow;
 
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.graph.CollectionKey;
 import dev.balboa.graph.CondContext;
 import dev.balboa.graph.Context;
@@ -14,6 +13,7 @@ import dev.balboa.internal.proto.CollectionDef;
 import dev.balboa.internal.proto.MetaGraphDef;
 import dev.balboa.internal.proto.SignatureDef;
 import dev.balboa.internal.proto.TensorInfo;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.internal.trace.RecordedGraph;
 import dev.balboa.internal.wire.DataTypes;
 import dev.balboa.internal.wire.ShapeProtos;

@@ -1,9 +1,9 @@
 package dev.balboa.tensorflow;
 
-import dev.balboa.internal.relocated.protobuf.TextFormat;
 import dev.balboa.internal.export.NodeData;
 import dev.balboa.internal.proto.GraphDef;
 import dev.balboa.internal.proto.MetaGraphDef;
+import dev.balboa.internal.relocated.protobuf.TextFormat;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow;
 
-import java.util.regex.Pattern;
 import dev.balboa.graph.GraphVariable;
 import dev.balboa.internal.export.Lowered;
 import dev.balboa.internal.export.NodeNames;
@@ -20,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Writes a SavedModel: a folder with a MetaGraphDef, and a checkpoint of its variables. */

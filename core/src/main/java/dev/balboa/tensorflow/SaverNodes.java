@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow;
 
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.graph.GraphSaver;
@@ -9,6 +8,7 @@ import dev.balboa.internal.export.NodeData;
 import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.proto.DataType;
 import dev.balboa.internal.proto.TensorProto;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.wire.ShapeProtos;
 import java.util.ArrayList;

@@ -14,11 +14,15 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Rng;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
+import dev.balboa.nn.Adam;
+import dev.balboa.nn.Optimizer;
+import dev.balboa.nn.OptimizerState;
 import dev.balboa.testing.Expect;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -84,6 +88,19 @@ class CheckpointsTest {
     assertEquals(
         new TreeMap<>(Safetensors.read(fixture)).toString(),
         new TreeMap<>(Safetensors.read(file)).toString());
+  }
+
+  /** The file holds Adam's state after one step of 0.25, and no float32 copy of the parameters. */
+  @Test
+  void aVersion1StateOfHalvesGoesOnTraining() throws IOException {
+    Map<String, Tensor> ones = Map.of("w", Balboa.ones(DType.BFLOAT16, 2), "b", Balboa.ones(1));
+    Optimizer adam = Adam.of(0.25);
+    OptimizerState<Map<String, Tensor>> state =
+        Checkpoints.restore(Fixtures.file("half_optimizer_version1.safetensors"), adam.init(ones));
+
+    Expect.exactly(state.moments().get("master").get("w"), DType.FLOAT32, Shape.of(2), 0.75, 0.75);
+    Expect.exactly(
+        adam.update(state, ones).params().get("w"), DType.BFLOAT16, Shape.of(2), 0.5, 0.5);
   }
 
   @Test

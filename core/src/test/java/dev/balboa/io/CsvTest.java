@@ -16,6 +16,7 @@ import dev.balboa.Tensor;
 import dev.balboa.testing.Expect;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ class CsvTest {
                 "a,b\n(cm),[kg]\n1.5,2\n-3,4000\n",
                 "a,b,\n1.5,2,\n-3,4000,\n",
                 "1.5,2,\n-3,4000\n",
-                "# it's \"odd\n1.5,2 # first, of two\n  # indented\n#9,9\n-3,4000 # last\n",
+                "# it's \"odd\n1.5,2 # first, of two\n  # indented\n-3,4000 # last\n",
                 "1.5 2 # first\n-3 4000\n")
             .map(text -> () -> expect(text, DEFAULTS, 2, 1.5, 2, -3, 4000)));
   }
@@ -72,7 +73,7 @@ class CsvTest {
   @Test
   void keepsRowsWithMissingValues() throws IOException {
     expect("a,b\n1.5,\nNA,4\n", DEFAULTS, 2, 1.5, NaN, NaN, 4);
-    expect("NA,nan\n#N/A,1\n,-inf\n", DEFAULTS, 2, NaN, NaN, NaN, 1, NaN, -1 / 0.0);
+    expect("nan,nan\n#N/A,1\n,-inf\n", DEFAULTS, 2, NaN, NaN, NaN, 1, NaN, -1 / 0.0);
     expect("1\t\t3\n\t5\t6\n", DEFAULTS, 3, 1, NaN, 3, NaN, 5, 6);
     expect("a\n1\n\"\"\n\n2\n", DEFAULTS, 1, 1, NaN, 2);
     expect("?,-999\n1,2\n", DEFAULTS.missing("?", "-999"), 2, NaN, NaN, 1, 2);
@@ -127,6 +128,58 @@ class CsvTest {
   }
 
   @Test
+  void asksWhetherARowThatStartsWithAHashIsAComment() throws IOException {
+    String orders = "order,amount\n#1001,20\n1003,40\n";
+    refused(orders, "line 2", "withoutComments");
+    expect(orders, DEFAULTS.withoutComments().columns("amount"), 1, 20, 40);
+    expect(orders, DEFAULTS.comment('#'), 2, 1003, 40);
+  }
+
+  @Test
+  void asksAboutAHeaderThatCouldBeData() throws IOException {
+    refused("2021,2022\n0.5,0.25\n", "line 1", "headerLine(1)", "withoutHeader");
+    expect("2021,2022\n0.5,0.25\n", DEFAULTS.headerLine(1).columns("2022"), 1, 0.25);
+    expect("2021,2022\n0.5,0.25\n", DEFAULTS.withoutHeader(), 2, 2021, 2022, 0.5, 0.25);
+    refused("Na\n140\n", "line 1", "headerLine(1)");
+    expect("Na,K\n140,4\n", DEFAULTS, 2, 140, 4);
+  }
+
+  @Test
+  void readsBackARowOfYearsThatItWrote() throws IOException {
+    Path file = folder.resolve("years.csv");
+    Csv.write(file, tensor(new int[][] {{2021, 2022}, {5, 6}}));
+    Expect.exactly(Csv.read(file), DType.FLOAT64, Shape.of(2, 2), 2021, 2022, 5, 6);
+  }
+
+  @Test
+  void keepsOrRefusesIntegersThatFloat64WouldRound() throws IOException {
+    String ids = "id\n9007199254740993\n-9223372036854775808\n";
+    refused(ids, "line 2", "CsvOptions.dtype");
+    assertArrayEquals(
+        new long[] {(1L << 53) + 1, Long.MIN_VALUE},
+        Csv.read(file(ids), DEFAULTS.dtype(DType.INT64)).toLongArray());
+    expect(ids, DEFAULTS.dtype(DType.FLOAT64), 1, 0x1p53, -0x1p63);
+    for (String cell : List.of("1.5", "NA", "9223372036854775808")) {
+      Path file = file("a,b\n1,2\n3," + cell);
+      Fixtures.refused(file, () -> Csv.read(file, DEFAULTS.dtype(DType.INT64)), "line 3", cell);
+    }
+  }
+
+  @Test
+  void readsTruthValues() throws IOException {
+    expect("age,alone\n22,False\n38,TRUE\n40,true\n", DEFAULTS, 2, 22, 0, 38, 1, 40, 1);
+  }
+
+  @Test
+  void asksForTheCharacterSetOfTextThatIsNotUtf8() throws IOException {
+    Charset windows = Charset.forName("windows-1252");
+    Path file = Files.writeString(folder.resolve("a"), "name,n\nBär,1\nBör,2\n", windows);
+    Fixtures.refused(file, () -> Csv.readText(file, "name"), "line 2", "charset");
+    assertEquals(List.of("Bär", "Bör"), Csv.readText(file, "name", DEFAULTS.charset(windows)));
+    assertArrayEquals(new double[] {1, 2}, Csv.read(file, DEFAULTS.columns("n")).toDoubleArray());
+  }
+
+  @Test
   void neverDropsOrMisreadsAFaultyRow() throws IOException {
     refused("1,2\n3,4\n5,6,7\n", "line 3", "3 cells");
     refused("1,2\n3\n", "line 2", "1 cell");
@@ -171,7 +224,8 @@ class CsvTest {
     for (DType type : DType.values()) {
       Tensor table = (type.isFloating() ? arange(-3, 3).div(7) : arange(-3, 3)).cast(type);
       Csv.write(file, table);
-      Expect.exactly(Csv.read(file), DType.FLOAT64, Shape.of(6, 1), table.toDoubleArray());
+      Tensor read = type == DType.UINT64 ? Csv.read(file, DEFAULTS.dtype(type)) : Csv.read(file);
+      assertArrayEquals(table.toDoubleArray(), read.toDoubleArray(), type.toString());
     }
     assertThrows(IllegalArgumentException.class, () -> Csv.write(file, zeros(1, 1, 1)));
     assertThrows(IllegalArgumentException.class, () -> Csv.write(file, zeros(1, 2), List.of("a")));
@@ -186,8 +240,9 @@ class CsvTest {
       cells.add(BigDecimal.valueOf(digits, random.nextInt(18)).toPlainString());
     }
     double[] values = cells.stream().mapToDouble(Double::parseDouble).toArray();
-    expect(String.join("\n", cells), DEFAULTS, 1, values);
-    expect(String.join(";\n", cells).replace('.', ','), DEFAULTS, 1, values);
+    CsvOptions rounding = DEFAULTS.dtype(DType.FLOAT64);
+    expect(String.join("\n", cells), rounding, 1, values);
+    expect(String.join(";\n", cells).replace('.', ','), rounding, 1, values);
   }
 
   @Test

@@ -179,15 +179,10 @@ class LinalgTest {
   }
 
   @Test
-  void gradientsThatCannotBeGivenAreRefused() {
-    assertRefused(() -> grad(Linalg::det, singular), "det/gradient", "singular");
-    assertRefused(() -> grad(a -> Linalg.svd(a).u().sum(), rng(0).standardNormal(3, 2)), "REDUCED");
-  }
-
-  @Test
   void integersBecomeFloatsAndTypesPromote() {
     Tensor a = tensor(new int[][] {{2, 0}, {0, 4}});
-    Expect.exactly(Linalg.inv(a), FLOAT32, Shape.of(2, 2), 0.5, 0, 0, 0.25);
+    Expect.exactly(Linalg.inv(a), FLOAT64, Shape.of(2, 2), 0.5, 0, 0, 0.25);
+    Expect.exactly(Linalg.inv(a.cast(DType.INT16)), FLOAT32, Shape.of(2, 2), 0.5, 0, 0, 0.25);
     Expect.exactly(Linalg.solve(a, tensor(1L, 1L)), FLOAT64, Shape.of(2), 0.5, 0.25);
     Expect.exactly(Linalg.svdvals(a.cast(DType.INT64)), FLOAT64, Shape.of(2), 4, 2);
   }

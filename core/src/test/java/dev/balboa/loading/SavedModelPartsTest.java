@@ -99,6 +99,28 @@ class SavedModelPartsTest {
         .withMessageContainingAll(part, "partitioned variable \"embedding/table\"");
   }
 
+  @Test
+  void aSaverThatReshapesIsFollowed() throws IOException {
+    Script g = new Script();
+    String weights = g.variable(false, tensor(1f, 2f));
+    String prefix = g.texts(Shape.scalar(), folder + "/variables/variables");
+    String names = g.texts(Shape.of(1), "weights");
+    String whole = g.texts(Shape.of(1), "");
+    g.run(g.op("SaveV2", prefix, names, whole, List.of(g.constant(tensor(4f, 5f).reshape(2, 1)))));
+    String saved =
+        g.op("RestoreV2", prefix, names, whole, attr("dtypes", List.of(DataType.DT_FLOAT)));
+    String reshaped = g.op("Reshape", saved, g.constant(tensor(2).reshape(1)));
+    g.named("restore", "NoOp", "^" + g.op("Assign", weights, reshaped));
+    String products = g.op("Mul", g.placeholder("x", FLOAT32), weights);
+    g.named("y", "Sum", products, g.constant(tensor(0)));
+    try (TfGraph theirs = new TfGraph(g.build())) {
+      g.targets().forEach(theirs::target);
+    }
+    write(g, "saver_def { restore_op_name: 'restore' }" + signature("serve", "y"));
+
+    assertThat(serve(GraphFiles.read(folder), "serve")).isEqualTo(27);
+  }
+
   private static String signature(String name, String output) {
     return """
     signature_def { key: '%s' value {

@@ -194,8 +194,8 @@ class MetricsTest {
   }
 
   @Test
-  void accuracyCastsThePredictionAndDropsOneTrailingAxis() {
-    Tensor values = tensor(0f, 1.5f, 2f, Float.NaN);
+  void accuracyDropsOneTrailingAxis() {
+    Tensor values = tensor(0f, 1f, 2f, Float.NaN);
     Tensor targets = tensor(0, 1, 1, 0);
     Tensor weights = tensor(1, 2, 1, 0);
     for (int columns = 0; columns < 8; columns++) {

@@ -16,6 +16,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
@@ -81,13 +82,36 @@ class OptimizerTest {
   }
 
   @Test
+  void halvesMoveByStepsThatTheirTypeWouldRoundAway() {
+    for (DType type : List.of(FLOAT16, DType.BFLOAT16)) {
+      for (Optimizer optimizer : List.of(Sgd.of(0x1p-13), Adam.of(0x1p-13))) {
+        OptimizerState<Tensor> state = optimizer.init(ones(type, 1));
+        for (int step = 0; step < 128; step++) {
+          state = optimizer.update(state, ones(type, 1));
+        }
+        Expect.exactly(state.params(), type, Shape.of(1), 1 - 0x1p-6);
+      }
+    }
+  }
+
+  @Test
+  void aHalfThatTheUserReplacesCountsOverItsCopy() {
+    Optimizer sgd = Sgd.of(0.25);
+    OptimizerState<Tensor> state = sgd.init(ones(FLOAT16, 2));
+    Tensor pruned = state.params().at("0").set(0);
+    state =
+        sgd.update(new OptimizerState<>(pruned, state.step(), state.moments()), ones(FLOAT16, 2));
+    Expect.exactly(state.params(), FLOAT16, Shape.of(2), -0.25, 0.75);
+  }
+
+  @Test
   void halvesKeepTheirMomentsInFloat32() {
     Optimizer adam = Adam.of(0.25);
     // In float16 both this gradient's square and epsilon would be 0.
     OptimizerState<Tensor> state =
         adam.update(adam.init(ones(FLOAT16, 1)), tensor(1e-4f).cast(FLOAT16).reshape(1));
     Expect.exactly(state.params(), FLOAT16, Shape.of(1), 0.75);
-    assertThat(state.moments().values()).hasSize(2).allMatch(moment -> moment.dtype() == FLOAT32);
+    assertThat(state.moments().values()).hasSize(3).allMatch(moment -> moment.dtype() == FLOAT32);
   }
 
   @Test

@@ -34,7 +34,7 @@ record Case(String name, Tensor input, UnaryOperator<Tensor> call, double... exp
         trace(
             x -> call.apply(x.cast(input.dtype())).cast(FLOAT64),
             placeholder("x", FLOAT64, input.shape()));
-    Values result = Tf.run(traced, List.of(Values.of(input))).getFirst();
+    Values result = Tf.run(traced, List.of(Values.of(input.cast(FLOAT64)))).getFirst();
     check("exported", result.toTensor(call.apply(input).dtype()));
   }
 

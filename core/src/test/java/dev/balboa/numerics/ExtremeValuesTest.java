@@ -21,6 +21,7 @@ import dev.balboa.nn.Activations;
 import dev.balboa.nn.BatchStats;
 import dev.balboa.nn.Gradients;
 import dev.balboa.nn.Losses;
+import dev.balboa.nn.Nn;
 import dev.balboa.nn.Norms;
 import dev.balboa.testing.Expect;
 import java.util.List;
@@ -41,6 +42,8 @@ class ExtremeValuesTest {
             ofLarge(FLOAT16, 0x1p12),
             ofLarge(FLOAT32, 0x1p100),
             ofLarge(FLOAT64, 0x1p900),
+            ofLargest(FLOAT32),
+            ofLargest(FLOAT64),
             ofLargeMean())
         .flatMap(List::stream);
   }
@@ -93,6 +96,39 @@ class ExtremeValuesTest {
             1,
             -1),
         new Case("softplus's gradient", x, a -> grad(p -> Activations.softplus(p).sum(), a), 1, 0));
+  }
+
+  /** Here even a sum or a difference of two elements overflows. */
+  private static List<Case> ofLargest(DType type) {
+    double top = type.finfo().max();
+    double root = Math.sqrt(top);
+    Tensor same = tensor(top).cast(type).broadcastTo(4).copy();
+    Tensor apart = tensor(top, -top, -top, -top).cast(type);
+    Tensor lone = tensor(1.5 * root, 0, 0, 0).cast(type);
+    Tensor one = ones(type, 4);
+    Tensor zero = zeros(type, 4);
+    BatchStats stats = new BatchStats(zeros(1), ones(1));
+    double[] standard = {Math.sqrt(3), -1 / Math.sqrt(3), -1 / Math.sqrt(3), -1 / Math.sqrt(3)};
+    return List.of(
+        new Case("cov", lone, a -> cov(a), 0.5625 * top),
+        new Case("avgPool1d", same, a -> Nn.avgPool1d(a.reshape(1, 4, 1), 2), top, top),
+        new Case("globalAvgPool", same, a -> Nn.globalAvgPool(a.reshape(1, 2, 2, 1)), top),
+        new Case("nanMean", same, Tensor::nanMean, top),
+        new Case("nanVar", same, Tensor::nanVar, 0),
+        new Case("nanStd", apart, Tensor::nanStd, Math.sqrt(0.75) * top),
+        new Case("std", apart, Tensor::std, Math.sqrt(0.75) * top),
+        new Case("layerNorm", apart, a -> Norms.layerNorm(a, one, zero), standard),
+        new Case(
+            "batchNormTraining",
+            apart,
+            a ->
+                Norms.batchNormTraining(a.expandDims(1), one.get(":1"), zero.get(":1"), stats)
+                    .output(),
+            standard),
+        new Case("meanSquaredError", lone, a -> Losses.meanSquaredError(a, zero), 0.5625 * top),
+        new Case("meanAbsoluteError", apart, a -> Losses.meanAbsoluteError(a, same.neg()), top / 2),
+        new Case("huber", apart, a -> Losses.huber(a, same.neg(), 1), top / 2),
+        new Case("clipByGlobalNorm", apart, a -> Gradients.clipByGlobalNorm(a, 2), 1, -1, -1, -1));
   }
 
   /** The mean of these neighbouring floats is none, so rounding it would double the variance. */

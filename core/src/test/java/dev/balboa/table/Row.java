@@ -28,7 +28,7 @@ import org.tensorflow.Operand;
 final class Row {
   /** The usual type rule of ops that need a float. */
   static final UnaryOperator<DType> FLOAT =
-      type -> type.isFloating() ? type : type.byteSize() == 8 ? DType.FLOAT64 : DType.FLOAT32;
+      type -> type.isFloating() ? type : type.byteSize() >= 4 ? DType.FLOAT64 : DType.FLOAT32;
 
   /** The type rule of sums and products. */
   static final UnaryOperator<DType> TOTAL =

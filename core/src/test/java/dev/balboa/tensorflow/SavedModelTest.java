@@ -111,6 +111,43 @@ class SavedModelTest {
     }
   }
 
+  @Test
+  void writingOverItKeepsOtherFiles() throws IOException {
+    Graph graph = trace(Tensor::neg, placeholder("x", FLOAT64, -1)).graph();
+    GraphFiles.writeSavedModel(graph, folder);
+    Path labels = Files.writeString(folder.resolve("labels.txt"), "cat");
+    Path extra = Files.createDirectory(folder.resolve("assets.extra")).resolve("warmup");
+    Files.writeString(extra, "requests");
+
+    GraphFiles.writeSavedModel(trace(Tensor::abs, placeholder("x", FLOAT64, -1)).graph(), folder);
+
+    assertThat(labels).hasContent("cat");
+    assertThat(extra).hasContent("requests");
+    try (SavedModelBundle served = load()) {
+      assertThat(call(served, 2)).containsExactly(2);
+    }
+  }
+
+  @Test
+  void withoutItsCheckpointItSaysSo() throws IOException {
+    Variable weight = variable("weight", tensor(2.0));
+    GraphFiles.writeSavedModel(
+        trace((Tensor x) -> x.mul(weight.value()), placeholder("x", FLOAT64, -1)).graph(), folder);
+
+    assertCannotServe(
+        GraphFiles.read(Files.readAllBytes(folder.resolve("saved_model.pb"))),
+        "not its checkpoint");
+    Files.delete(folder.resolve("variables/variables.index"));
+    assertCannotServe(GraphFiles.read(folder), "variables.index is missing");
+  }
+
+  private static void assertCannotServe(Graph graph, String cause) {
+    assertThatIllegalStateException()
+        .isThrownBy(() -> graph.signature("serving_default").apply(Map.of("x", tensor(1.0, 2.0))))
+        .withMessageContainingAll("weight", cause)
+        .withMessageNotContaining("initialiser");
+  }
+
   private SavedModelBundle load() {
     return SavedModelBundle.load(folder.toString(), "serve");
   }

@@ -10,25 +10,24 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
-/** Holds the public API to the listing in api.txt. */
+/** Keeps api.txt in step with the public API, so that a review sees every change to it. */
 class ApiTest {
-  private static final Path PROMISED = Path.of("../api.txt");
+  private static final Path LISTED = Path.of("../api.txt");
   private static final Path PRESENT = Path.of("target/api.txt");
 
   @Test
-  void nothingListedIsRemovedOrChanged() throws Exception {
-    assertThat(missingFrom(Listing.lines(), Files.readAllLines(PROMISED)))
-        .as("Released programs rely on these. Put them back, and add the new form beside them")
-        .isEmpty();
-  }
-
-  @Test
-  void everythingPublicIsListed() throws Exception {
+  void theListingIsUpToDate() throws Exception {
     List<String> present = Listing.lines();
     Files.createDirectories(PRESENT.getParent());
     Files.write(PRESENT, present);
-    assertThat(missingFrom(Files.readAllLines(PROMISED), present))
-        .as("These would be permanent. Hide them, or copy examples/%s to api.txt", PRESENT)
+    List<String> listed = Files.readAllLines(LISTED);
+    assertThat(missingFrom(present, listed))
+        .as(
+            "If the manual showed these, give the upgrade step in CHANGELOG.md. Then copy examples/%s to api.txt",
+            PRESENT)
+        .isEmpty();
+    assertThat(missingFrom(listed, present))
+        .as("Hide these, or copy examples/%s to api.txt", PRESENT)
         .isEmpty();
   }
 

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.balboa.Tensor;
 import dev.balboa.cli.Main;
-import dev.balboa.examples.Examples;
 import dev.balboa.plot.Plot;
 import dev.balboa.plot.Plots;
 import dev.balboa.shell.Timing;
@@ -29,7 +28,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
-/** Describes the public API in lines, each of which is one promise that additions leave true. */
+/** Describes the public API in lines, each of which is one fact that additions leave true. */
 final class Listing {
   /** What the shell offers beyond core. */
   private static final List<Class<?>> IN_SHELL = List.of(Plot.class, Plots.class, Timing.class);
@@ -41,9 +40,7 @@ final class Listing {
   static List<String> lines() throws Exception {
     List<String> lines = new ArrayList<>();
     types().forEach(type -> lines.addAll(describe(type)));
-    for (Class<?> command : List.of(Main.class, Examples.class)) {
-      new CommandLine(command).getSubcommands().values().forEach(c -> lines.addAll(describe(c)));
-    }
+    new CommandLine(Main.class).getSubcommands().values().forEach(c -> lines.addAll(describe(c)));
     return lines;
   }
 

@@ -1,6 +1,7 @@
 package dev.balboa.ffi;
 
 import static java.lang.invoke.MethodType.methodType;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

@@ -63,7 +63,8 @@ final class Loader {
     }
     Source cached = new Bundled(() -> openBundle(Bundle.find(), PrivateFolder.inUserCache()));
     // A home folder may be missing, read-only or mounted noexec.
-    Source temporary = new Bundled(() -> openBundle(Bundle.find(), PrivateFolder.inTemporaryFolder()));
+    Source temporary =
+        new Bundled(() -> openBundle(Bundle.find(), PrivateFolder.inTemporaryFolder()));
     // Only Linux has a safe place to look for the system's: Windows tries the working folder.
     return switch (OperatingSystem.CURRENT) {
       case LINUX -> List.of(cached, temporary, () -> SharedLibrary.open(NAME));

@@ -1,6 +1,5 @@
 package dev.balboa.ffi;
 
-import org.jspecify.annotations.Nullable;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.lang.foreign.FunctionDescriptor;
@@ -10,6 +9,7 @@ import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps oneDNN on the calling thread. oneDNN asks OpenMP how many threads to use, both when it

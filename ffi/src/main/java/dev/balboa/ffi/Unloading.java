@@ -55,7 +55,9 @@ public final class Unloading {
     LEFTOVERS.put(address, new Object[] {unscoped, address, bytes});
   }
 
-  /** Takes back {@link #releaseLater}. Call it before freeing, after which the address may recur. */
+  /**
+   * Takes back {@link #releaseLater}. Call it before freeing, after which the address may recur.
+   */
   static void forget(long address) {
     LEFTOVERS.remove(address);
   }

@@ -184,6 +184,22 @@ class LoaderTest {
   }
 
   @Test
+  void turnsOffThePrimitiveCacheOfItsOwnCopyAlone() throws Exception {
+    fill(userCache());
+    assertThat(run("-Dprobe.cache=" + unpacked.getFileName())).contains("cache: 0\n");
+    assertThat(run("-Dprobe.cache=" + unpacked.getFileName(), "-Dbalboa.onednn.path=" + unpacked))
+        .contains("cache: 1024\n");
+  }
+
+  @Test
+  void refusesTheBundleOnAnOldMacOs() throws IOException {
+    Loader.checkMacOsVersion("15.0");
+    Loader.checkMacOsVersion("26");
+    assertThatThrownBy(() -> Loader.checkMacOsVersion("14.7.1"))
+        .hasMessageContainingAll("macOS 15", "14.7.1");
+  }
+
+  @Test
   void saysWhyALibraryFailed() throws Exception {
     Path file = temporary.resolve("libdnnl.so.3");
     assertThatThrownBy(() -> SharedLibrary.open(file)).hasMessage(file + " is not a file");

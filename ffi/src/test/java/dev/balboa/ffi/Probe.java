@@ -1,9 +1,15 @@
 package dev.balboa.ffi;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import dev.balboa.ffi.Convolution.Pass;
 import dev.balboa.ffi.Pooling.Kind;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,18 +20,33 @@ import java.util.function.LongUnaryOperator;
 final class Probe {
   private Probe() {}
 
-  public static void main(String[] args) throws Exception {
+  public static void main(String[] args) throws Throwable {
     String cores = allowedCores();
     Thread.currentThread().interrupt();
     System.out.println(OneDnn.describe());
     if (!Thread.interrupted()) {
       throw new AssertionError("loading cleared the interrupt");
     }
+    if (System.getProperty("probe.cache") != null) {
+      System.out.println("cache: " + cacheCapacity(System.getProperty("probe.cache")));
+    }
     if (Boolean.getBoolean("probe.work")) {
       reportThreads();
       work();
       System.out.println("cores kept: " + allowedCores().equals(cores));
     }
+  }
+
+  /** Asks the library of some name, which is already open. */
+  @SuppressWarnings("restricted")
+  private static int cacheCapacity(String library) throws Throwable {
+    MemorySegment getter =
+        SharedLibrary.open(library).findOrThrow("dnnl_get_primitive_cache_capacity");
+    MemorySegment capacity = Arena.ofAuto().allocate(JAVA_INT);
+    Linker.nativeLinker()
+        .downcallHandle(getter, FunctionDescriptor.ofVoid(ADDRESS))
+        .invokeExact(capacity);
+    return capacity.get(JAVA_INT, 0);
   }
 
   private static String allowedCores() throws IOException {

@@ -91,8 +91,7 @@ final class BackwardPass {
     return position < 0 ? null : steps.get(position);
   }
 
-  private void applyRule(
-      Step step, @Nullable Tensor[] upstream, boolean isExclusive) {
+  private void applyRule(Step step, @Nullable Tensor[] upstream, boolean isExclusive) {
     boolean[] wanted = new boolean[step.inputs().length];
     for (int i = 0; i < wanted.length; i++) {
       wanted[i] = step.inputSlots()[i] != Tape.CONSTANT;
@@ -111,10 +110,7 @@ final class BackwardPass {
 
   /** Hands the inputs' running sums to an op, and returns them with its gradients added. */
   private @Nullable Tensor[] carryOn(
-      Accumulating op,
-      Step step,
-      @Nullable Tensor[] upstream,
-      boolean[] wanted) {
+      Accumulating op, Step step, @Nullable Tensor[] upstream, boolean[] wanted) {
     @Nullable Tensor[] before = new Tensor[wanted.length];
     for (int i = 0; i < wanted.length; i++) {
       int slot = step.inputSlots()[i];

@@ -1,7 +1,5 @@
 package dev.balboa.internal.autodiff;
 
-import java.util.Arrays;
-import dev.balboa.internal.tree.Matching;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.ValueAndPullback;
@@ -15,9 +13,11 @@ import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tree.Structure;
 import dev.balboa.internal.tree.Tree;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -71,8 +71,7 @@ public final class Derivatives {
     Pullback forward = Pullback.of("jvp", flat, inputs, _ -> true);
     Tree result = new Tree(flat.output, forward.results());
     List<Tensor> zeros = result.leaves().stream().map(Creation::zerosView).toList();
-    Pullback transposed =
-        transposed("jvp", forward, inputs, zeros);
+    Pullback transposed = transposed("jvp", forward, inputs, zeros);
     return new ValueAndTangent<>(
         result.with(result.leaves()), result.with(orZeros(transposed.apply(tangents), zeros)));
   }
@@ -143,8 +142,8 @@ public final class Derivatives {
   }
 
   /**
-   * A pullback is linear in its seeds, so its own pullback, at any seeds, multiplies by the Jacobian
-   * itself.
+   * A pullback is linear in its seeds, so its own pullback, at any seeds, multiplies by the
+   * Jacobian itself.
    */
   private static Pullback transposed(
       String op, Pullback pullback, List<Tensor> inputs, List<Tensor> zeros) {
@@ -175,7 +174,8 @@ public final class Derivatives {
   static List<Tensor> leavesLike(String op, String role, Tree expected, @Nullable Object value) {
     String complaint = op + ": " + role + " has another structure";
     List<Tensor> leaves =
-        new ArrayList<>(Matching.BY_KEY.leaves(complaint, expected.structure(), Tree.of(op, value)));
+        new ArrayList<>(
+            Matching.BY_KEY.leaves(complaint, expected.structure(), Tree.of(op, value)));
     List<String> paths = expected.structure().paths();
     for (int i = 0; i < leaves.size(); i++) {
       Spec spec = Spec.of(expected.leaves().get(i));

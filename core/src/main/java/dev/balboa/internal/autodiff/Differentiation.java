@@ -1,10 +1,10 @@
 package dev.balboa.internal.autodiff;
 
-import dev.balboa.Variable;
 import dev.balboa.Balboa;
 import dev.balboa.GradWithAux;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
+import dev.balboa.Variable;
 import dev.balboa.WithAux;
 import dev.balboa.internal.autodiff.Tape.Followed;
 import dev.balboa.internal.storage.Relay;

@@ -1,13 +1,13 @@
 package dev.balboa.internal.autodiff;
 
-import dev.balboa.internal.tensor.Tracer;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.ops.PartialRead;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.PartialRead;
 import dev.balboa.internal.ops.Subscript;
 import dev.balboa.internal.ops.SumOfViews;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Tracer;
 import dev.balboa.internal.tensor.Types;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The gradient of one tensor, as the shares of its uses arrive. */
 final class GradientSum {
-  /** Up to so many small views are added to a recorded sum one by one, which a plan does in place. */
+  /**
+   * Up to so many small views are added to a recorded sum one by one, which a plan does in place.
+   */
   private static final int FEW_VIEWS = 16;
 
   private final DType type;

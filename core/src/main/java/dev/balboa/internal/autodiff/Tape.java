@@ -1,16 +1,8 @@
 package dev.balboa.internal.autodiff;
 
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Permute;
-import dev.balboa.internal.ops.PartialRead;
-import java.util.Deque;
-import java.util.Collections;
-import java.util.ArrayDeque;
-import java.util.AbstractList;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Subscript;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
@@ -21,7 +13,6 @@ import dev.balboa.internal.tensor.Transform;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

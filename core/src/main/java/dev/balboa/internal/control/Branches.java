@@ -1,6 +1,5 @@
 package dev.balboa.internal.control;
 
-import dev.balboa.internal.tree.Matching;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.context.CondRegion;
@@ -10,6 +9,7 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.trace.BodyRecorder;
 import dev.balboa.internal.trace.Node.Value;
 import dev.balboa.internal.trace.Tracing;
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tree.Structure;
 import dev.balboa.internal.tree.Tree;
 import java.util.List;

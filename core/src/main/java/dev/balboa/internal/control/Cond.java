@@ -1,14 +1,13 @@
 package dev.balboa.internal.control;
 
-import dev.balboa.internal.autodiff.Accumulating;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.autodiff.Accumulating;
 import dev.balboa.internal.autodiff.Pullback;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.trace.Body;
@@ -61,7 +60,11 @@ public record Cond(Body whenTrue, Body whenFalse) implements Accumulating {
   /** The taken branch runs again, so that nothing of it has to be handed out and back in. */
   @Override
   public @Nullable Tensor[] addGradients(
-      @Nullable Tensor[] sums, @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+      @Nullable Tensor[] sums,
+      @Nullable Tensor[] upstream,
+      Tensor[] inputs,
+      Tensor[] results,
+      boolean[] wanted) {
     List<Tensor> operands = Lists.from(List.of(inputs), 1);
     BitSet reached = Influence.of(this).inputsOf(i -> upstream[i] != null);
     IntPredicate isNeeded = i -> wanted[i + 1] && reached.get(i);

@@ -1,9 +1,9 @@
 package dev.balboa.internal.control;
 
-import dev.balboa.internal.autodiff.Accumulating;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.autodiff.Accumulating;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;

@@ -1,9 +1,9 @@
 package dev.balboa.internal.control;
 
-import dev.balboa.internal.tree.Matching;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tree.Tree;
 import java.util.List;
 import java.util.Objects;

@@ -1,7 +1,5 @@
 package dev.balboa.internal.control;
 
-import dev.balboa.internal.tree.Matching;
-import dev.balboa.internal.tensor.Stops;
 import dev.balboa.Balboa;
 import dev.balboa.Index;
 import dev.balboa.InvalidShapeException;
@@ -13,6 +11,8 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Stops;
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tree.Structure;
 import dev.balboa.internal.tree.Tree;
 import java.util.ArrayList;

@@ -1,17 +1,17 @@
 package dev.balboa.internal.files;
 
-import java.nio.file.LinkOption;
-import java.nio.file.FileSystemException;
-import java.nio.file.DirectoryStream;
-import java.util.function.Predicate;
 import dev.balboa.ffi.Renames;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.Comparator;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Replaces a folder so that nobody sees part of the new one, and a failure leaves the old one. */
@@ -66,7 +66,9 @@ public final class AtomicFolders {
     }
   }
 
-  /** Gives a new folder the entries of an old one that are not replaced, and leaves the old whole. */
+  /**
+   * Gives a new folder the entries of an old one that are not replaced, and leaves the old whole.
+   */
   private static void carryOver(Path old, Path fresh, Predicate<Path> isReplaced)
       throws IOException {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(old)) {

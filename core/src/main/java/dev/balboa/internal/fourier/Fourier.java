@@ -11,6 +11,7 @@ import dev.balboa.internal.export.ComplexType;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.ops.Creation;
+import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
@@ -24,7 +25,6 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
 
 /**
  * A transform along the last axis. A complex operand or result is two tensors of one shape. The

@@ -1,8 +1,8 @@
 package dev.balboa.internal.fourier;
 
+import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
 import dev.balboa.kernels.machine.Memory;
 import java.lang.foreign.MemorySegment;
-import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
 
 /**
  * The four transforms, each with its kernel for one line of float64 values. The inverse ones divide

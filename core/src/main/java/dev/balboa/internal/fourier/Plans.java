@@ -1,9 +1,9 @@
 package dev.balboa.internal.fourier;
 
+import dev.balboa.internal.relocated.jlargearrays.ConcurrencyUtils;
+import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.relocated.jtransforms.fft.DoubleFFT_1D;
-import dev.balboa.internal.relocated.jlargearrays.ConcurrencyUtils;
 
 /** JTransforms' tables for the lengths that were used last. Threads may share a plan. */
 final class Plans {

@@ -1,8 +1,8 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.Shape;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Permute;
 import dev.balboa.internal.ops.Reduce;

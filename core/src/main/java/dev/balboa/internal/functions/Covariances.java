@@ -1,11 +1,11 @@
 package dev.balboa.internal.functions;
 
-import dev.balboa.internal.ops.Reducer;
 import dev.balboa.Balboa;
 import dev.balboa.Correction;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.Reducer;
 import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;

@@ -8,7 +8,6 @@ import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.ops.Resolve;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;

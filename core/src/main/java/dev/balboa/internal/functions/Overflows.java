@@ -11,8 +11,8 @@ public final class Overflows {
   private Overflows() {}
 
   /**
-   * Returns a quick result where it is finite, and a careful one elsewhere. Eagerly, the careful one
-   * is computed only if it is needed.
+   * Returns a quick result where it is finite, and a careful one elsewhere. Eagerly, the careful
+   * one is computed only if it is needed.
    */
   public static Tensor orElse(Tensor quick, Supplier<Tensor> careful) {
     Dense values = quick instanceof Tracer tracer ? tracer.underlying() : (Dense) quick;

@@ -152,8 +152,9 @@ public final class Selection {
     if (!own.isInteger() || given.canCast(own)) {
       return cast;
     }
-    String complaint = "a value is out of range for %s. Cast the tensor to a type that holds it";
-    return Require.that(op, cast.eq(values), complaint.formatted(own), cast);
+    String complaint =
+        "a value is out of range for " + own + ". Cast the tensor to a type that holds it";
+    return Require.that(op, cast.eq(values), complaint, cast);
   }
 
   private int spareAxes(List<Index> indices) {

@@ -50,7 +50,8 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
 
   private static boolean isHost(Task task) {
     Op op = task.settledOp();
-    return ((op instanceof Matmul matmul && matmul.gradient() == Matmul.Gradient.NONE) || (op instanceof Convolve convolve && convolve.isForward()))
+    return ((op instanceof Matmul matmul && matmul.gradient() == Matmul.Gradient.NONE)
+            || (op instanceof Convolve convolve && convolve.isForward()))
         && (task.result().dtype() == DType.FLOAT32 || task.result().dtype() == DType.FLOAT64)
         && task.inputs().stream().allMatch(input -> input.shape().numElements() > 0)
         && task.result().shape().numElements() > 0;

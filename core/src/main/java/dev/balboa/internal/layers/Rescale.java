@@ -1,6 +1,7 @@
 package dev.balboa.internal.layers;
 
 import static dev.balboa.internal.ops.ChainRule.times;
+
 import dev.balboa.Tensor;
 import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;

@@ -1,11 +1,10 @@
 package dev.balboa.internal.layers;
 
-import dev.balboa.internal.ops.ScaledDistance;
-import dev.balboa.Balboa;
-import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.keepDims;
+import static dev.balboa.internal.ops.ChainRule.times;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.ffi.LayerNormalization;
@@ -14,6 +13,7 @@ import dev.balboa.internal.batching.Stacks;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.ScaledDistance;
 import dev.balboa.internal.ops.Spread;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
@@ -137,9 +137,7 @@ public record RowNorm(boolean centred, double epsilon) implements Op {
    */
   private Tensor composed(Tensor x, Tensor scale, Tensor offset) {
     Standard standard =
-        centred
-            ? new RowNorm(true, epsilon / 4).standardise(halfDistances(x))
-            : standardise(x);
+        centred ? new RowNorm(true, epsilon / 4).standardise(halfDistances(x)) : standardise(x);
     return standard.rows().mul(scale).add(offset);
   }
 

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Computes the {@link Cofactors} of a finite float64 matrix that is not empty.
  *
- * <p>Each row and column is first brought near 1 by a power of two. The cofactors of that matrix are
- * found as a matrix and a common factor, and all the exponents are put back at the end.
+ * <p>Each row and column is first brought near 1 by a power of two. The cofactors of that matrix
+ * are found as a matrix and a common factor, and all the exponents are put back at the end.
  */
 final class CofactorKernel {
   /** The exponent of a line of zeros. Every cofactor that includes the line then comes out as 0. */
@@ -45,7 +45,9 @@ final class CofactorKernel {
     return exponents;
   }
 
-  /** The determinant times the inverse is accurate however near to singular, since errors cancel. */
+  /**
+   * The determinant times the inverse is accurate however near to singular, since errors cancel.
+   */
   private static @Nullable Scaled byInverse(Workspace work, Block a, Block result) {
     Elimination lu = new Elimination(work, a.transposed().copy(work));
     Scaled determinant = lu.determinant();

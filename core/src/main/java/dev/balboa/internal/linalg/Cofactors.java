@@ -73,7 +73,9 @@ record Cofactors() implements Factorisation {
     return u.matmul(change).matmul(transposed(v)).mul(sign.expandDims(-1).expandDims(-1));
   }
 
-  /** Writes {@code det(U) det(V) U P V^T}, where P has the products of the other singular values. */
+  /**
+   * Writes {@code det(U) det(V) U P V^T}, where P has the products of the other singular values.
+   */
   @Override
   public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
     Port[] svd = new SvdOp(name(), true).exportAll(graph, inputs, results);

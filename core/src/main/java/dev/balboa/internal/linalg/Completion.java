@@ -1,16 +1,17 @@
 package dev.balboa.internal.linalg;
 
-import dev.balboa.internal.ops.Require;
-import java.util.Objects;
-import static dev.balboa.internal.linalg.Matrices.transposed;
 import static dev.balboa.Balboa.stopGradient;
+import static dev.balboa.internal.linalg.Matrices.transposed;
+
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
+import dev.balboa.internal.ops.Require;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.balboa.internal.linalg;
 
-import dev.balboa.internal.ops.ChainRule;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
+import dev.balboa.internal.ops.ChainRule;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,8 @@ record Determinant(boolean logarithm) implements Factorisation {
       return ChainRule.times(weights, new Cofactors().call(a)[0]);
     }
     Solver solver = new GradientSolve(new Solve("slogdet/gradient"));
-    return solver.call(Matrices.transposed(a), ChainRule.product(weights, Matrices.identityLike(a)));
+    return solver.call(
+        Matrices.transposed(a), ChainRule.product(weights, Matrices.identityLike(a)));
   }
 
   @Override

@@ -7,8 +7,8 @@ import dev.balboa.internal.tensor.Spec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A solver whose right side is a gradient. If that is all zeros, the result has not used the matrix,
- * which may then be singular or hold NaN.
+ * A solver whose right side is a gradient. If that is all zeros, the result has not used the
+ * matrix, which may then be singular or hold NaN.
  *
  * @param solver what solves the other systems
  */

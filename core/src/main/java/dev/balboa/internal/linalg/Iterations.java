@@ -1,6 +1,5 @@
 package dev.balboa.internal.linalg;
 
-import org.ejml.dense.row.NormOps_DDRM;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
@@ -9,6 +8,7 @@ import java.util.Comparator;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
+import org.ejml.dense.row.NormOps_DDRM;
 import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +74,8 @@ final class Iterations {
     var eigh = DecompositionFactory_DDRM.eig(n, vectors != null, true);
     double shift = 0;
     if (!eigh.decompose(symmetric(lower, exponent, shift))) {
-      // The library holds each off-diagonal entry against its neighbours on the diagonal. Where many
+      // The library holds each off-diagonal entry against its neighbours on the diagonal. Where
+      // many
       // eigenvalues are 0, those underflow. A shift moves them all away, and no eigenvector.
       shift = 2 * NormOps_DDRM.normF(symmetric(lower, exponent, 0));
       if (!eigh.decompose(symmetric(lower, exponent, shift))) {
@@ -94,7 +95,9 @@ final class Iterations {
     return true;
   }
 
-  /** Returns the whole matrix of a lower triangle, scaled down, and with a shift on its diagonal. */
+  /**
+   * Returns the whole matrix of a lower triangle, scaled down, and with a shift on its diagonal.
+   */
   private static DMatrixRMaj symmetric(Block lower, int exponent, double shift) {
     DMatrixRMaj matrix = scaled(lower, -exponent);
     for (int row = 0; row < matrix.numRows; row++) {

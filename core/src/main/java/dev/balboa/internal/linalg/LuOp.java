@@ -105,8 +105,8 @@ record LuOp() implements Op {
   }
 
   /**
-   * Nothing is divided by the pivot of the last row, so the derivative is the same whatever that is.
-   * The rule does divide by it, and so gets a 1 in place of a 0.
+   * Nothing is divided by the pivot of the last row, so the derivative is the same whatever that
+   * is. The rule does divide by it, and so gets a 1 in place of a 0.
    */
   private static Tensor withLastPivot(Tensor square, Tensor packed) {
     Tensor isLast =

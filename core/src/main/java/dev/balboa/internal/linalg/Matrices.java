@@ -1,7 +1,5 @@
 package dev.balboa.internal.linalg;
 
-import java.util.stream.IntStream;
-import dev.balboa.internal.ops.ChainRule;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.where;
 
@@ -9,12 +7,14 @@ import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.ChainRule;
 import dev.balboa.internal.ops.Creation;
 import dev.balboa.internal.ops.Narrow;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks on stacks of matrices, and the small tensor expressions that several ops share. */
@@ -112,8 +112,8 @@ public final class Matrices {
   }
 
   /**
-   * Returns a stack of gradients with zeros for each matrix whose upstream gradients are all 0. Such
-   * a matrix may hold NaN, which the products in a rule would pass back.
+   * Returns a stack of gradients with zeros for each matrix whose upstream gradients are all 0.
+   * Such a matrix may hold NaN, which the products in a rule would pass back.
    */
   static Tensor ifUsed(Tensor gradient, @Nullable Tensor... upstream) {
     int batchRank = gradient.rank() - 2;
@@ -128,8 +128,8 @@ public final class Matrices {
   }
 
   /**
-   * Returns {@code x_ij / (values_j - values_i)} off the diagonal, and 0 on it. An {@code x_ij} of 0
-   * gives 0, so a vector's gradient is not spoilt by other values that repeat.
+   * Returns {@code x_ij / (values_j - values_i)} off the diagonal, and 0 on it. An {@code x_ij} of
+   * 0 gives 0, so a vector's gradient is not spoilt by other values that repeat.
    */
   static Tensor overGaps(Tensor x, Tensor values) {
     Tensor diagonal = onDiagonal(x);

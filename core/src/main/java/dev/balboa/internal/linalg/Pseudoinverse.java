@@ -42,9 +42,10 @@ record Pseudoinverse() implements SimpleOp {
     }
     Shape shape = inputs[0].shape();
     // The intermediate squares take the shorter side.
-    Tensor gradient = shape.size(-2) >= 0 && shape.size(-2) < shape.size(-1)
-        ? transposed(ofTall(transposed(upstream), transposed(inputs[0]), transposed(p)))
-        : ofTall(upstream, inputs[0], p);
+    Tensor gradient =
+        shape.size(-2) >= 0 && shape.size(-2) < shape.size(-1)
+            ? transposed(ofTall(transposed(upstream), transposed(inputs[0]), transposed(p)))
+            : ofTall(upstream, inputs[0], p);
     return Matrices.ifUsed(gradient, upstream);
   }
 

@@ -7,7 +7,8 @@ import dev.balboa.Tensor;
 import java.util.OptionalDouble;
 
 /**
- * How large a singular value must be not to count as noise, for an SVD that was computed in float64.
+ * How large a singular value must be not to count as noise, for an SVD that was computed in
+ * float64.
  *
  * <p>The SVD's own error grows with the longer side. The rounding of float32 entries does not, so a
  * tolerance that grew for that too would drop real columns from a long table.

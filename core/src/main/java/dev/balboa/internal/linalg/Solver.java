@@ -1,10 +1,10 @@
 package dev.balboa.internal.linalg;
 
-import dev.balboa.internal.ops.Matmul;
 import static dev.balboa.internal.linalg.Matrices.transposed;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.batching.Stacks;
+import dev.balboa.internal.ops.Matmul;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
@@ -56,9 +56,11 @@ interface Solver extends Op {
   default @Nullable Tensor[] gradients(
       @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
     Solver solver = this instanceof GradientSolve ? this : new GradientSolve(this);
-    Tensor forB = solver.forTranspose().call(transposed(inputs[0]), Objects.requireNonNull(upstream[0]));
+    Tensor forB =
+        solver.forTranspose().call(transposed(inputs[0]), Objects.requireNonNull(upstream[0]));
     @Nullable Tensor[] gradients = new Tensor[2];
-    gradients[0] = wanted[0] ? partRead(Matmul.GRADIENT_TIMES.call(forB.neg(), transposed(results[0]))) : null;
+    gradients[0] =
+        wanted[0] ? partRead(Matmul.GRADIENT_TIMES.call(forB.neg(), transposed(results[0]))) : null;
     gradients[1] = forB;
     return gradients;
   }

@@ -1,6 +1,5 @@
 package dev.balboa.internal.linalg;
 
-import dev.balboa.internal.ops.ChainRule;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.internal.linalg.Matrices.transposed;
 
@@ -8,6 +7,7 @@ import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
+import dev.balboa.internal.ops.ChainRule;
 import dev.balboa.internal.tensor.Spec;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +66,8 @@ record SvdOp(String name, boolean vectors) implements Factorisation {
     Tensor row = s.expandDims(-2);
     // The difference of squares is taken as two factors, neither of which overflows.
     Tensor sums = where(Matrices.onDiagonal(inner), 1, row.add(s.expandDims(-1)));
-    Tensor within = ChainRule.times(Matrices.overGaps(inner.sub(transposed(inner)), s), row.div(sums));
+    Tensor within =
+        ChainRule.times(Matrices.overGaps(inner.sub(transposed(inner)), s), row.div(sums));
     Tensor gradient = u.matmul(within);
     long rows = u.shape().size(-2);
     if (rows < 0 || rows != u.shape().size(-1)) {

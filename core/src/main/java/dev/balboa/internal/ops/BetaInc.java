@@ -58,7 +58,8 @@ public final class BetaInc extends Pointwise {
     Tensor logPowers =
         SpecialOps.timesLog(a.sub(1), inputs[2])
             .add(SpecialOps.timesLog(b.sub(1), Balboa.sub(1, inputs[2])));
-    return ChainRule.times(upstream, logPowers.add(a.add(b).lgamma()).sub(a.lgamma()).sub(b.lgamma()).exp());
+    return ChainRule.times(
+        upstream, logPowers.add(a.add(b).lgamma()).sub(a.lgamma()).sub(b.lgamma()).exp());
   }
 
   /** TensorFlow's op broadcasts only scalars, so each operand is first added to zeros. */

@@ -63,7 +63,9 @@ public final class Binary extends Pointwise {
                 x -> formula.apply(x.get(0), x.get(1))));
   }
 
-  /** Marks a new op as one whose result can be far smaller than its operands, as a difference can. */
+  /**
+   * Marks a new op as one whose result can be far smaller than its operands, as a difference can.
+   */
   Binary cancelling() {
     cancels = true;
     return this;
@@ -88,7 +90,9 @@ public final class Binary extends Pointwise {
     return Cast.to(typing.resultType(type), call(Cast.to(wide, a), Cast.to(wide, b)));
   }
 
-  /** An integer that meets a float takes that type only once the result is known, where it shows. */
+  /**
+   * An integer that meets a float takes that type only once the result is known, where it shows.
+   */
   private DType computedIn(DType type, DType a, DType b) {
     DType exact = Types.promote(type, Types.promoteExactly(a, b));
     boolean needsEveryDigit = typing == Typing.TEST || cancels;

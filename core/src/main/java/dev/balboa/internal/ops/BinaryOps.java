@@ -1,9 +1,9 @@
 package dev.balboa.internal.ops;
 
-import static dev.balboa.internal.ops.ChainRule.product;
-import static dev.balboa.internal.ops.ChainRule.over;
-import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.where;
+import static dev.balboa.internal.ops.ChainRule.over;
+import static dev.balboa.internal.ops.ChainRule.product;
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.internal.ops.Typing.ANY;
 import static dev.balboa.internal.ops.Typing.FLOATING;
 import static dev.balboa.internal.ops.Typing.NUMERIC;
@@ -17,12 +17,19 @@ import dev.balboa.kernels.formula.Expr;
 public final class BinaryOps {
   /** The sum. */
   public static final Binary ADD =
-      new Binary("add", ANY, Expr::add, (g, _, _, _) -> g, (g, _, _, _) -> g, wrapping("AddV2")).cancelling();
+      new Binary("add", ANY, Expr::add, (g, _, _, _) -> g, (g, _, _, _) -> g, wrapping("AddV2"))
+          .cancelling();
 
   /** The difference. */
   public static final Binary SUB =
       new Binary(
-          "sub", NUMERIC, Expr::sub, (g, _, _, _) -> g, (g, _, _, _) -> g.neg(), wrapping("Sub")).cancelling();
+              "sub",
+              NUMERIC,
+              Expr::sub,
+              (g, _, _, _) -> g,
+              (g, _, _, _) -> g.neg(),
+              wrapping("Sub"))
+          .cancelling();
 
   /** The product. */
   public static final Binary MUL =
@@ -47,32 +54,35 @@ public final class BinaryOps {
   /** The quotient, rounded down. */
   public static final Binary FLOOR_DIVIDE =
       new Binary(
-          "floorDivide",
-          NUMERIC,
-          FloorDivision::quotient,
-          Gradient.NONE,
-          Gradient.NONE,
-          FloorDivision::writeQuotient).cancelling();
+              "floorDivide",
+              NUMERIC,
+              FloorDivision::quotient,
+              Gradient.NONE,
+              Gradient.NONE,
+              FloorDivision::writeQuotient)
+          .cancelling();
 
   /** What the floor quotient leaves, which has the divisor's sign. */
   public static final Binary REMAINDER =
       new Binary(
-          "remainder",
-          NUMERIC,
-          FloorDivision::remainder,
-          (g, _, _, _) -> g,
-          (g, a, b, _) -> times(g, a.floorDivide(b)).neg(),
-          FloorDivision::writeRemainder).cancelling();
+              "remainder",
+              NUMERIC,
+              FloorDivision::remainder,
+              (g, _, _, _) -> g,
+              (g, a, b, _) -> times(g, a.floorDivide(b)).neg(),
+              FloorDivision::writeRemainder)
+          .cancelling();
 
   /** What the quotient leaves when it is rounded towards zero, which has the dividend's sign. */
   public static final Binary FMOD =
       new Binary(
-          "fmod",
-          NUMERIC,
-          FloorDivision::truncatedRemainder,
-          (g, _, _, _) -> g,
-          (g, a, b, y) -> times(g, a.sub(y).div(b).round()).neg(),
-          FloorDivision::writeTruncatedRemainder).cancelling();
+              "fmod",
+              NUMERIC,
+              FloorDivision::truncatedRemainder,
+              (g, _, _, _) -> g,
+              (g, a, b, y) -> times(g, a.sub(y).div(b).round()).neg(),
+              FloorDivision::writeTruncatedRemainder)
+          .cancelling();
 
   /** The larger of two. */
   public static final Binary MAXIMUM =

@@ -67,8 +67,8 @@ public final class ChainRule {
   }
 
   /**
-   * Returns a gradient times a factor. A factor of 0, such as a mask's, leaves the other one unused,
-   * and so cancels an infinite gradient too.
+   * Returns a gradient times a factor. A factor of 0, such as a mask's, leaves the other one
+   * unused, and so cancels an infinite gradient too.
    */
   public static Tensor product(Tensor gradient, Tensor factor) {
     return isOrdinary(factor) ? gradient.mul(factor) : PRODUCT.apply(gradient, factor);

@@ -88,7 +88,8 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
     if (!multiplies) {
       return call(upstream.flip(axis)).flip(axis);
     }
-    return ChainRule.times(new Recurrence(axis).backwards(inputs[0], upstream), shifted(result, axis, 1));
+    return ChainRule.times(
+        new Recurrence(axis).backwards(inputs[0], upstream), shifted(result, axis, 1));
   }
 
   @Override

@@ -122,7 +122,8 @@ public record FullConvolution(boolean ofGradient) implements SimpleOp {
   public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
     Tensor other = inputs[1 - input];
     Size start = Size.of(other, 0).minus(Size.of(1)).minus(Size.of(inputs[2]));
-    return new FullConvolution(true).call(upstream, other.flip(0), start.tensor(), Size.of(inputs[input], 0).tensor());
+    return new FullConvolution(true)
+        .call(upstream, other.flip(0), start.tensor(), Size.of(inputs[input], 0).tensor());
   }
 
   @Override

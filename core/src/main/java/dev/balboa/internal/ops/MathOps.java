@@ -1,10 +1,10 @@
 package dev.balboa.internal.ops;
 
-import static dev.balboa.internal.ops.ChainRule.product;
-import static dev.balboa.internal.ops.ChainRule.over;
-import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.where;
+import static dev.balboa.internal.ops.ChainRule.over;
+import static dev.balboa.internal.ops.ChainRule.product;
+import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.internal.ops.Typing.ANY;
 import static dev.balboa.internal.ops.Typing.FLOATING;
 import static dev.balboa.internal.ops.Typing.NUMERIC;
@@ -37,7 +37,10 @@ public final class MathOps {
   /** One over the element. */
   public static final Unary RECIPROCAL =
       floating(
-          "reciprocal", x -> x.like(1).div(x), (g, _, y) -> times(g, y.square()).neg(), "Reciprocal");
+          "reciprocal",
+          x -> x.like(1).div(x),
+          (g, _, y) -> times(g, y.square()).neg(),
+          "Reciprocal");
 
   /** The exponential, less 1. */
   public static final Unary EXPM1 =
@@ -77,10 +80,12 @@ public final class MathOps {
       scalar("atan", Math::atan, (g, x, _) -> over(g, x.square().add(1)), "Atan");
 
   /** The hyperbolic sine. */
-  public static final Unary SINH = scalar("sinh", Math::sinh, (g, x, _) -> times(g, x.cosh()), "Sinh");
+  public static final Unary SINH =
+      scalar("sinh", Math::sinh, (g, x, _) -> times(g, x.cosh()), "Sinh");
 
   /** The hyperbolic cosine. */
-  public static final Unary COSH = scalar("cosh", Math::cosh, (g, x, _) -> times(g, x.sinh()), "Cosh");
+  public static final Unary COSH =
+      scalar("cosh", Math::cosh, (g, x, _) -> times(g, x.sinh()), "Cosh");
 
   /** The inverse hyperbolic sine. */
   public static final Unary ASINH =
@@ -161,7 +166,8 @@ public final class MathOps {
           "pow",
           NUMERIC,
           MathOps::power,
-          (g, a, b, _) -> times(product(g, b), where(a.eq(0).logicalAnd(b.eq(0)), 1, a).pow(b.sub(1))),
+          (g, a, b, _) ->
+              times(product(g, b), where(a.eq(0).logicalAnd(b.eq(0)), 1, a).pow(b.sub(1))),
           (g, a, _, y) -> times(product(g, y), where(a.eq(0), 1, a).log()),
           MathNodes::pow);
 

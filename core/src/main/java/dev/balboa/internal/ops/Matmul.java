@@ -183,7 +183,9 @@ public record Matmul(Gradient gradient) implements SimpleOp, Epilogue.Host {
     }
     if (!inputs[0].hasRows() && a.rank() == 2) {
       return Mapped.rows(
-          new Matmul(gradient.transposed()).timesMatrix(b.swapAxes(-1, -2), a.transpose()).swapAxes(-1, -2));
+          new Matmul(gradient.transposed())
+              .timesMatrix(b.swapAxes(-1, -2), a.transpose())
+              .swapAxes(-1, -2));
     }
     return Mapped.rows(call(Stacks.aligned(inputs)));
   }

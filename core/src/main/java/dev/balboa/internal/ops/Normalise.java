@@ -1,7 +1,7 @@
 package dev.balboa.internal.ops;
 
-import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.Balboa.keepDims;
+import static dev.balboa.internal.ops.ChainRule.times;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;

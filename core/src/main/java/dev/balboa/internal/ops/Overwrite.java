@@ -1,19 +1,18 @@
 package dev.balboa.internal.ops;
 
-import java.util.stream.Stream;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Operand;
 import java.util.Arrays;
+import java.util.stream.Stream;
 
 /**
  * A copy of the first input with the second in the places of a view, whose shape it has. Further

@@ -1,11 +1,11 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.internal.tensor.Spec;
-import dev.balboa.Tensor;
-import java.util.Arrays;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Spec;
+import java.util.Arrays;
 
 /**
  * An op whose result is its first input with some elements changed. A plan that owns that input

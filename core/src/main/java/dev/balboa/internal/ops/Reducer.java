@@ -54,7 +54,11 @@ public final class Reducer {
 
   /** The product. */
   public static final Reducer PRODUCT =
-      new Reducer("Prod", Expr::mul, _ -> 1, (g, x, _, axes) -> ChainRule.times(g, productOfOthers(x, axes)));
+      new Reducer(
+          "Prod",
+          Expr::mul,
+          _ -> 1,
+          (g, x, _, axes) -> ChainRule.times(g, productOfOthers(x, axes)));
 
   /** The smallest element. */
   public static final Reducer MIN =

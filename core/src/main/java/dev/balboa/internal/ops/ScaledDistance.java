@@ -1,6 +1,5 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.kernels.formula.Expr;
 import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.DType;
@@ -11,6 +10,7 @@ import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Lane;
 import java.util.List;
 
@@ -70,6 +70,7 @@ public final class ScaledDistance extends Pointwise {
 
   @Override
   Port write(GraphWriter graph, Port[] inputs) {
-    return graph.op("MulNoNan", graph.op("Sub", graph.cast(inputs[2], FLOAT64), inputs[0]), inputs[1]);
+    return graph.op(
+        "MulNoNan", graph.op("Sub", graph.cast(inputs[2], FLOAT64), inputs[0]), inputs[1]);
   }
 }

@@ -1,8 +1,8 @@
 package dev.balboa.internal.ops;
 
-import dev.balboa.Balboa;
 import static dev.balboa.Balboa.where;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;

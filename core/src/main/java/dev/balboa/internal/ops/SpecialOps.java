@@ -1,6 +1,5 @@
 package dev.balboa.internal.ops;
 
-import static dev.balboa.internal.ops.ChainRule.over;
 import static dev.balboa.internal.ops.ChainRule.times;
 import static dev.balboa.internal.ops.Typing.FLOATING;
 

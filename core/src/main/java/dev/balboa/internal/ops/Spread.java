@@ -97,7 +97,8 @@ public record Spread(Kind kind, Reduce sum, double epsilon) implements SimpleOp 
     }
     Tensor share = ChainRule.over(upstream, inputs[2]);
     // A root has no slope at 0. Every distance is 0 there, and so is the gradient, as in PyTorch.
-    Tensor factor = kind.isRoot() ? ChainRule.over(share, where(result.eq(0), 1, result)) : share.mul(2);
+    Tensor factor =
+        kind.isRoot() ? ChainRule.over(share, where(result.eq(0), 1, result)) : share.mul(2);
     return ScaledDistance.of(inputs[0], inputs[1].cast(FLOAT64), factor);
   }
 

@@ -8,8 +8,8 @@ import java.util.function.BinaryOperator;
 
 /**
  * The {@link ChainRule} for matrix products and convolutions: a term whose gradient is 0 adds
- * nothing, even if the other factor is infinite or NaN. A masked row of NaN then leaves the weights'
- * gradient finite.
+ * nothing, even if the other factor is infinite or NaN. A masked row of NaN then leaves the
+ * weights' gradient finite.
  */
 public final class SumsOfProducts {
   private SumsOfProducts() {}

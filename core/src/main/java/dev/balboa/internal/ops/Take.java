@@ -9,7 +9,6 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -63,7 +62,8 @@ public record Take(String name, int axis) implements PartialRead {
     sizes.set(axis, count);
     Tensor rows = Permute.move(name, Reshape.to(upstream, sizes), axis, 0);
     Tensor before = Permute.move(name, sum, axis, 0);
-    Tensor sums = Scatter.ADD.call(mayOverwrite, before, Reshape.to(inputs[1], List.of(count)), rows);
+    Tensor sums =
+        Scatter.ADD.call(mayOverwrite, before, Reshape.to(inputs[1], List.of(count)), rows);
     return Permute.move(name, sums, 0, axis);
   }
 

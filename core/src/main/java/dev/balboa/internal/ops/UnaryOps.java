@@ -1,8 +1,8 @@
 package dev.balboa.internal.ops;
 
+import static dev.balboa.Balboa.sub;
 import static dev.balboa.internal.ops.ChainRule.over;
 import static dev.balboa.internal.ops.ChainRule.times;
-import static dev.balboa.Balboa.sub;
 import static dev.balboa.internal.ops.Typing.ANY;
 import static dev.balboa.internal.ops.Typing.FLOATING;
 import static dev.balboa.internal.ops.Typing.LOGICAL;

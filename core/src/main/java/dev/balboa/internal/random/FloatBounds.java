@@ -3,8 +3,8 @@ package dev.balboa.internal.random;
 import dev.balboa.Tensor;
 
 /**
- * The least and the largest float32 in a range, which rounding must not take a draw past. A range of
- * one point has the float nearest to it.
+ * The least and the largest float32 in a range, which rounding must not take a draw past. A range
+ * of one point has the float nearest to it.
  *
  * @param least the least
  * @param most the largest

@@ -16,9 +16,10 @@ final class CyclePacer implements Pacer {
   private static final long BUDGET = 6 * LEAST_BUDGET;
   private static final long STEP = 1 << 20;
 
-  private long cycleNanos = (long) FullCollection.expectedNanos();
-  private long nextStart = System.nanoTime() + CYCLE_SHARE * cycleNanos;
-  private boolean isRunning;
+  // The thread of a slow cycle writes these too.
+  private volatile long cycleNanos = (long) FullCollection.expectedNanos();
+  private volatile long nextStart = System.nanoTime() + CYCLE_SHARE * cycleNanos;
+  private volatile boolean isRunning;
 
   @Override
   public void pace(long wanted) {
@@ -33,8 +34,8 @@ final class CyclePacer implements Pacer {
     } else {
       HeapSpill.setCongested(true);
       if (!isRunning && System.nanoTime() - nextStart >= 0) {
-        Janitor.threads("balboa-collector").newThread(() -> runCycle(newBytes)).start();
         isRunning = true;
+        Janitor.threads("balboa-collector").newThread(() -> runCycle(newBytes)).start();
       }
     }
   }
@@ -48,13 +49,11 @@ final class CyclePacer implements Pacer {
     long start = System.nanoTime();
     Canary canary = new Canary();
     System.gc();
-    synchronized (Collector.class) {
-      // If explicit collection is off, asking again is no use. The spilt tensors bring cycles about.
-      isRunning = !canary.isDead();
-      if (canary.isDead()) {
-        noteCycle(start);
-        Collector.settleAfterCycle(unsettled);
-      }
+    // If explicit collection is off, asking again is no use: the spilt tensors bring cycles about.
+    if (canary.isDead()) {
+      noteCycle(start);
+      Collector.settleAfterCycle(unsettled);
+      isRunning = false;
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.balboa.internal.storage;
 
-import org.jspecify.annotations.Nullable;
 import dev.balboa.ffi.Unloading;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +9,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Returns memory to the system when a program has stopped using it.

@@ -157,7 +157,9 @@ public final class Storage {
     }
   }
 
-  /** For storage that is being left to the collector, and that no kernel of this thread is using. */
+  /**
+   * For storage that is being left to the collector, and that no kernel of this thread is using.
+   */
   private void spillIfCongested() {
     if (lease != null && heap() == null && HeapSpill.takes(size)) {
       byte[] copy = new byte[(int) size];

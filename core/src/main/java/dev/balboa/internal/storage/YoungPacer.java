@@ -8,7 +8,8 @@ package dev.balboa.internal.storage;
  * grows until both the pauses and the filling are a small share of the time.
  *
  * <p>While the heap is almost empty, a brief full collection is taken whenever the young generation
- * has grown. It shrinks the heap, so that the next ones need little filling.
+ * has grown. It shrinks the heap, so that the next ones need little filling. A heap that is merely
+ * small gets one now and then.
  */
 final class YoungPacer implements Pacer {
   private static final double PAUSE_SHARE = 0.03;
@@ -74,7 +75,7 @@ final class YoungPacer implements Pacer {
   }
 
   private void fillTo(double target) {
-    while (filled < Math.min(target, JavaHeap.MAX_BYTES)) {
+    while (filled < Math.min((long) target, JavaHeap.MAX_BYTES)) {
       long start = System.nanoTime();
       filled += JavaHeap.fill(LEAST_STEP, canary);
       if (canary.isDead()) {
@@ -82,13 +83,13 @@ final class YoungPacer implements Pacer {
         long bytes = filled;
         edenShare = bytes / freeBytes;
         Collector.settleAfterYoung(budget);
-        endRound(pauseNanos, bytes);
+        endRound(pauseNanos, (double) bytes);
         return;
       }
     }
   }
 
-  private void endRound(double pauseNanos, long filledBytes) {
+  private void endRound(double pauseNanos, double filledBytes) {
     long now = System.nanoTime();
     boolean isAlmostEmpty = JavaHeap.bytesInUse() <= ALMOST_EMPTY_BYTES;
     double pause = isAlmostEmpty ? pauseNanos / ALMOST_EMPTY_ALLOWANCE : pauseNanos;
@@ -98,9 +99,11 @@ final class YoungPacer implements Pacer {
     double load = Math.min(recent.load(), round.load());
     // New pages are slow to touch, so the budget grows in small steps, and hardly ever shrinks.
     double factor = load > 1 ? Math.min(1.3, 0.05 + load) : recent.load() < 0.5 ? 0.98 : 1;
+    boolean hasPausesToSpare =
+        budget < Pacer.mostBudget() || recent.pause() < PAUSE_SHARE * recent.elapsed();
     prefersFull =
-        isAlmostEmpty && fillingNanos(freeBytes) > FullCollection.expectedNanos()
-            && (budget < Pacer.mostBudget() || recent.pause() < PAUSE_SHARE * recent.elapsed());
+        fillingNanos(freeBytes) > FullCollection.expectedNanos()
+            && (isAlmostEmpty ? hasPausesToSpare : FullCollection.isCheap());
     budget = bounded(budget * factor);
   }
 

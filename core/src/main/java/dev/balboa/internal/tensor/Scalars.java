@@ -35,14 +35,14 @@ public final class Scalars {
    */
   public static Tensor operand(String op, DType type, double value) {
     float rounded = (float) value;
-    boolean isInRange =
-        rounded == value || !Double.isFinite(value) || isNormal(Math.abs(rounded));
+    boolean isInRange = rounded == value || !Double.isFinite(value) || isNormal(Math.abs(rounded));
     if (type == DType.FLOAT64 || !isInRange) {
       return of(op, DType.FLOAT64, value);
     }
     boolean fits =
         switch (type) {
-          case FLOAT16 -> Float.compare(Float.float16ToFloat(Float.floatToFloat16(rounded)), rounded) == 0;
+          case FLOAT16 ->
+              Float.compare(Float.float16ToFloat(Float.floatToFloat16(rounded)), rounded) == 0;
           case BFLOAT16 -> (short) Float.floatToRawIntBits(rounded) == 0;
           default -> true;
         };

@@ -1,6 +1,5 @@
 package dev.balboa.internal.trace;
 
-import dev.balboa.internal.tree.Matching;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.graph.Graph;
@@ -8,6 +7,7 @@ import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tree.Matching;
 import dev.balboa.internal.tree.Structure;
 import dev.balboa.internal.tree.Tree;
 import java.util.ArrayList;

@@ -74,7 +74,8 @@ final class MapContainer implements Container {
 
   @Override
   public Object build(List<@Nullable Object> children) {
-    Map<Object, @Nullable Object> map = isSorted ? new TreeMap<>(comparator) : new LinkedHashMap<>();
+    Map<Object, @Nullable Object> map =
+        isSorted ? new TreeMap<>(comparator) : new LinkedHashMap<>();
     for (int i = 0; i < keys.size(); i++) {
       map.put(keys.get(i), children.get(i));
     }

@@ -1,6 +1,5 @@
 package dev.balboa.internal.window;
 
-import dev.balboa.internal.ops.SumsOfProducts;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -11,6 +10,7 @@ import dev.balboa.ffi.WindowAxis;
 import dev.balboa.internal.export.GraphWriter;
 import dev.balboa.internal.export.Port;
 import dev.balboa.internal.ops.Epilogue;
+import dev.balboa.internal.ops.SumsOfProducts;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;

@@ -1,6 +1,5 @@
 package dev.balboa.internal.wire;
 
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -9,6 +8,7 @@ import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.proto.BundleEntryProto;
 import dev.balboa.internal.proto.BundleHeaderProto;
 import dev.balboa.internal.proto.BundleHeaderProto.Endianness;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;

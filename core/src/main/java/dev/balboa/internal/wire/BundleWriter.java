@@ -1,12 +1,12 @@
 package dev.balboa.internal.wire;
 
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.files.Pieces;
 import dev.balboa.internal.proto.BundleEntryProto;
 import dev.balboa.internal.proto.BundleHeaderProto;
 import dev.balboa.internal.proto.BundleHeaderProto.Endianness;
 import dev.balboa.internal.proto.VersionDef;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.tensor.Dense;
 import java.io.IOException;
 import java.nio.ByteBuffer;

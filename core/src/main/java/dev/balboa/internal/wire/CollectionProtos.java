@@ -1,7 +1,5 @@
 package dev.balboa.internal.wire;
 
-import dev.balboa.internal.relocated.protobuf.ByteString;
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.graph.GraphResource;
 import dev.balboa.graph.GraphSaver;
 import dev.balboa.graph.GraphVariable;
@@ -11,6 +9,8 @@ import dev.balboa.internal.proto.CollectionDef;
 import dev.balboa.internal.proto.CollectionDef.KindCase;
 import dev.balboa.internal.proto.SaverDef;
 import dev.balboa.internal.proto.VariableDef;
+import dev.balboa.internal.relocated.protobuf.ByteString;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

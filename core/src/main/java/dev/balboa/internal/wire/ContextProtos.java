@@ -1,6 +1,5 @@
 package dev.balboa.internal.wire;
 
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.graph.Context;
 import dev.balboa.internal.collection.ScopePrefix;
 import dev.balboa.internal.context.CondRegion;
@@ -11,6 +10,7 @@ import dev.balboa.internal.proto.CondContextDef;
 import dev.balboa.internal.proto.ControlFlowContextDef;
 import dev.balboa.internal.proto.ValuesDef;
 import dev.balboa.internal.proto.WhileContextDef;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.balboa.internal.wire;
 
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.internal.proto.TensorShapeProto;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 
 /**
  * Converts shapes to and from {@link TensorShapeProto}. {@link Shape} calls only the methods on

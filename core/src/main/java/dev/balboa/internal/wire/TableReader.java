@@ -1,8 +1,8 @@
 package dev.balboa.internal.wire;
 
+import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.relocated.protobuf.CodedInputStream;
-import dev.balboa.internal.files.ReadLimits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

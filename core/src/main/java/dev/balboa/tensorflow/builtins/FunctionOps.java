@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow.builtins;
 
-import dev.balboa.internal.tensor.Stops;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.proto.NameAttrList;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Stops;
 import dev.balboa.tensorflow.builtins.Surroundings.Callee;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.Arrays;

@@ -2,13 +2,13 @@ package dev.balboa.tensorflow.builtins;
 
 import static dev.balboa.tensorflow.builtins.Kernel.outputs;
 
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.proto.DataType;
 import dev.balboa.internal.proto.TensorProto;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Tracer;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.builtins;
 
-import java.util.Objects;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.export.NodeNames;
@@ -8,6 +7,7 @@ import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.state.Holders;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.tensorflow.nodes.NodeView;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

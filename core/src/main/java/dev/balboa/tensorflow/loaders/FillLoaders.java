@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.functions.Ranges;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT64;
@@ -11,7 +10,7 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Grids;
+import dev.balboa.internal.functions.Ranges;
 import dev.balboa.internal.ops.Iota;
 import dev.balboa.internal.ops.Require;
 import dev.balboa.tensorflow.nodes.NodeView;

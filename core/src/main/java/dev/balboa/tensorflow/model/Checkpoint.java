@@ -1,10 +1,10 @@
 package dev.balboa.tensorflow.model;
 
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.proto.DataType;
 import dev.balboa.internal.proto.TensorProto;
+import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.wire.BundleReader;
 import dev.balboa.tensorflow.builtins.VariableSlot;
 import dev.balboa.tensorflow.builtins.VariableStore;
@@ -122,7 +122,8 @@ public final class Checkpoint {
     }
     VariableSlot slot = graph.interpreter().variables().slot(variable);
     // A saver that was made with reshape=True takes an entry of any shape.
-    boolean reshapes = value.node().op().equals("Reshape") && slot.declared().shape().isFullyDefined();
+    boolean reshapes =
+        value.node().op().equals("Reshape") && slot.declared().shape().isFullyDefined();
     Source entry = reshapes ? value.input(0) : value;
     if (!entry.node().op().equals("RestoreV2")) {
       unrestored.put(

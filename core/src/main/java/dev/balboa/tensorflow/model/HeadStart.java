@@ -1,10 +1,10 @@
 package dev.balboa.tensorflow.model;
 
-import java.util.concurrent.CountDownLatch;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.nn.Nn;
 import dev.balboa.nn.Padding;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.model;
 
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
@@ -12,6 +11,7 @@ import dev.balboa.graph.TensorInfo;
 import dev.balboa.internal.collection.CollectionTable;
 import dev.balboa.internal.proto.CollectionDef;
 import dev.balboa.internal.proto.MetaGraphDef;
+import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.internal.serial.Format;
 import dev.balboa.internal.serial.SerialGraph;
 import dev.balboa.internal.state.Cell;

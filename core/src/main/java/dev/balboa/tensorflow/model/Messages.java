@@ -1,5 +1,10 @@
 package dev.balboa.tensorflow.model;
 
+import dev.balboa.internal.proto.GraphDef;
+import dev.balboa.internal.proto.GraphSchema;
+import dev.balboa.internal.proto.MetaGraphDef;
+import dev.balboa.internal.proto.MetaGraphSchema;
+import dev.balboa.internal.proto.SavedModel;
 import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.relocated.protobuf.CodedInputStream;
 import dev.balboa.internal.relocated.protobuf.Descriptors.Descriptor;
@@ -7,11 +12,6 @@ import dev.balboa.internal.relocated.protobuf.Message;
 import dev.balboa.internal.relocated.protobuf.TextFormat;
 import dev.balboa.internal.relocated.protobuf.UnsafeByteOperations;
 import dev.balboa.internal.relocated.protobuf.WireFormat;
-import dev.balboa.internal.proto.GraphDef;
-import dev.balboa.internal.proto.GraphSchema;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.proto.MetaGraphSchema;
-import dev.balboa.internal.proto.SavedModel;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;

@@ -40,8 +40,9 @@ public final class ModelReader {
       if (graph.message().hasSaverDef() && BundleReader.exists(checkpoint)) {
         Checkpoint.restore(graph, checkpoint);
       } else if (graph.message().hasSaverDef()) {
-        String reason = "has no value, since the model's checkpoint %s.index is missing.";
-        graph.interpreter().variables().setWhyEmpty(reason.formatted(checkpoint));
+        String reason =
+            "has no value, since the model's checkpoint " + checkpoint + ".index is missing.";
+        graph.interpreter().variables().setWhyEmpty(reason);
       }
       MainOp.run(graph, file);
     }

@@ -1,7 +1,5 @@
 package dev.balboa.tensorflow.nodes;
 
-import java.util.concurrent.CancellationException;
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -12,9 +10,11 @@ import dev.balboa.internal.proto.DataType;
 import dev.balboa.internal.proto.NameAttrList;
 import dev.balboa.internal.proto.NodeDef;
 import dev.balboa.internal.proto.TensorProto;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.wire.DataTypes;
 import dev.balboa.internal.wire.ShapeProtos;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 
 /** Reads the attributes of a NodeDef. Its methods are also those of the public {@code OpNode}. */
 public class NodeView {

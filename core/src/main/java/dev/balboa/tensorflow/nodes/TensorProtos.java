@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.nodes;
 
-import dev.balboa.internal.relocated.protobuf.UnsafeByteOperations;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -10,6 +9,7 @@ import dev.balboa.internal.proto.FunctionDef;
 import dev.balboa.internal.proto.GraphDef;
 import dev.balboa.internal.proto.NodeDef;
 import dev.balboa.internal.proto.TensorProto;
+import dev.balboa.internal.relocated.protobuf.UnsafeByteOperations;
 import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.RawBytes;

@@ -6,12 +6,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.internal.files.ReadLimits;
 import dev.balboa.internal.proto.BundleHeaderProto;
 import dev.balboa.internal.proto.VersionDef;
+import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import java.io.ByteArrayOutputStream;

@@ -1,23 +1,22 @@
 package dev.balboa.internal.wire;
 
-import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
-import com.google.protobuf.Descriptors.FileDescriptor;
-import com.google.protobuf.Descriptors.DescriptorValidationException;
-import com.google.protobuf.InvalidProtocolBufferException;
-import dev.balboa.internal.relocated.protobuf.MessageLite;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.DescriptorValidationException;
 import com.google.protobuf.Descriptors.EnumDescriptor;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Descriptors.OneofDescriptor;
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.balboa.DType;
 import dev.balboa.internal.proto.ControlFlowSchema;
-import dev.balboa.internal.proto.DataType;
 import dev.balboa.internal.proto.GraphSchema;
 import dev.balboa.internal.proto.MetaGraphSchema;
 import dev.balboa.internal.proto.TensorBundleSchema;
+import dev.balboa.internal.relocated.protobuf.MessageLite;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package dev.balboa.stress.fuzz;
 
+import dev.balboa.graph.Graph;
 import dev.balboa.internal.relocated.protobuf.CodedInputStream;
 import dev.balboa.internal.relocated.protobuf.CodedOutputStream;
-import dev.balboa.graph.Graph;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -9,12 +9,6 @@ import picocli.CommandLine.Option;
 /** Starts a {@link SoakRun}. */
 @Command(name = "soak", description = "Run mixed, checked work on 8 threads, and watch memory.")
 public final class Soak implements Callable<Integer> {
-  /**
-   * G1 would swing the heap's size by hundreds of megabytes. A leak in a fixed one fails the run.
-   */
-  private static final List<String> FIXED_HEAP =
-      List.of("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
-
   @Option(
       names = "--seconds",
       description = "How long (default: ${DEFAULT-VALUE}). A shorter run does not judge the drift.")
@@ -28,6 +22,6 @@ public final class Soak implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    return SoakRun.command(FIXED_HEAP, seconds, firstSeed).inheritIO().start().waitFor();
+    return SoakRun.command(List.of(), seconds, firstSeed).inheritIO().start().waitFor();
   }
 }

@@ -124,7 +124,8 @@ public final class ScalarMath {
       return s == 1 ? Double.POSITIVE_INFINITY : Double.NaN;
     }
     boolean undefined = isPole(q) ? s % 2 != 0 : q < 0 && s != Math.rint(s);
-    return undefined ? Double.NaN : zeta(s, q);
+    // Java's 1 to an infinite power is NaN.
+    return undefined ? Double.NaN : zeta(q > 0 ? Math.min(s, Double.MAX_VALUE) : s, q);
   }
 
   /** As {@link #hurwitzZeta}, for an s above 1 that is whole if x is negative. */
