@@ -19,15 +19,18 @@
   </licenses>
 
   <modules>
-    <module>onednn</module>
+    <module>ffi/onednn</module>
     <module>ffi</module>
     <module>vector-kernels</module>
     <module>core/relocated</module>
     <module>core</module>
+    <module>tools/plot</module>
+    <module>tools/cli</module>
     <module>examples</module>
     <module>jmh</module>
-    <module>stress</module>
-    <module>packaging</module>
+    <module>tests/manual</module>
+    <module>tests/packaging</module>
+    <module>tests/stress</module>
   </modules>
 
   <properties>
@@ -45,7 +48,7 @@
     <test.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
     <vector.flag>--add-modules=jdk.incubator.vector</vector.flag>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/(generated-sources|generated-test-sources|ffi/bindings)/.*</errorprone.flags>
-    <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:AnnotatedPackages=dev.balboa -XepOpt:NullAway:UnannotatedSubPackages=dev.balboa.internal.proto,dev.balboa.internal.relocated,dev.balboa.ffi.bindings -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param,picocli.CommandLine.*</nullaway.flags>
+    <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:AnnotatedPackages=dev.balboa -XepOpt:NullAway:UnannotatedSubPackages=dev.balboa.relocated,dev.balboa.ffi.bindings -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param,picocli.CommandLine.*</nullaway.flags>
   </properties>
 
   <dependencyManagement>
@@ -74,6 +77,21 @@
         <groupId>dev.balboa</groupId>
         <artifactId>balboa-relocated</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.balboa</groupId>
+        <artifactId>balboa-plot</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.balboa</groupId>
+        <artifactId>balboa-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
       </dependency>
       <dependency>
         <groupId>org.tensorflow</groupId>
@@ -129,7 +147,7 @@
         <directory>src/main/resources</directory>
       </resource>
       <resource>
-        <directory>..</directory>
+        <directory>${maven.multiModuleProjectDirectory}</directory>
         <targetPath>META-INF</targetPath>
         <includes>
           <include>LICENSE</include>
@@ -287,6 +305,14 @@
       <build>
         <directory>${project.basedir}/target/${quick.folder}</directory>
       </build>
+    </profile>
+
+    <!-- For ./balboa test with its quick option. Only core, which overrides this, runs any tests. -->
+    <profile>
+      <id>quick-tests</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
     </profile>
 
     <profile>

@@ -14,6 +14,10 @@
   <name>Balboa core</name>
   <description>Tensors, transforms, graphs and file formats: the one dependency that a user adds.</description>
 
+  <properties>
+    <c1.flags>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</c1.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.balboa</groupId>
@@ -77,7 +81,7 @@
             </goals>
             <configuration>
               <groups>broad</groups>
-              <argLine>${test.flags} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</argLine>
+              <argLine>${test.flags} ${c1.flags}</argLine>
             </configuration>
           </execution>
           <!-- Tests tagged "kernels" run again on each other path that a kernel can take. -->
@@ -103,12 +107,64 @@
               <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off</argLine>
             </configuration>
           </execution>
+          <execution>
+            <id>no-onednn</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>kernels &amp; !broad</groups>
+              <reportNameSuffix>no-onednn</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -Dbalboa.onednn=off</argLine>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
 
   <profiles>
+    <!-- One JVM runs the tests that are not tagged "full". TensorFlow's library is off its path. -->
+    <profile>
+      <id>quick-tests</id>
+      <properties>
+        <maven.test.skip>false</maven.test.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludedGroups>full</excludedGroups>
+                  <argLine>${test.flags} ${c1.flags}</argLine>
+                  <classpathDependencyExcludes>org.tensorflow:tensorflow-core-native:jar:linux-x86_64</classpathDependencyExcludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>broad</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>scalar</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>vector</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>no-onednn</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <profile>
       <id>thorough</id>
       <activation>

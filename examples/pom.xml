@@ -12,7 +12,7 @@
 
   <artifactId>balboa-examples</artifactId>
   <name>Balboa examples</name>
-  <description>Runnable examples, the jshell start-up file and the command line.</description>
+  <description>Programs to run and to copy.</description>
 
   <properties>
     <!-- Not published. -->
@@ -23,34 +23,21 @@
   <dependencies>
     <dependency>
       <groupId>dev.balboa</groupId>
-      <artifactId>balboa-core</artifactId>
+      <artifactId>balboa-plot</artifactId>
+    </dependency>
+    <!-- It puts the shell and the commands on the launcher's one class path. -->
+    <dependency>
+      <groupId>dev.balboa</groupId>
+      <artifactId>balboa-cli</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
       <version>0.10.2</version>
-    </dependency>
-    <dependency>
-      <groupId>org.jfree</groupId>
-      <artifactId>jfreechart</artifactId>
-      <version>1.5.6</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.xmlgraphics</groupId>
-      <artifactId>batik-svggen</artifactId>
-      <version>1.19</version>
-      <exclusions>
-        <!-- Colour profiles and PostScript, which a plot never uses. -->
-        <exclusion>
-          <groupId>org.apache.xmlgraphics</groupId>
-          <artifactId>xmlgraphics-commons</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.tensorflow</groupId>

@@ -114,15 +114,15 @@
               <relocations>
                 <relocation>
                   <pattern>com.google.protobuf</pattern>
-                  <shadedPattern>dev.balboa.internal.relocated.protobuf</shadedPattern>
+                  <shadedPattern>dev.balboa.relocated.protobuf</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.jtransforms</pattern>
-                  <shadedPattern>dev.balboa.internal.relocated.jtransforms</shadedPattern>
+                  <shadedPattern>dev.balboa.relocated.jtransforms</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.visnow.jlargearrays</pattern>
-                  <shadedPattern>dev.balboa.internal.relocated.jlargearrays</shadedPattern>
+                  <shadedPattern>dev.balboa.relocated.jlargearrays</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

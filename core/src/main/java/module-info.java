@@ -21,4 +21,8 @@ module dev.balboa {
   exports dev.balboa.metrics;
   exports dev.balboa.nn;
   exports dev.balboa.tensorflow;
+  exports dev.balboa.internal.files to
+      dev.balboa.plot;
+  exports dev.balboa.internal.tensor.text to
+      dev.balboa.plot;
 }

@@ -1,42 +1,42 @@
 package dev.balboa;
 
-import dev.balboa.internal.autodiff.CustomGradient;
-import dev.balboa.internal.autodiff.Derivatives;
-import dev.balboa.internal.autodiff.Differentiation;
-import dev.balboa.internal.autodiff.StopGradient;
-import dev.balboa.internal.control.Branches;
-import dev.balboa.internal.control.Scan;
-import dev.balboa.internal.control.WhileLoops;
-import dev.balboa.internal.export.NodeNames;
-import dev.balboa.internal.functions.Arrangements;
-import dev.balboa.internal.functions.Contractions;
-import dev.balboa.internal.functions.Covariances;
-import dev.balboa.internal.functions.Grids;
-import dev.balboa.internal.functions.Interpolation;
-import dev.balboa.internal.functions.Ranges;
 import dev.balboa.internal.jit.CompiledFunction;
-import dev.balboa.internal.ops.BetaInc;
-import dev.balboa.internal.ops.BinaryOps;
-import dev.balboa.internal.ops.Comparisons;
-import dev.balboa.internal.ops.Concat;
-import dev.balboa.internal.ops.Creation;
-import dev.balboa.internal.ops.FullConvolution;
-import dev.balboa.internal.ops.MathOps;
-import dev.balboa.internal.ops.SpecialOps;
-import dev.balboa.internal.ops.Where;
-import dev.balboa.internal.state.Cell;
+import dev.balboa.internal.ops.array.Concat;
+import dev.balboa.internal.ops.array.Creation;
+import dev.balboa.internal.ops.elementwise.BetaInc;
+import dev.balboa.internal.ops.elementwise.BinaryOps;
+import dev.balboa.internal.ops.elementwise.Comparisons;
+import dev.balboa.internal.ops.elementwise.MathOps;
+import dev.balboa.internal.ops.elementwise.SpecialOps;
+import dev.balboa.internal.ops.elementwise.Where;
+import dev.balboa.internal.ops.functions.Arrangements;
+import dev.balboa.internal.ops.functions.Covariances;
+import dev.balboa.internal.ops.functions.Einsum;
+import dev.balboa.internal.ops.functions.Grids;
+import dev.balboa.internal.ops.functions.Interpolation;
+import dev.balboa.internal.ops.functions.Ranges;
+import dev.balboa.internal.ops.matmul.FullConvolution;
 import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.tensor.JavaArrays;
 import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.internal.text.Printing;
-import dev.balboa.internal.trace.Name;
-import dev.balboa.internal.trace.Place;
-import dev.balboa.internal.trace.Placeholder;
-import dev.balboa.internal.trace.TracedFunction;
-import dev.balboa.internal.trace.Tracing;
+import dev.balboa.internal.tensor.text.Printing;
+import dev.balboa.internal.transform.autodiff.CustomGradient;
+import dev.balboa.internal.transform.autodiff.Differentiation;
+import dev.balboa.internal.transform.autodiff.Jacobians;
+import dev.balboa.internal.transform.autodiff.StopGradient;
+import dev.balboa.internal.transform.control.Branches;
+import dev.balboa.internal.transform.control.Scan;
+import dev.balboa.internal.transform.control.WhileLoops;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.trace.NamedValue;
+import dev.balboa.internal.transform.trace.NodeNames;
+import dev.balboa.internal.transform.trace.Place;
+import dev.balboa.internal.transform.trace.Placeholder;
+import dev.balboa.internal.transform.trace.TracedFunction;
+import dev.balboa.internal.transform.trace.Tracing;
 import dev.balboa.kernels.machine.Workers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -102,6 +102,10 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class Balboa {
+  static {
+    Hooks.set();
+  }
+
   private Balboa() {}
 
   // Tensors from Java values.
@@ -441,7 +445,7 @@ public final class Balboa {
 
   /** Returns a variable with a name for graphs, in which it gets a number if the name is taken. */
   public static Variable variable(String name, Tensor initial) {
-    return Cell.of(name, Cell.Role.PLAIN, initial);
+    return VariableCell.of(name, VariableCell.Role.PLAIN, initial);
   }
 
   // Functions of several operands.
@@ -579,7 +583,7 @@ public final class Balboa {
    * }
    */
   public static Tensor einsum(String subscripts, Tensor... operands) {
-    return Contractions.einsum(subscripts, List.of(operands));
+    return Einsum.einsum(subscripts, List.of(operands));
   }
 
   /** Returns the sample covariances of variables, each a row of observations. */
@@ -748,7 +752,7 @@ public final class Balboa {
    * @param tangent a tree like the input
    */
   public static <I, O> ValueAndTangent<O> jvp(Function<I, O> function, I input, I tangent) {
-    return Derivatives.jvp(function, input, tangent);
+    return Jacobians.jvp(function, input, tangent);
   }
 
   /**
@@ -759,7 +763,7 @@ public final class Balboa {
    * }
    */
   public static <I, O> ValueAndPullback<I, O> vjp(Function<I, O> function, I input) {
-    return Derivatives.vjp(function, input);
+    return Jacobians.vjp(function, input);
   }
 
   /**
@@ -767,7 +771,7 @@ public final class Balboa {
    * each tensor of the input it has one with the result's axes, and then that tensor's.
    */
   public static <P> P jacobian(Function<P, Tensor> function, P input) {
-    return Derivatives.jacobian("jacobian", function, input);
+    return Jacobians.jacobian("jacobian", function, input);
   }
 
   /**
@@ -779,7 +783,7 @@ public final class Balboa {
 
   /** Returns the second derivatives of a scalar function, which have the input's axes twice. */
   public static Tensor hessian(Function<Tensor, Tensor> function, Tensor input) {
-    return Derivatives.hessian(function, input);
+    return Jacobians.hessian(function, input);
   }
 
   /** Returns the function that gives a scalar function's second derivatives. */
@@ -883,7 +887,7 @@ public final class Balboa {
    * }
    */
   public static Tensor named(String name, Tensor tensor) {
-    return Name.give(name, tensor);
+    return NamedValue.give(name, tensor);
   }
 
   /** Runs code whose nodes in a graph have names that start with some name and a slash. */

@@ -13,35 +13,45 @@ import java.util.Locale;
  */
 public enum DType {
   /** True or false, one byte each. */
-  BOOL(1),
+  BOOL(Kind.BOOL, 1),
   /** Signed 8-bit integers. */
-  INT8(1),
+  INT8(Kind.SIGNED, 1),
   /** Signed 16-bit integers. */
-  INT16(2),
+  INT16(Kind.SIGNED, 2),
   /** Signed 32-bit integers. */
-  INT32(4),
+  INT32(Kind.SIGNED, 4),
   /** Signed 64-bit integers, the type of indices. */
-  INT64(8),
+  INT64(Kind.SIGNED, 8),
   /** Unsigned 8-bit integers. */
-  UINT8(1),
+  UINT8(Kind.UNSIGNED, 1),
   /** Unsigned 16-bit integers. */
-  UINT16(2),
+  UINT16(Kind.UNSIGNED, 2),
   /** Unsigned 32-bit integers. */
-  UINT32(4),
+  UINT32(Kind.UNSIGNED, 4),
   /** Unsigned 64-bit integers. */
-  UINT64(8),
+  UINT64(Kind.UNSIGNED, 8),
   /** IEEE half precision: 11 significant bits, and a largest value of 65,504. */
-  FLOAT16(2),
+  FLOAT16(Kind.FLOATING, 2),
   /** The upper half of a float32: its range, with 8 significant bits. */
-  BFLOAT16(2),
+  BFLOAT16(Kind.FLOATING, 2),
   /** Java's {@code float}, the default of the factories. */
-  FLOAT32(4),
+  FLOAT32(Kind.FLOATING, 4),
   /** Java's {@code double}. */
-  FLOAT64(8);
+  FLOAT64(Kind.FLOATING, 8);
 
+  /** The kinds of number, as the array API standard has them. */
+  private enum Kind {
+    BOOL,
+    SIGNED,
+    UNSIGNED,
+    FLOATING
+  }
+
+  private final Kind kind;
   private final int byteSize;
 
-  DType(int byteSize) {
+  DType(Kind kind, int byteSize) {
+    this.kind = kind;
     this.byteSize = byteSize;
   }
 
@@ -52,17 +62,17 @@ public enum DType {
 
   /** Returns whether this is one of the four floating-point types. */
   public boolean isFloating() {
-    return this == FLOAT32 || this == FLOAT64 || this == FLOAT16 || this == BFLOAT16;
+    return kind == Kind.FLOATING;
   }
 
   /** Returns whether this is a signed or unsigned integer type; {@link #BOOL} is neither. */
   public boolean isInteger() {
-    return this != BOOL && !isFloating();
+    return kind == Kind.SIGNED || kind == Kind.UNSIGNED;
   }
 
   /** Returns whether this is an unsigned integer type. */
   public boolean isUnsigned() {
-    return this == UINT8 || this == UINT16 || this == UINT32 || this == UINT64;
+    return kind == Kind.UNSIGNED;
   }
 
   /** Returns the type in which tensors of this type and another meet. */

@@ -1,11 +1,11 @@
 package dev.balboa;
 
-import dev.balboa.internal.index.At;
-import dev.balboa.internal.index.Ellipsis;
-import dev.balboa.internal.index.NewAxis;
-import dev.balboa.internal.index.Pick;
-import dev.balboa.internal.index.Range;
-import dev.balboa.internal.index.Window;
+import dev.balboa.internal.tensor.index.At;
+import dev.balboa.internal.tensor.index.Ellipsis;
+import dev.balboa.internal.tensor.index.NewAxis;
+import dev.balboa.internal.tensor.index.Pick;
+import dev.balboa.internal.tensor.index.Range;
+import dev.balboa.internal.tensor.index.Window;
 
 /**
  * One entry of a NumPy subscript. The factories are meant for static import, and {@code toString}

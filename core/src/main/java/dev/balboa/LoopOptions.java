@@ -1,7 +1,7 @@
 package dev.balboa;
 
-import dev.balboa.internal.control.LoopSettings;
-import dev.balboa.internal.export.NodeNames;
+import dev.balboa.internal.transform.control.LoopSettings;
+import dev.balboa.internal.transform.trace.NodeNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

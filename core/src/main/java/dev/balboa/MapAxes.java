@@ -1,7 +1,7 @@
 package dev.balboa;
 
-import dev.balboa.internal.batching.Mapping;
-import dev.balboa.internal.batching.RowAxes;
+import dev.balboa.internal.transform.batching.RowAxes;
+import dev.balboa.internal.transform.batching.Vmap;
 import java.util.OptionalInt;
 import java.util.function.Function;
 
@@ -59,7 +59,7 @@ public final class MapAxes {
   }
 
   <I, O> O apply(Function<I, O> function, I input) {
-    return new Mapping(inputs, outputs).run(function, input);
+    return new Vmap(inputs, outputs).run(function, input);
   }
 
   @Override

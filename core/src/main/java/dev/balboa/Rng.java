@@ -1,15 +1,16 @@
 package dev.balboa;
 
-import dev.balboa.internal.random.Chances;
-import dev.balboa.internal.random.Distributions;
-import dev.balboa.internal.random.Draw;
-import dev.balboa.internal.random.FloatBounds;
-import dev.balboa.internal.state.Cell;
+import dev.balboa.internal.cpu.random.Distribution;
+import dev.balboa.internal.ops.random.Distributions;
+import dev.balboa.internal.ops.random.FloatBounds;
+import dev.balboa.internal.ops.random.Probabilities;
+import dev.balboa.internal.ops.random.RandomDraw;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.transform.state.VariableCell;
 import java.util.List;
 
 /**
@@ -40,10 +41,10 @@ public final class Rng {
   }
 
   /** The key, and the number of the next draw. */
-  private final Cell state;
+  private final VariableCell state;
 
   Rng(Tensor state) {
-    this.state = Cell.of("rng", Cell.Role.GENERATOR, state);
+    this.state = VariableCell.of("rng", VariableCell.Role.GENERATOR, state);
   }
 
   /**
@@ -63,7 +64,7 @@ public final class Rng {
 
   /** Returns a generator whose numbers are independent of this one's. It counts as one draw. */
   public Rng split() {
-    return new Rng(Draw.states(next("split"), List.of()));
+    return new Rng(RandomDraw.states(next("split"), List.of()));
   }
 
   /** Draws float32 numbers from 0 up to, but without, 1. */
@@ -95,7 +96,7 @@ public final class Rng {
    * Draws numbers of a float type from 0 up to, but without, 1, in the sizes that a vector holds.
    */
   public Tensor random(DType dtype, Tensor sizes) {
-    Tensor drawn = draw("random", Draw.Kind.UNIFORM, dtype, sizes);
+    Tensor drawn = draw("random", Distribution.UNIFORM, dtype, sizes);
     if (drawn.dtype() == dtype) {
       return drawn;
     }
@@ -149,7 +150,7 @@ public final class Rng {
 
   /** Draws standard normal numbers of a float type, in the sizes that a vector holds. */
   public Tensor standardNormal(DType dtype, Tensor sizes) {
-    return draw("standardNormal", Draw.Kind.NORMAL, dtype, sizes).cast(dtype);
+    return draw("standardNormal", Distribution.NORMAL, dtype, sizes).cast(dtype);
   }
 
   /** Draws normal float32 numbers with some mean and standard deviation. */
@@ -240,7 +241,7 @@ public final class Rng {
 
   /** Draws a bool for each element of a tensor, which is its probability of being true. */
   public Tensor bernoulli(Tensor probabilities) {
-    Tensor checked = Chances.checkedProbabilities("bernoulli", probabilities);
+    Tensor checked = Probabilities.checkedProbabilities("bernoulli", probabilities);
     return distributions("bernoulli").bernoulli(checked, checked.shapeTensor());
   }
 
@@ -255,7 +256,7 @@ public final class Rng {
    * @throws IllegalArgumentException if a row holds NaN or +inf, or nothing but -inf
    */
   public Tensor categorical(Tensor logits) {
-    Tensor checked = Chances.checkedLogits("categorical", logits);
+    Tensor checked = Probabilities.checkedLogits("categorical", logits);
     return distributions("categorical").categorical(checked);
   }
 
@@ -304,7 +305,7 @@ public final class Rng {
     Tensor sizes = checkedPicks(count, shape, replacement);
     long picks = shape.numElements();
     long needed = replacement == Replacement.WITH ? 1 : picks;
-    Tensor weights = Chances.checkedWeights("choice", probabilities, count, needed);
+    Tensor weights = Probabilities.checkedWeights("choice", probabilities, count, needed);
     return switch (replacement) {
       case WITH -> distributions("choice").weighted(weights, sizes);
       case WITHOUT -> distributions("choice").weightedDistinct(weights, picks).reshape(sizes);
@@ -343,12 +344,12 @@ public final class Rng {
     return sizes;
   }
 
-  private Tensor draw(String op, Draw.Kind kind, DType dtype, Tensor sizes) {
+  private Tensor draw(String op, Distribution kind, DType dtype, Tensor sizes) {
     if (!dtype.isFloating()) {
       throw new IllegalArgumentException("%s: %s is not a float type.".formatted(op, dtype));
     }
     Tensor checked = checked(op, sizes);
-    return new Draw(kind, Types.working(dtype)).call(next(op), checked);
+    return new RandomDraw(kind, Types.working(dtype)).call(next(op), checked);
   }
 
   /** Checks come before {@link #next}, so that a refused call uses up no draw. */
@@ -363,7 +364,7 @@ public final class Rng {
   }
 
   private Tensor next(String op) {
-    return state.getAndUpdate(op, Draw::after);
+    return state.getAndUpdate(op, RandomDraw::after);
   }
 
   @Override

@@ -2,9 +2,9 @@ package dev.balboa;
 
 import static dev.balboa.internal.tensor.Axes.MAX_RANK;
 
-import dev.balboa.internal.serial.Format;
 import dev.balboa.internal.serial.SerialShape;
-import dev.balboa.internal.wire.ShapeProtos;
+import dev.balboa.internal.tensor.SerialProxies;
+import dev.balboa.tensorflow.wire.ShapeProtos;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.Serial;
@@ -483,6 +483,6 @@ public final class Shape implements Serializable {
 
   @Serial
   private void readObject(ObjectInputStream unused) throws InvalidObjectException {
-    throw Format.notAProxy("shape");
+    throw SerialProxies.notAProxy("shape");
   }
 }

@@ -1,34 +1,33 @@
 package dev.balboa;
 
-import dev.balboa.internal.functions.Arrangements;
-import dev.balboa.internal.functions.Contractions;
-import dev.balboa.internal.functions.Counting;
-import dev.balboa.internal.functions.Grids;
-import dev.balboa.internal.functions.Over;
-import dev.balboa.internal.functions.Selection;
-import dev.balboa.internal.functions.Sorting;
-import dev.balboa.internal.index.IndexParser;
-import dev.balboa.internal.ops.ArgExtreme;
-import dev.balboa.internal.ops.BinaryOps;
-import dev.balboa.internal.ops.BitCast;
-import dev.balboa.internal.ops.BitOps;
-import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.ops.Cast;
-import dev.balboa.internal.ops.Comparisons;
-import dev.balboa.internal.ops.Cumulative;
-import dev.balboa.internal.ops.MathOps;
-import dev.balboa.internal.ops.Matmul;
-import dev.balboa.internal.ops.NextAfter;
-import dev.balboa.internal.ops.Normalise;
-import dev.balboa.internal.ops.Pad;
-import dev.balboa.internal.ops.Permute;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.Reducer;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.ShapeOf;
-import dev.balboa.internal.ops.SpecialOps;
-import dev.balboa.internal.ops.Take;
-import dev.balboa.internal.ops.UnaryOps;
+import dev.balboa.internal.ops.array.BitCast;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.array.Pad;
+import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.array.ShapeOf;
+import dev.balboa.internal.ops.elementwise.BinaryOps;
+import dev.balboa.internal.ops.elementwise.BitOps;
+import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.Comparisons;
+import dev.balboa.internal.ops.elementwise.MathOps;
+import dev.balboa.internal.ops.elementwise.NextAfter;
+import dev.balboa.internal.ops.elementwise.SpecialOps;
+import dev.balboa.internal.ops.elementwise.UnaryOps;
+import dev.balboa.internal.ops.functions.AdvancedIndexing;
+import dev.balboa.internal.ops.functions.Arrangements;
+import dev.balboa.internal.ops.functions.AxisStatistics;
+import dev.balboa.internal.ops.functions.Counting;
+import dev.balboa.internal.ops.functions.Einsum;
+import dev.balboa.internal.ops.functions.Grids;
+import dev.balboa.internal.ops.functions.Sorting;
+import dev.balboa.internal.ops.indexing.Take;
+import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.reduction.ArgMinMax;
+import dev.balboa.internal.ops.reduction.Cumulative;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
+import dev.balboa.internal.ops.reduction.SoftmaxOp;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Elements;
 import dev.balboa.internal.tensor.JavaArrays;
@@ -37,6 +36,7 @@ import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Tracer;
+import dev.balboa.internal.tensor.index.IndexParser;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -555,17 +555,17 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns the sums of products along an axis of each operand. */
   default Tensor vecdot(Tensor other, int axis) {
-    return Contractions.vecdot(this, other, axis);
+    return Einsum.vecdot(this, other, axis);
   }
 
   /** Sums products over this tensor's last few axes and another's first few. */
   default Tensor tensordot(Tensor other, int axes) {
-    return Contractions.tensordot(this, other, axes);
+    return Einsum.tensordot(this, other, axes);
   }
 
   /** Sums products over pairs of axes. This tensor's other axes come first in the result. */
   default Tensor tensordot(Tensor other, int[] axes, int[] otherAxes) {
-    return Contractions.tensordot(this, other, axes, otherAxes);
+    return Einsum.tensordot(this, other, axes, otherAxes);
   }
 
   // Functions of each element.
@@ -588,6 +588,11 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
   /** Returns the square root. */
   default Tensor sqrt() {
     return UnaryOps.SQRT.apply(this);
+  }
+
+  /** Returns the cube root of each element, which is negative for a negative one. */
+  default Tensor cbrt() {
+    return MathOps.CBRT.apply(this);
   }
 
   /** Returns e to the power of each element. */
@@ -976,62 +981,62 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns the row-major position of the first largest element, or of the first NaN. */
   default Tensor argmax() {
-    return ArgExtreme.apply("argmax", Reducer.MAX, this, new int[0], false);
+    return ArgMinMax.apply("argmax", Reducer.MAX, this, new int[0], false);
   }
 
   /** Returns the positions along an axis of the first largest element, or of the first NaN. */
   default Tensor argmax(int axis) {
-    return ArgExtreme.apply("argmax", Reducer.MAX, this, new int[] {axis}, false);
+    return ArgMinMax.apply("argmax", Reducer.MAX, this, new int[] {axis}, false);
   }
 
   /** Returns the positions of the first largest element along an axis that stays with size 1. */
   default Tensor argmax(KeepDims axis) {
-    return ArgExtreme.apply("argmax", Reducer.MAX, this, axis.axes(), true);
+    return ArgMinMax.apply("argmax", Reducer.MAX, this, axis.axes(), true);
   }
 
   /** Returns the row-major position of the first smallest element, or of the first NaN. */
   default Tensor argmin() {
-    return ArgExtreme.apply("argmin", Reducer.MIN, this, new int[0], false);
+    return ArgMinMax.apply("argmin", Reducer.MIN, this, new int[0], false);
   }
 
   /** Returns the positions along an axis of the first smallest element, or of the first NaN. */
   default Tensor argmin(int axis) {
-    return ArgExtreme.apply("argmin", Reducer.MIN, this, new int[] {axis}, false);
+    return ArgMinMax.apply("argmin", Reducer.MIN, this, new int[] {axis}, false);
   }
 
   /** Returns the positions of the first smallest element along an axis that stays with size 1. */
   default Tensor argmin(KeepDims axis) {
-    return ArgExtreme.apply("argmin", Reducer.MIN, this, axis.axes(), true);
+    return ArgMinMax.apply("argmin", Reducer.MIN, this, axis.axes(), true);
   }
 
   /** Returns the product over the given axes, or over all. Integers are multiplied in 64 bits. */
   default Tensor prod(int... axes) {
-    return Over.axes("prod", this, axes).prod();
+    return AxisStatistics.axes("prod", this, axes).prod();
   }
 
   /** Returns the product over axes that stay with size 1. */
   default Tensor prod(KeepDims axes) {
-    return Over.axes("prod", this, axes).prod();
+    return AxisStatistics.axes("prod", this, axes).prod();
   }
 
   /** Returns how many elements are not zero over the given axes, or over all. */
   default Tensor countNonzero(int... axes) {
-    return Over.axes("countNonzero", this, axes).countNonzero();
+    return AxisStatistics.axes("countNonzero", this, axes).countNonzero();
   }
 
   /** Returns how many elements are not zero over axes that stay with size 1. */
   default Tensor countNonzero(KeepDims axes) {
-    return Over.axes("countNonzero", this, axes).countNonzero();
+    return AxisStatistics.axes("countNonzero", this, axes).countNonzero();
   }
 
   /** Returns {@code log(sum(exp(x)))} over the given axes, or over all. It does not overflow. */
   default Tensor logSumExp(int... axes) {
-    return Over.axes("logSumExp", this, axes).logSumExp();
+    return AxisStatistics.axes("logSumExp", this, axes).logSumExp();
   }
 
   /** Returns {@code log(sum(exp(x)))} over axes that stay with size 1. */
   default Tensor logSumExp(KeepDims axes) {
-    return Over.axes("logSumExp", this, axes).logSumExp();
+    return AxisStatistics.axes("logSumExp", this, axes).logSumExp();
   }
 
   /** Returns the population variance over the given axes, or over all. */
@@ -1046,12 +1051,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns the corrected variance over the given axes, or over all. */
   default Tensor var(Correction correction, int... axes) {
-    return Over.axes("var", this, axes).var(correction);
+    return AxisStatistics.axes("var", this, axes).var(correction);
   }
 
   /** Returns the corrected variance over axes that stay with size 1. */
   default Tensor var(Correction correction, KeepDims axes) {
-    return Over.axes("var", this, axes).var(correction);
+    return AxisStatistics.axes("var", this, axes).var(correction);
   }
 
   /** Returns the population standard deviation over the given axes, or over all. */
@@ -1066,12 +1071,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns the corrected standard deviation over the given axes, or over all. */
   default Tensor std(Correction correction, int... axes) {
-    return Over.axes("std", this, axes).std(correction);
+    return AxisStatistics.axes("std", this, axes).std(correction);
   }
 
   /** Returns the corrected standard deviation over axes that stay with size 1. */
   default Tensor std(Correction correction, KeepDims axes) {
-    return Over.axes("std", this, axes).std(correction);
+    return AxisStatistics.axes("std", this, axes).std(correction);
   }
 
   /** Returns the population variance without NaN over the given axes, or over all. */
@@ -1086,12 +1091,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns the corrected variance without NaN over the given axes, or over all. */
   default Tensor nanVar(Correction correction, int... axes) {
-    return Over.axes("nanVar", this, axes).nanVar(correction);
+    return AxisStatistics.axes("nanVar", this, axes).nanVar(correction);
   }
 
   /** Returns the corrected variance without NaN over axes that stay with size 1. */
   default Tensor nanVar(Correction correction, KeepDims axes) {
-    return Over.axes("nanVar", this, axes).nanVar(correction);
+    return AxisStatistics.axes("nanVar", this, axes).nanVar(correction);
   }
 
   /** Returns the population standard deviation without NaN over the given axes, or over all. */
@@ -1106,22 +1111,22 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns the corrected standard deviation without NaN over the given axes, or over all. */
   default Tensor nanStd(Correction correction, int... axes) {
-    return Over.axes("nanStd", this, axes).nanStd(correction);
+    return AxisStatistics.axes("nanStd", this, axes).nanStd(correction);
   }
 
   /** Returns the corrected standard deviation without NaN over axes that stay with size 1. */
   default Tensor nanStd(Correction correction, KeepDims axes) {
-    return Over.axes("nanStd", this, axes).nanStd(correction);
+    return AxisStatistics.axes("nanStd", this, axes).nanStd(correction);
   }
 
   /** Returns the median over the given axes, or over all. */
   default Tensor median(int... axes) {
-    return Over.axes("median", this, axes).quantile(Balboa.tensor(0.5), false);
+    return AxisStatistics.axes("median", this, axes).quantile(Balboa.tensor(0.5), false);
   }
 
   /** Returns the median over axes that stay with size 1. */
   default Tensor median(KeepDims axes) {
-    return Over.axes("median", this, axes).quantile(Balboa.tensor(0.5), false);
+    return AxisStatistics.axes("median", this, axes).quantile(Balboa.tensor(0.5), false);
   }
 
   /**
@@ -1129,32 +1134,32 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * linearly.
    */
   default Tensor quantile(double q, int... axes) {
-    return Over.axes("quantile", this, axes).quantile(Balboa.tensor(q), false);
+    return AxisStatistics.axes("quantile", this, axes).quantile(Balboa.tensor(q), false);
   }
 
   /** Returns a quantile over axes that stay with size 1. */
   default Tensor quantile(double q, KeepDims axes) {
-    return Over.axes("quantile", this, axes).quantile(Balboa.tensor(q), false);
+    return AxisStatistics.axes("quantile", this, axes).quantile(Balboa.tensor(q), false);
   }
 
   /** Returns several quantiles over the given axes, or over all. Their axes come first. */
   default Tensor quantile(Tensor q, int... axes) {
-    return Over.axes("quantile", this, axes).quantile(q, false);
+    return AxisStatistics.axes("quantile", this, axes).quantile(q, false);
   }
 
   /** Returns several quantiles over axes that stay with size 1. */
   default Tensor quantile(Tensor q, KeepDims axes) {
-    return Over.axes("quantile", this, axes).quantile(q, false);
+    return AxisStatistics.axes("quantile", this, axes).quantile(q, false);
   }
 
   /** Returns the median without NaN over the given axes, or over all. */
   default Tensor nanMedian(int... axes) {
-    return Over.axes("nanMedian", this, axes).quantile(Balboa.tensor(0.5), true);
+    return AxisStatistics.axes("nanMedian", this, axes).quantile(Balboa.tensor(0.5), true);
   }
 
   /** Returns the median without NaN over axes that stay with size 1. */
   default Tensor nanMedian(KeepDims axes) {
-    return Over.axes("nanMedian", this, axes).quantile(Balboa.tensor(0.5), true);
+    return AxisStatistics.axes("nanMedian", this, axes).quantile(Balboa.tensor(0.5), true);
   }
 
   /**
@@ -1162,54 +1167,54 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * interpolated linearly.
    */
   default Tensor nanQuantile(double q, int... axes) {
-    return Over.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
+    return AxisStatistics.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
   }
 
   /** Returns a quantile without NaN over axes that stay with size 1. */
   default Tensor nanQuantile(double q, KeepDims axes) {
-    return Over.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
+    return AxisStatistics.axes("nanQuantile", this, axes).quantile(Balboa.tensor(q), true);
   }
 
   /**
    * Returns several quantiles without NaN over the given axes, or over all. Their axes come first.
    */
   default Tensor nanQuantile(Tensor q, int... axes) {
-    return Over.axes("nanQuantile", this, axes).quantile(q, true);
+    return AxisStatistics.axes("nanQuantile", this, axes).quantile(q, true);
   }
 
   /** Returns several quantiles without NaN over axes that stay with size 1. */
   default Tensor nanQuantile(Tensor q, KeepDims axes) {
-    return Over.axes("nanQuantile", this, axes).quantile(q, true);
+    return AxisStatistics.axes("nanQuantile", this, axes).quantile(q, true);
   }
 
   /** Returns the sum without NaN over the given axes, or over all. */
   default Tensor nanSum(int... axes) {
-    return Over.axes("nanSum", this, axes).nanSum();
+    return AxisStatistics.axes("nanSum", this, axes).nanSum();
   }
 
   /** Returns the sum without NaN over axes that stay with size 1. */
   default Tensor nanSum(KeepDims axes) {
-    return Over.axes("nanSum", this, axes).nanSum();
+    return AxisStatistics.axes("nanSum", this, axes).nanSum();
   }
 
   /** Returns the product without NaN over the given axes, or over all. */
   default Tensor nanProd(int... axes) {
-    return Over.axes("nanProd", this, axes).nanProd();
+    return AxisStatistics.axes("nanProd", this, axes).nanProd();
   }
 
   /** Returns the product without NaN over axes that stay with size 1. */
   default Tensor nanProd(KeepDims axes) {
-    return Over.axes("nanProd", this, axes).nanProd();
+    return AxisStatistics.axes("nanProd", this, axes).nanProd();
   }
 
   /** Returns the mean without NaN over the given axes, or over all. */
   default Tensor nanMean(int... axes) {
-    return Over.axes("nanMean", this, axes).nanMean();
+    return AxisStatistics.axes("nanMean", this, axes).nanMean();
   }
 
   /** Returns the mean without NaN over axes that stay with size 1. */
   default Tensor nanMean(KeepDims axes) {
-    return Over.axes("nanMean", this, axes).nanMean();
+    return AxisStatistics.axes("nanMean", this, axes).nanMean();
   }
 
   /**
@@ -1217,12 +1222,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * NaN.
    */
   default Tensor nanMax(int... axes) {
-    return Over.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
+    return AxisStatistics.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
   }
 
   /** Returns the largest element but NaN over axes that stay with size 1. */
   default Tensor nanMax(KeepDims axes) {
-    return Over.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
+    return AxisStatistics.axes("nanMax", this, axes).nanExtreme(Reducer.MAX);
   }
 
   /**
@@ -1230,12 +1235,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * one.
    */
   default Tensor nanArgmax() {
-    return Over.nanArgExtreme("nanArgmax", Reducer.MAX, this);
+    return AxisStatistics.nanArgExtreme("nanArgmax", Reducer.MAX, this);
   }
 
   /** Returns the positions along an axis of the first largest element but NaN. */
   default Tensor nanArgmax(int axis) {
-    return Over.nanArgExtreme("nanArgmax", Reducer.MAX, this, axis);
+    return AxisStatistics.nanArgExtreme("nanArgmax", Reducer.MAX, this, axis);
   }
 
   /**
@@ -1243,12 +1248,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * NaN.
    */
   default Tensor nanMin(int... axes) {
-    return Over.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
+    return AxisStatistics.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
   }
 
   /** Returns the smallest element but NaN over axes that stay with size 1. */
   default Tensor nanMin(KeepDims axes) {
-    return Over.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
+    return AxisStatistics.axes("nanMin", this, axes).nanExtreme(Reducer.MIN);
   }
 
   /**
@@ -1256,12 +1261,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * one.
    */
   default Tensor nanArgmin() {
-    return Over.nanArgExtreme("nanArgmin", Reducer.MIN, this);
+    return AxisStatistics.nanArgExtreme("nanArgmin", Reducer.MIN, this);
   }
 
   /** Returns the positions along an axis of the first smallest element but NaN. */
   default Tensor nanArgmin(int axis) {
-    return Over.nanArgExtreme("nanArgmin", Reducer.MIN, this, axis);
+    return AxisStatistics.nanArgExtreme("nanArgmin", Reducer.MIN, this, axis);
   }
 
   /** Returns the running sums of the flattened elements. */
@@ -1296,12 +1301,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns {@code exp(x) / sum(exp(x))} along an axis, without overflow. */
   default Tensor softmax(int axis) {
-    return Normalise.apply(this, axis, false);
+    return SoftmaxOp.apply(this, axis, false);
   }
 
   /** Returns the logarithm of {@link #softmax}, without underflow. */
   default Tensor logSoftmax(int axis) {
-    return Normalise.apply(this, axis, true);
+    return SoftmaxOp.apply(this, axis, true);
   }
 
   // Sorting, searching and counting.
@@ -1468,7 +1473,7 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Returns a view with the last two axes exchanged. */
   default Tensor matrixTranspose() {
-    return Contractions.matrixTranspose(this);
+    return Einsum.matrixTranspose(this);
   }
 
   /** Returns a view with the given axes reversed, or all of them. */
@@ -1608,12 +1613,12 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    * Returns what a subscript selects in which each {@code ?} is a tensor: {@code a.get(":, ?", i)}.
    */
   default Tensor get(String indices, Tensor... tensors) {
-    return new Selection("get", this, IndexParser.parse(indices, tensors)).get();
+    return new AdvancedIndexing("get", this, IndexParser.parse(indices, tensors)).get();
   }
 
   /** Returns what some {@linkplain Index indices} select. Without index tensors it is a view. */
   default Tensor get(Index... indices) {
-    return new Selection("get", this, List.of(indices)).get();
+    return new AdvancedIndexing("get", this, List.of(indices)).get();
   }
 
   /** Returns what a mask or a tensor of row numbers selects: {@code a.get(a.gt(0))}. */

@@ -1,7 +1,7 @@
 package dev.balboa;
 
 import dev.balboa.graph.Graph;
-import dev.balboa.internal.trace.TracedFunction;
+import dev.balboa.internal.transform.trace.TracedFunction;
 import java.util.List;
 import java.util.function.Function;
 

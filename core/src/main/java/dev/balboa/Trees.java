@@ -1,7 +1,7 @@
 package dev.balboa;
 
-import dev.balboa.internal.tree.Matching;
-import dev.balboa.internal.tree.Tree;
+import dev.balboa.internal.tensor.tree.Matching;
+import dev.balboa.internal.tensor.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BinaryOperator;

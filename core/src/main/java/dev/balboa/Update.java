@@ -1,7 +1,7 @@
 package dev.balboa;
 
-import dev.balboa.internal.functions.Selection;
-import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.functions.AdvancedIndexing;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Spec;
@@ -121,7 +121,7 @@ public final class Update {
     boolean isArithmetic = mode == Scatter.Mode.ADD || mode == Scatter.Mode.MUL;
     DType type =
         isArithmetic && own.isFloating() && !given.canCast(own) ? widerThan(own, given) : own;
-    return new Selection(op, tensor.cast(type), indices).update(mode, values).cast(own);
+    return new AdvancedIndexing(op, tensor.cast(type), indices).update(mode, values).cast(own);
   }
 
   private static DType widerThan(DType own, DType given) {

@@ -1,6 +1,6 @@
 package dev.balboa;
 
-import dev.balboa.internal.state.Cell;
+import dev.balboa.internal.transform.state.VariableCell;
 import java.util.function.UnaryOperator;
 
 /**
@@ -20,7 +20,7 @@ import java.util.function.UnaryOperator;
  * <p>A variable that is made inside a traced or mapped function is new in each call of it, and
  * cannot be used outside.
  */
-public sealed interface Variable permits Cell {
+public sealed interface Variable permits VariableCell {
   /** Returns the name that it asks for in a graph. */
   String name();
 

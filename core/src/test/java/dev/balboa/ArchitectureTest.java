@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -16,11 +17,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Which packages may depend on which, in every module. It reads the sources, since most modules are
@@ -34,22 +34,49 @@ class ArchitectureTest {
   /** A qualified name, in an import or in code. */
   private static final Pattern USE = Pattern.compile("(dev\\.balboa(?:\\.[a-z]\\w*)*)\\.[A-Z*]");
 
-  /** These are one layer, since ops' rules are written in tensor calls. */
-  private static final String INNER = "dev\\.balboa(\\.graph|\\.internal\\..*)?";
+  /**
+   * The layers of core, from the bottom. Each may import only those before it. All may name the
+   * public types of {@code dev.balboa} and {@code dev.balboa.graph}, since rules are written in
+   * tensor calls.
+   */
+  private static final List<String> LAYERS =
+      List.of(
+          "internal.storage",
+          "internal.tensor",
+          "internal.files",
+          "internal.serial",
+          "internal.cpu",
+          "internal.ops",
+          "internal.transform",
+          "internal.jit",
+          "linalg",
+          "fft",
+          "nn",
+          "metrics",
+          "io",
+          "tensorflow");
+
+  private static final String FACADE = "dev\\.balboa(\\.graph)?";
+  private static final String INTERNAL = "dev\\.balboa\\.internal\\..*";
 
   private static final Map<String, Set<String>> USES = new TreeMap<>();
+  private static final List<Path> NAMED_IN_TEXT = new ArrayList<>();
 
   @BeforeAll
   static void readSources() throws IOException {
     List<Path> roots;
     try (Stream<Path> found =
-        Files.find(Path.of(".."), 5, (path, _) -> path.endsWith("src/main/java"))) {
+        Files.find(Path.of(".."), 6, (path, _) -> path.endsWith("src/main/java"))) {
       roots = found.toList();
     }
     for (Path root : roots) {
       try (Stream<Path> files = Files.walk(root)) {
         for (Path file : files.filter(path -> path.toString().endsWith(".java")).toList()) {
-          read(COMMENT_OR_TEXT.matcher(Files.readString(file)).replaceAll(""));
+          String source = Files.readString(file);
+          read(COMMENT_OR_TEXT.matcher(source).replaceAll(""));
+          if (root.startsWith("../core") && source.contains("\"dev.balboa.")) {
+            NAMED_IN_TEXT.add(file);
+          }
         }
       }
     }
@@ -67,28 +94,61 @@ class ArchitectureTest {
   }
 
   @Test
-  void noCycleLeavesTheInnerLayer() {
+  void everyInternalPackageLiesInALayer() {
     assertThat(USES.keySet())
-        .filteredOn(name -> reachedFrom(name).contains(name))
+        .filteredOn(name -> name.matches(INTERNAL))
         .isNotEmpty()
-        .allMatch(name -> name.matches(INNER));
+        .allMatch(name -> layerOf(name) >= 0);
   }
 
-  /** Loaders may use all of the library. */
-  @ParameterizedTest
-  @ValueSource(strings = {"nn", "linalg", "fft", "io", "metrics", "tensorflow"})
-  void theRestOfCoreDoesNotDependOn(String outer) {
-    String own = "dev\\.balboa\\." + outer + "\\b.*";
-    assertThat(usersOf(own))
-        .filteredOn(name -> !name.matches(own))
-        .noneMatch(name -> name.matches(INNER + "|dev\\.balboa\\.(nn|linalg|fft|io|metrics)\\b.*"));
+  @Test
+  void aLayerImportsOnlyThoseBelowIt() {
+    USES.forEach((name, used) -> {
+      if (layerOf(name) >= 0) {
+        assertThat(used)
+            .as("imports of " + name)
+            .allMatch(other -> layerOf(other) <= layerOf(name));
+      }
+    });
+  }
+
+  @Test
+  void noLayerReachesAnotherByItsName() {
+    assertThat(NAMED_IN_TEXT).isEmpty();
+  }
+
+  @Test
+  void noCycleLeavesALayer() {
+    for (String name : USES.keySet()) {
+      assertThat(reachedFrom(name))
+          .filteredOn(other -> reachedFrom(other).contains(name))
+          .as("packages in a cycle with " + name)
+          .allMatch(other -> name.matches(INTERNAL) && layerOf(other) == layerOf(name));
+    }
+  }
+
+  @Test
+  void onlyTheCpuLayerComputesWithNativeCode() {
+    // Storage allocates through ffi, files renames folders, and the facade reports what is in use.
+    assertThat(usersOf("dev\\.balboa\\.ffi"))
+        .filteredOn(name -> layerOf(name) >= 0)
+        .isNotEmpty()
+        .allMatch(name -> name.matches("dev\\.balboa\\.internal\\.(cpu\\..*|storage|files)"));
   }
 
   @Test
   void eagerCodeKnowsNoProtobuf() {
-    assertThat(usersOf(".*\\.relocated\\.protobuf.*|.*\\.internal\\.proto"))
+    assertThat(usersOf(".*\\.relocated\\.proto.*"))
         .isNotEmpty()
-        .allMatch(name -> name.matches("dev\\.balboa\\.(tensorflow|internal\\.wire|stress)\\b.*"));
+        .allMatch(name -> name.matches("dev\\.balboa\\.(tensorflow|stress)\\b.*"));
+  }
+
+  /** Returns the position of a package's layer, or -1 if it is in none. */
+  private static int layerOf(String name) {
+    return IntStream.range(0, LAYERS.size())
+        .filter(i -> (name + ".").startsWith("dev.balboa." + LAYERS.get(i) + "."))
+        .findAny()
+        .orElse(-1);
   }
 
   private static Set<String> usersOf(String pattern) {
@@ -97,12 +157,13 @@ class ArchitectureTest {
         .collect(toSet());
   }
 
+  /** Follows imports, but not those of the facade, which ties all layers together. */
   private static Set<String> reachedFrom(String start) {
     Set<String> reached = new HashSet<>();
     Deque<String> unvisited = new ArrayDeque<>(List.of(start));
     while (!unvisited.isEmpty()) {
       USES.getOrDefault(unvisited.pop(), Set.of()).stream()
-          .filter(reached::add)
+          .filter(name -> !name.matches(FACADE) && reached.add(name))
           .forEach(unvisited::push);
     }
     return reached;

@@ -10,7 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.balboa.internal.random.Draw;
+import dev.balboa.internal.cpu.random.Distribution;
+import dev.balboa.internal.ops.random.RandomDraw;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -19,9 +20,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Seeded draws against their mathematics, each within four standard errors. */
+@Tag("full")
 class DistributionsTest {
   private static final int COUNT = 40_000;
   private static final Shape MANY = Shape.of(COUNT);
@@ -66,7 +69,7 @@ class DistributionsTest {
     for (long span : new long[] {10, (1L << 32) - 1, 1L << 32, 0x1234_5678_9abc_def1L, -1}) {
       int count = span >>> 32 == 0 ? 3 : 4;
       int[] words =
-          new Draw(Draw.Kind.BITS, DType.INT32)
+          new RandomDraw(Distribution.BITS, DType.INT32)
               .call(tensor(7L, 0L), tensor(count, 50L))
               .toIntArray();
       long[] drawn =

@@ -18,12 +18,14 @@ import dev.balboa.testing.Expect;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Calls whose obvious form takes far more than their result needs. At these sizes that form would
  * ask for ten gigabytes or more, or move hundreds.
  */
+@Tag("full")
 class GradientCostTest {
   private static final int TRIPS = 5_000;
 

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Sizes at which work is blocked and shared among threads, which the op table's are too small for.
  */
 @Tag("kernels")
+@Tag("full")
 class LargeOpsTest {
   private final Rng random = rng(5);
 

@@ -21,10 +21,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.balboa.graph.Context;
 import dev.balboa.graph.XlaContext;
-import dev.balboa.internal.state.Holders;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Transform;
-import dev.balboa.internal.trace.Recorder;
+import dev.balboa.internal.transform.state.VariableHolders;
+import dev.balboa.internal.transform.trace.Recorder;
 import dev.balboa.nn.Nn;
 import dev.balboa.nn.Padding;
 import java.util.ArrayList;
@@ -147,7 +147,7 @@ class LeftoverStateTest {
     assertThat(Scope.current()).as(context).isNull();
     assertThat(Recorder.current()).as(context).isNull();
     assertThat(Transform.floor()).as(context).isNull();
-    assertThat(Holders.isOutermost()).as(context).isTrue();
+    assertThat(VariableHolders.isOutermost()).as(context).isTrue();
     assertThat(Context.current()).as(context).isEmpty();
   }
 }

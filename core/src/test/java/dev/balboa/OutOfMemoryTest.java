@@ -10,10 +10,12 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated // The limit holds for the whole JVM.
+@Tag("full")
 class OutOfMemoryTest {
   private static final long MEGABYTE = 1 << 20;
 

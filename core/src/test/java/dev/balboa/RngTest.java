@@ -55,6 +55,7 @@ class RngTest {
     "FLOAT64, 3, 7",
     "FLOAT64, 8589934593, 100003"
   })
+  @Tag("full")
   void drawsAreThoseOfTensorFlow(DType type, long draw, int count) {
     assertArrayEquals(
         tensorFlow("StatelessRandomUniformV2", type, draw, count),

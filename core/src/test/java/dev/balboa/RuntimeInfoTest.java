@@ -12,6 +12,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated // Other tests would take the idle block, or change the thread count.
 @Tag("kernels")
+@Tag("full")
 class RuntimeInfoTest {
   @Test
   void saysWhatRunsTheKernels() {

@@ -34,6 +34,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -181,6 +182,7 @@ class VmapTest {
   /** One row would broadcast, and the second input is not even used. */
   @ParameterizedTest
   @ValueSource(longs = {2, -1})
+  @Tag("full")
   void unknownNumbersOfRowsAreComparedAtEachRun(long first) {
     Traced<Pair, Tensor> traced =
         trace(
@@ -315,6 +317,7 @@ class VmapTest {
    * With a known number of rows, their filters become groups, which the op table does not export.
    */
   @Test
+  @Tag("full")
   void perExampleGradientsOfAConvolutionExport() {
     Tensor filter = rng(1).standardNormal(FLOAT64, 3, 3, 2, 4);
     Tensor images = rng(2).standardNormal(FLOAT64, 3, 1, 5, 5, 2);

@@ -5,8 +5,8 @@ import static dev.balboa.fft.FftOptions.along;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.fourier.Kind;
-import dev.balboa.internal.fourier.Transforms;
+import dev.balboa.internal.cpu.fft.FftKind;
+import dev.balboa.internal.ops.fft.FourierTransforms;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -40,7 +40,8 @@ public final class Fft {
 
   /** As {@link #fft(Tensor)}, along any axis. */
   public static Spectrum fft(Tensor x, FftOptions options) {
-    return spectrum(Transforms.apply("fft", Collections.singletonList(x), options.pass(Kind.FFT)));
+    return spectrum(
+        FourierTransforms.apply("fft", Collections.singletonList(x), options.pass(FftKind.FFT)));
   }
 
   /** Returns the spectrum of a complex signal. */
@@ -55,7 +56,7 @@ public final class Fft {
 
   /** As {@link #fft(Spectrum)}, along any axis. */
   public static Spectrum fft(Spectrum x, FftOptions options) {
-    return spectrum(Transforms.apply("fft", parts(x), options.pass(Kind.FFT)));
+    return spectrum(FourierTransforms.apply("fft", parts(x), options.pass(FftKind.FFT)));
   }
 
   /** Returns the complex signal that has a spectrum. */
@@ -70,7 +71,7 @@ public final class Fft {
 
   /** As {@link #ifft(Spectrum)}, along any axis. */
   public static Spectrum ifft(Spectrum x, FftOptions options) {
-    return spectrum(Transforms.apply("ifft", parts(x), options.pass(Kind.IFFT)));
+    return spectrum(FourierTransforms.apply("ifft", parts(x), options.pass(FftKind.IFFT)));
   }
 
   /**
@@ -88,7 +89,7 @@ public final class Fft {
   /** As {@link #rfft(Tensor)}, along any axis. */
   public static Spectrum rfft(Tensor x, FftOptions options) {
     return spectrum(
-        Transforms.apply("rfft", Collections.singletonList(x), options.pass(Kind.RFFT)));
+        FourierTransforms.apply("rfft", Collections.singletonList(x), options.pass(FftKind.RFFT)));
   }
 
   /**
@@ -105,95 +106,97 @@ public final class Fft {
 
   /** As {@link #irfft(Spectrum)}, along any axis. */
   public static Tensor irfft(Spectrum x, FftOptions options) {
-    return Transforms.apply("irfft", parts(x), options.pass(Kind.IRFFT)).getFirst();
+    return FourierTransforms.apply("irfft", parts(x), options.pass(FftKind.IRFFT)).getFirst();
   }
 
   /** Returns the whole spectrum of a real image. */
   public static Spectrum fft2(Tensor x) {
     return spectrum(
-        Transforms.apply(
+        FourierTransforms.apply(
             "fft2",
             Collections.singletonList(x),
-            along(-1).pass(Kind.FFT),
-            along(-2).pass(Kind.FFT)));
+            along(-1).pass(FftKind.FFT),
+            along(-2).pass(FftKind.FFT)));
   }
 
   /** As {@link #fft2(Tensor)}, for an image of some size. */
   public static Spectrum fft2(Tensor x, long rows, long columns) {
     return spectrum(
-        Transforms.apply(
+        FourierTransforms.apply(
             "fft2",
             Collections.singletonList(x),
-            along(-1).length(columns).pass(Kind.FFT),
-            along(-2).length(rows).pass(Kind.FFT)));
+            along(-1).length(columns).pass(FftKind.FFT),
+            along(-2).length(rows).pass(FftKind.FFT)));
   }
 
   /** Returns the spectrum of a complex image. */
   public static Spectrum fft2(Spectrum x) {
     return spectrum(
-        Transforms.apply("fft2", parts(x), along(-1).pass(Kind.FFT), along(-2).pass(Kind.FFT)));
+        FourierTransforms.apply(
+            "fft2", parts(x), along(-1).pass(FftKind.FFT), along(-2).pass(FftKind.FFT)));
   }
 
   /** As {@link #fft2(Spectrum)}, for an image of some size. */
   public static Spectrum fft2(Spectrum x, long rows, long columns) {
     return spectrum(
-        Transforms.apply(
+        FourierTransforms.apply(
             "fft2",
             parts(x),
-            along(-1).length(columns).pass(Kind.FFT),
-            along(-2).length(rows).pass(Kind.FFT)));
+            along(-1).length(columns).pass(FftKind.FFT),
+            along(-2).length(rows).pass(FftKind.FFT)));
   }
 
   /** Returns the complex image that has a spectrum. */
   public static Spectrum ifft2(Spectrum x) {
     return spectrum(
-        Transforms.apply("ifft2", parts(x), along(-1).pass(Kind.IFFT), along(-2).pass(Kind.IFFT)));
+        FourierTransforms.apply(
+            "ifft2", parts(x), along(-1).pass(FftKind.IFFT), along(-2).pass(FftKind.IFFT)));
   }
 
   /** As {@link #ifft2(Spectrum)}, for an image of some size. */
   public static Spectrum ifft2(Spectrum x, long rows, long columns) {
     return spectrum(
-        Transforms.apply(
+        FourierTransforms.apply(
             "ifft2",
             parts(x),
-            along(-1).length(columns).pass(Kind.IFFT),
-            along(-2).length(rows).pass(Kind.IFFT)));
+            along(-1).length(columns).pass(FftKind.IFFT),
+            along(-2).length(rows).pass(FftKind.IFFT)));
   }
 
   /** Returns the first {@code n / 2 + 1} columns of a real image's spectrum. */
   public static Spectrum rfft2(Tensor x) {
     return spectrum(
-        Transforms.apply(
+        FourierTransforms.apply(
             "rfft2",
             Collections.singletonList(x),
-            along(-1).pass(Kind.RFFT),
-            along(-2).pass(Kind.FFT)));
+            along(-1).pass(FftKind.RFFT),
+            along(-2).pass(FftKind.FFT)));
   }
 
   /** As {@link #rfft2(Tensor)}, for an image of some size. */
   public static Spectrum rfft2(Tensor x, long rows, long columns) {
     return spectrum(
-        Transforms.apply(
+        FourierTransforms.apply(
             "rfft2",
             Collections.singletonList(x),
-            along(-1).length(columns).pass(Kind.RFFT),
-            along(-2).length(rows).pass(Kind.FFT)));
+            along(-1).length(columns).pass(FftKind.RFFT),
+            along(-2).length(rows).pass(FftKind.FFT)));
   }
 
   /** Returns the real image of even width whose {@link #rfft2} this is. */
   public static Tensor irfft2(Spectrum x) {
-    return Transforms.apply(
-            "irfft2", parts(x), along(-2).pass(Kind.IFFT), along(-1).pass(Kind.IRFFT))
+    return FourierTransforms.apply(
+            "irfft2", parts(x), along(-2).pass(FftKind.IFFT), along(-1).pass(FftKind.IRFFT))
         .getFirst();
   }
 
   /** As {@link #irfft2(Spectrum)}, for an image of some size. */
   public static Tensor irfft2(Spectrum x, long rows, long columns) {
-    return Transforms.apply(
+    return FourierTransforms.apply(
             "irfft2",
             parts(x),
-            along(-2).length(rows).pass(Kind.IFFT),
-            along(-1).length(columns).pass(Kind.IRFFT))
+            along(-2).length(rows).pass(FftKind.IFFT),
+            along(-1).length(columns).pass(FftKind.IRFFT))
         .getFirst();
   }
 
@@ -234,7 +237,7 @@ public final class Fft {
 
   /** Moves the zero frequency to the middle of some axes, or of all if none is given. */
   public static Tensor fftShift(Tensor x, int... axes) {
-    return Transforms.shift("fftShift", x, axes, true);
+    return FourierTransforms.shift("fftShift", x, axes, true);
   }
 
   /** Shifts both parts of a spectrum; see {@link #fftShift(Tensor, int...)}. */
@@ -244,7 +247,7 @@ public final class Fft {
 
   /** Undoes {@link #fftShift(Tensor, int...)}, from which it differs for odd sizes. */
   public static Tensor ifftShift(Tensor x, int... axes) {
-    return Transforms.shift("ifftShift", x, axes, false);
+    return FourierTransforms.shift("ifftShift", x, axes, false);
   }
 
   /** Undoes {@link #fftShift(Spectrum, int...)}. */

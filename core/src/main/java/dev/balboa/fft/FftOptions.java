@@ -1,7 +1,7 @@
 package dev.balboa.fft;
 
-import dev.balboa.internal.fourier.Kind;
-import dev.balboa.internal.fourier.Transforms;
+import dev.balboa.internal.cpu.fft.FftKind;
+import dev.balboa.internal.ops.fft.FourierTransforms;
 import java.util.OptionalLong;
 
 /**
@@ -30,8 +30,8 @@ public final class FftOptions {
     return new FftOptions(axis, OptionalLong.of(points));
   }
 
-  Transforms.Pass pass(Kind kind) {
-    return new Transforms.Pass(kind, axis, length);
+  FourierTransforms.Pass pass(FftKind kind) {
+    return new FourierTransforms.Pass(kind, axis, length);
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.balboa.fft;
 
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
-import dev.balboa.internal.fourier.Transforms;
+import dev.balboa.internal.ops.fft.FourierTransforms;
 
 /**
  * Complex values, as two real tensors of one shape.
@@ -18,14 +18,14 @@ public record Spectrum(Tensor real, Tensor imag) {
 
   /** Returns the absolute values. The gradient of one that is 0 is 0. */
   public Tensor magnitude() {
-    Transforms.checkParts("magnitude", real, imag);
+    FourierTransforms.checkParts("magnitude", real, imag);
     Tensor zero = isZero();
     return Balboa.where(zero, 0, Balboa.where(zero, 1, real).hypot(imag));
   }
 
   /** Returns the angles, in radians from -pi to pi. */
   public Tensor phase() {
-    Transforms.checkParts("phase", real, imag);
+    FourierTransforms.checkParts("phase", real, imag);
     return imag.atan2(real);
   }
 

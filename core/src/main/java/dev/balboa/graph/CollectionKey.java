@@ -2,13 +2,13 @@ package dev.balboa.graph;
 
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
-import dev.balboa.internal.collection.CollectionTable;
-import dev.balboa.internal.collection.MemberKind;
-import dev.balboa.internal.collection.ScopePrefix;
-import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.trace.Filing;
-import dev.balboa.internal.wire.CollectionProtos;
+import dev.balboa.internal.transform.collection.CollectionTable;
+import dev.balboa.internal.transform.collection.MemberKind;
+import dev.balboa.internal.transform.collection.ScopePrefix;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.trace.CollectionFiling;
+import dev.balboa.tensorflow.wire.CollectionProtos;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -146,7 +146,7 @@ public sealed class CollectionKey<T> {
 
   /** Files a member in the graph being traced, which must have any node that the member names. */
   public final void add(T member) {
-    Filing.member(this, CollectionTable.copy(Objects.requireNonNull(member, "member")));
+    CollectionFiling.member(this, CollectionTable.copy(Objects.requireNonNull(member, "member")));
   }
 
   @Override
@@ -178,7 +178,7 @@ public sealed class CollectionKey<T> {
      */
     public void add(String name, Tensor tensor) {
       Dispatch.usable("add", tensor);
-      Filing.inOrder(this, name, () -> tensor);
+      CollectionFiling.inOrder(this, name, () -> tensor);
     }
   }
 
@@ -200,7 +200,7 @@ public sealed class CollectionKey<T> {
      * @throws IllegalStateException inside a traced branch, loop or {@code vmap}
      */
     public void add(String name, Runnable code) {
-      Filing.inOrder(
+      CollectionFiling.inOrder(
           this,
           name,
           () -> {
@@ -222,7 +222,7 @@ public sealed class CollectionKey<T> {
      * @throws IllegalStateException if it was made inside the trace
      */
     public void add(Variable variable) {
-      Filing.variable(this, (Cell) variable);
+      CollectionFiling.variable(this, (VariableCell) variable);
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.balboa.graph;
 
-import dev.balboa.internal.context.CondRegion;
-import dev.balboa.internal.wire.ContextProtos;
+import dev.balboa.internal.transform.context.CondRegion;
+import dev.balboa.tensorflow.wire.ContextProtos;
 import java.util.Optional;
 
 /** One branch of a {@code cond}. Its guards are {@code Switch} nodes. */
@@ -20,7 +20,9 @@ public sealed interface CondContext extends Context permits CondRegion {
    * @throws IllegalArgumentException if this context lies outside that scope
    * @throws IllegalStateException if this context is a trace's, not one of {@link Graph#contexts}
    */
-  byte[] toProto(String exportScope);
+  default byte[] toProto(String exportScope) {
+    return ContextProtos.toBytes((CondRegion) this, exportScope);
+  }
 
   /**
    * Returns the branch that a serialized CondContextDef describes, with its {@link #innerContexts}.

@@ -1,7 +1,7 @@
 package dev.balboa.graph;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.context.Region;
+import dev.balboa.internal.transform.context.Region;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

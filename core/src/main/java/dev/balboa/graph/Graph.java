@@ -2,8 +2,9 @@ package dev.balboa.graph;
 
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
-import dev.balboa.internal.trace.ForeignGraph;
-import dev.balboa.internal.trace.RecordedGraph;
+import dev.balboa.internal.transform.trace.ForeignGraph;
+import dev.balboa.internal.transform.trace.RecordedGraph;
+import dev.balboa.tensorflow.export.Lowering;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +84,9 @@ public sealed interface Graph extends Serializable permits RecordedGraph, Foreig
    *
    * @throws IllegalArgumentException if the graph cannot be exported
    */
-  List<Context> contexts();
+  default List<Context> contexts() {
+    return Lowering.dataflow((RecordedGraph) this).contexts();
+  }
 
   /** Returns the keys of its collections. */
   List<CollectionKey<?>> collectionKeys();

@@ -1,7 +1,7 @@
 package dev.balboa.graph;
 
-import dev.balboa.internal.context.WhileRegion;
-import dev.balboa.internal.wire.ContextProtos;
+import dev.balboa.internal.transform.context.WhileRegion;
+import dev.balboa.tensorflow.wire.ContextProtos;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,7 +30,9 @@ public sealed interface WhileContext extends Context permits WhileRegion {
    * @throws IllegalArgumentException if this context lies outside that scope
    * @throws IllegalStateException if this context is a trace's, not one of {@link Graph#contexts}
    */
-  byte[] toProto(String exportScope);
+  default byte[] toProto(String exportScope) {
+    return ContextProtos.toBytes((WhileRegion) this, exportScope);
+  }
 
   /**
    * Returns the loop that a serialized WhileContextDef describes, with its {@link #innerContexts}.

@@ -1,6 +1,6 @@
 package dev.balboa.graph;
 
-import dev.balboa.internal.context.XlaRegion;
+import dev.balboa.internal.transform.context.XlaRegion;
 
 /**
  * Calls that TensorFlow is asked to compile together: their nodes carry {@code _XlaCompile} and

@@ -3,12 +3,12 @@ package dev.balboa.linalg;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.KeepDims;
 import dev.balboa.Tensor;
-import dev.balboa.internal.linalg.Factors;
-import dev.balboa.internal.linalg.LeastSquares;
-import dev.balboa.internal.linalg.Matrices;
-import dev.balboa.internal.linalg.Norms;
-import dev.balboa.internal.linalg.Products;
-import dev.balboa.internal.linalg.Systems;
+import dev.balboa.internal.ops.linalg.Decompositions;
+import dev.balboa.internal.ops.linalg.LeastSquares;
+import dev.balboa.internal.ops.linalg.LinearSystems;
+import dev.balboa.internal.ops.linalg.Matrices;
+import dev.balboa.internal.ops.linalg.MatrixNorms;
+import dev.balboa.internal.ops.linalg.Products;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class Linalg {
    * @throws IllegalArgumentException if a matrix is singular
    */
   public static Tensor solve(Tensor a, Tensor b) {
-    return Systems.solve(a, b);
+    return LinearSystems.solve(a, b);
   }
 
   /**
@@ -48,7 +48,7 @@ public final class Linalg {
    * @throws IllegalArgumentException if the diagonal holds a 0
    */
   public static Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle) {
-    return Systems.solveTriangular(a, b, isLower(triangle));
+    return LinearSystems.solveTriangular(a, b, isLower(triangle));
   }
 
   /**
@@ -57,17 +57,17 @@ public final class Linalg {
    * @throws IllegalArgumentException if a matrix is singular
    */
   public static Tensor inv(Tensor a) {
-    return Matrices.rounded(Systems.inverse("inv", a), a);
+    return Matrices.rounded(LinearSystems.inverse("inv", a), a);
   }
 
   /** Returns the determinant. Its gradient is the matrix of cofactors, at a singular matrix too. */
   public static Tensor det(Tensor a) {
-    return Factors.det(a);
+    return Decompositions.det(a);
   }
 
   /** Returns the determinant in a form that neither overflows nor underflows. */
   public static Slogdet slogdet(Tensor a) {
-    List<Tensor> parts = Factors.slogdet(a);
+    List<Tensor> parts = Decompositions.slogdet(a);
     return new Slogdet(parts.get(0), parts.get(1));
   }
 
@@ -82,12 +82,12 @@ public final class Linalg {
 
   /** Reads one triangle, and returns the factor of that shape: {@code a = u' u} for the upper. */
   public static Tensor cholesky(Tensor a, Triangle triangle) {
-    return Factors.cholesky(a, isLower(triangle));
+    return Decompositions.cholesky(a, isLower(triangle));
   }
 
   /** Returns the LU factors with partial pivoting, which any matrix has. */
   public static Lu lu(Tensor a) {
-    List<Tensor> parts = Factors.lu(a);
+    List<Tensor> parts = Decompositions.lu(a);
     return new Lu(parts.get(0), parts.get(1), parts.get(2));
   }
 
@@ -98,7 +98,7 @@ public final class Linalg {
 
   /** Returns the QR factors. {@link Extent#FULL} is NumPy's mode {@code "complete"}. */
   public static Qr qr(Tensor a, Extent extent) {
-    List<Tensor> parts = Factors.qr(a, isFull(extent));
+    List<Tensor> parts = Decompositions.qr(a, isFull(extent));
     return new Qr(parts.get(0), parts.get(1));
   }
 
@@ -116,13 +116,13 @@ public final class Linalg {
    * }
    */
   public static Svd svd(Tensor a, Extent extent) {
-    List<Tensor> parts = Factors.svd(a, isFull(extent));
+    List<Tensor> parts = Decompositions.svd(a, isFull(extent));
     return new Svd(parts.get(0), parts.get(1), parts.get(2));
   }
 
   /** Returns the singular values, in descending order. */
   public static Tensor svdvals(Tensor a) {
-    return Matrices.rounded(Factors.singularValues("svdvals", a), a);
+    return Matrices.rounded(Decompositions.singularValues("svdvals", a), a);
   }
 
   /** Returns the eigenvalues and eigenvectors of a symmetric matrix, from its lower triangle. */
@@ -132,7 +132,7 @@ public final class Linalg {
 
   /** Returns the eigenvalues and eigenvectors of a symmetric matrix, from one triangle. */
   public static Eigh eigh(Tensor a, Triangle triangle) {
-    List<Tensor> parts = Factors.eigh(a, isLower(triangle));
+    List<Tensor> parts = Decompositions.eigh(a, isLower(triangle));
     return new Eigh(parts.get(0), parts.get(1));
   }
 
@@ -143,7 +143,7 @@ public final class Linalg {
 
   /** Returns the ascending eigenvalues of a symmetric matrix, from one triangle. */
   public static Tensor eigvalsh(Tensor a, Triangle triangle) {
-    return Factors.eigvalsh(a, isLower(triangle));
+    return Decompositions.eigvalsh(a, isLower(triangle));
   }
 
   /**
@@ -206,14 +206,14 @@ public final class Linalg {
     int[] axes = {-2, -1};
     Matrices.require(op, a);
     return switch (norm) {
-      case FROBENIUS -> Norms.vector(op, a, 2, axes, false);
-      case NUCLEAR -> Matrices.rounded(Factors.singularValues(op, a).sum(-1), a);
-      case ONE -> Norms.induced(op, a, 1, axes, false);
-      case MINUS_ONE -> Norms.induced(op, a, -1, axes, false);
-      case TWO -> Norms.induced(op, a, 2, axes, false);
-      case MINUS_TWO -> Norms.induced(op, a, -2, axes, false);
-      case INFINITY -> Norms.induced(op, a, Double.POSITIVE_INFINITY, axes, false);
-      case MINUS_INFINITY -> Norms.induced(op, a, Double.NEGATIVE_INFINITY, axes, false);
+      case FROBENIUS -> MatrixNorms.vector(op, a, 2, axes, false);
+      case NUCLEAR -> Matrices.rounded(Decompositions.singularValues(op, a).sum(-1), a);
+      case ONE -> MatrixNorms.induced(op, a, 1, axes, false);
+      case MINUS_ONE -> MatrixNorms.induced(op, a, -1, axes, false);
+      case TWO -> MatrixNorms.induced(op, a, 2, axes, false);
+      case MINUS_TWO -> MatrixNorms.induced(op, a, -2, axes, false);
+      case INFINITY -> MatrixNorms.induced(op, a, Double.POSITIVE_INFINITY, axes, false);
+      case MINUS_INFINITY -> MatrixNorms.induced(op, a, Double.NEGATIVE_INFINITY, axes, false);
     };
   }
 
@@ -231,17 +231,17 @@ public final class Linalg {
    * }
    */
   public static Tensor vectorNorm(Tensor x, double order, int... axes) {
-    return Norms.vector("vectorNorm", x, order, axes, false);
+    return MatrixNorms.vector("vectorNorm", x, order, axes, false);
   }
 
   /** As {@link #vectorNorm(Tensor, double, int...)}, keeping the axes with size 1. */
   public static Tensor vectorNorm(Tensor x, double order, KeepDims axes) {
-    return Norms.vector("vectorNorm", x, order, axes.axes(), true);
+    return MatrixNorms.vector("vectorNorm", x, order, axes.axes(), true);
   }
 
   /** Returns the Euclidean length of all elements, which for a matrix is its Frobenius norm. */
   public static Tensor norm(Tensor x) {
-    return Norms.vector("norm", x, 2, new int[0], false);
+    return MatrixNorms.vector("norm", x, 2, new int[0], false);
   }
 
   /**
@@ -261,8 +261,8 @@ public final class Linalg {
     int rank = Dispatch.usable("norm", x).rank();
     int[] axes = given.length > 0 ? given : IntStream.range(0, rank).toArray();
     return switch (axes.length) {
-      case 1 -> Norms.vector("norm", x, order, axes, keepDims);
-      case 2 -> Norms.induced("norm", x, order, axes, keepDims);
+      case 1 -> MatrixNorms.vector("norm", x, order, axes, keepDims);
+      case 2 -> MatrixNorms.induced("norm", x, order, axes, keepDims);
       default ->
           throw new InvalidShapeException(
               "norm: an order needs one or two axes of %s, not %s. vectorNorm takes any number."

@@ -10,8 +10,8 @@ import static dev.balboa.DType.INT64;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.layers.InRange;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.indexing.InRange;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -74,7 +74,8 @@ final class ManyClasses {
       throw new InvalidShapeException(
           "%s: the predictions %s %s.".formatted(op, scores.shape(), rule));
     }
-    return Require.that(op, Size.of(scores, -1).tensor().ge(k), "the predictions " + rule, scores);
+    return RuntimeCheck.that(
+        op, Size.of(scores, -1).tensor().ge(k), "the predictions " + rule, scores);
   }
 
   /** Returns targets with a last axis that lists each example's labels. */
@@ -88,7 +89,7 @@ final class ManyClasses {
               .formatted(op, scores.shape(), examples, examples.append(-1), targets.shape()));
     }
     Tensor same = labels.shapeTensor().eq(scores.shapeTensor()).get(":-1");
-    return Require.that(op, same, "each example needs its own targets", labels);
+    return RuntimeCheck.that(op, same, "each example needs its own targets", labels);
   }
 
   /** Marks each example's labels, in the scores' shape. A negative label marks nothing. */

@@ -2,9 +2,9 @@ package dev.balboa.metrics;
 
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.trace.Recorder;
+import dev.balboa.internal.transform.trace.NodeNames;
+import dev.balboa.internal.transform.trace.Recorder;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;

@@ -7,7 +7,7 @@ import static dev.balboa.DType.FLOAT64;
 import dev.balboa.Balboa;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import java.util.Arrays;
@@ -181,7 +181,7 @@ public final class Metrics {
     if (!batch.values().dtype().isFloating()) {
       return isEqual;
     }
-    return Require.that(
+    return RuntimeCheck.that(
         "accuracy",
         hasFractions(batch.targets()).logicalOr(hasFractions(batch.values()).logicalNot()),
         "the targets are classes, but the predictions have fractions. Turn scores into classes with gt(0.5) or argmax(-1)",

@@ -6,7 +6,7 @@ import static dev.balboa.DType.FLOAT64;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Dispatch;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +33,8 @@ final class Operands {
     Tensor same = values.shapeTensor().eq(targets.shapeTensor());
     String complaint = "the predictions and the targets must have one shape";
     return new Predictions(
-        Require.that(op, same, complaint, values), Require.that(op, same, complaint, targets));
+        RuntimeCheck.that(op, same, complaint, values),
+        RuntimeCheck.that(op, same, complaint, targets));
   }
 
   /** Returns a float64 weight for each of some values: 1 if none are given. */
@@ -58,7 +59,7 @@ final class Operands {
     }
     Tensor sizes = weights.shapeTensor();
     Tensor fits = sizes.eq(1).logicalOr(sizes.eq(values.shapeTensor()));
-    return Require.that(op, fits, "the weights " + rule, weights);
+    return RuntimeCheck.that(op, fits, "the weights " + rule, weights);
   }
 
   private static boolean mayStretch(Shape from, Shape to) {

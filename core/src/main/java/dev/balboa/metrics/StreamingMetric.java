@@ -7,8 +7,8 @@ import static dev.balboa.DType.FLOAT64;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
-import dev.balboa.internal.state.Cell;
-import dev.balboa.internal.trace.Filing;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.trace.CollectionFiling;
 import java.util.List;
 
 /**
@@ -33,12 +33,12 @@ public final class StreamingMetric<I> {
   private final Metric<I> metric;
 
   /** All sums share one variable, which makes an update a single atomic step. */
-  private final Cell sums;
+  private final VariableCell sums;
 
   StreamingMetric(String name, Metric<I> metric, Shape sumsShape) {
     this.name = name;
     this.metric = metric;
-    this.sums = Cell.of(name + "/sums", Cell.Role.TOTAL, zeros(FLOAT64, sumsShape));
+    this.sums = VariableCell.of(name + "/sums", VariableCell.Role.TOTAL, zeros(FLOAT64, sumsShape));
   }
 
   /** Returns its name. */
@@ -73,16 +73,17 @@ public final class StreamingMetric<I> {
 
   private Tensor add(Tally batch) {
     sums.assignAdd(stopGradient(batch.sums()));
-    if (Filing.isFirstUse(this)) {
+    if (CollectionFiling.isFirstUse(this)) {
       file();
     }
     return value();
   }
 
   private void file() {
-    Filing.apart(MetricKeys.METRIC_VALUES, name + "/value", this::value);
-    Filing.assignments(MetricKeys.METRIC_UPDATES, name + "/update", sums, metric::resultOf);
-    Filing.apart(
+    CollectionFiling.apart(MetricKeys.METRIC_VALUES, name + "/value", this::value);
+    CollectionFiling.assignments(
+        MetricKeys.METRIC_UPDATES, name + "/update", sums, metric::resultOf);
+    CollectionFiling.apart(
         MetricKeys.METRIC_RESETS,
         name + "/reset",
         () -> {

@@ -8,7 +8,7 @@ import static dev.balboa.DType.FLOAT64;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import java.util.List;

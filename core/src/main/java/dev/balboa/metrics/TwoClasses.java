@@ -8,7 +8,7 @@ import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Side;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Types;
 import java.util.function.BinaryOperator;
@@ -67,7 +67,7 @@ final class TwoClasses {
   private static Tally buckets(Predictions batch, @Nullable Tensor weights, Tensor thresholds) {
     Tensor scores = scores(batch);
     scores =
-        Require.that(
+        RuntimeCheck.that(
             AUC,
             scores.ge(0).logicalAnd(scores.le(1)),
             "the predictions must lie from 0 to 1. Apply sigmoid to logits",
@@ -116,6 +116,7 @@ final class TwoClasses {
       return targets;
     }
     Tensor isOne = targets.eq(1);
-    return Require.that(op, isOne.logicalOr(targets.eq(0)), "each target must be 0 or 1", isOne);
+    return RuntimeCheck.that(
+        op, isOne.logicalOr(targets.eq(0)), "each target must be 0 or 1", isOne);
   }
 }

@@ -9,7 +9,7 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;

@@ -1,9 +1,9 @@
 package dev.balboa.nn;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.window.Convolve;
-import dev.balboa.internal.window.Slide;
-import dev.balboa.internal.window.TransposedConvolution;
+import dev.balboa.internal.cpu.window.SlidingWindow;
+import dev.balboa.internal.ops.window.ConvolutionOp;
+import dev.balboa.internal.ops.window.TransposedConvolution;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -113,7 +113,7 @@ public final class ConvOptions {
     if (!outputSizes.isEmpty()) {
       throw new IllegalArgumentException(op + ": only a transposed convolution takes outputSizes.");
     }
-    return Convolve.apply(op, x, filter, slides(op, axes), groups);
+    return ConvolutionOp.apply(op, x, filter, slides(op, axes), groups);
   }
 
   Tensor convolveTransposed(String op, int axes, Tensor x, Tensor filter) {
@@ -122,14 +122,15 @@ public final class ConvOptions {
     return TransposedConvolution.apply(op, x, filter, slides(op, axes), groups, sizes);
   }
 
-  List<Slide> slides(String op, int axes) {
+  List<SlidingWindow> slides(String op, int axes) {
     List<Integer> stride = PerAxis.expand(op, "strides", strides, axes);
     List<Integer> dilation = PerAxis.expand(op, "dilations", dilations, axes);
     List<Integer> before = PerAxis.expand(op, "padding", edges.before(), axes);
     List<Integer> after = PerAxis.expand(op, "padding", edges.after(), axes);
     boolean same = edges.rule() == Padding.SAME;
     return IntStream.range(0, axes)
-        .mapToObj(i -> new Slide(stride.get(i), dilation.get(i), same, before.get(i), after.get(i)))
+        .mapToObj(i ->
+            new SlidingWindow(stride.get(i), dilation.get(i), same, before.get(i), after.get(i)))
         .toList();
   }
 

@@ -7,9 +7,9 @@ import static dev.balboa.Balboa.tensor;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
-import dev.balboa.internal.ops.Spread;
+import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Axes;
-import dev.balboa.internal.tree.Tree;
+import dev.balboa.internal.tensor.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -70,6 +70,6 @@ public final class Gradients {
 
   private static Tensor length(Tensor x, double unit) {
     boolean[] all = Axes.markOrAll("globalNorm", x);
-    return Spread.rootMeanSquare(x, tensor(0.0), all, tensor(unit * unit), 0).reshape();
+    return Variance.rootMeanSquare(x, tensor(0.0), all, tensor(unit * unit), 0).reshape();
   }
 }

@@ -4,10 +4,10 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.image.Colours;
-import dev.balboa.internal.image.Crops;
-import dev.balboa.internal.image.Resize;
-import dev.balboa.internal.image.Suppress;
+import dev.balboa.internal.ops.image.ColourSpaces;
+import dev.balboa.internal.ops.image.CropAndResize;
+import dev.balboa.internal.ops.image.NonMaxSuppression;
+import dev.balboa.internal.ops.image.Resize;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import java.util.function.UnaryOperator;
@@ -50,7 +50,7 @@ public final class Images {
   public static Tensor cropAndResize(
       Tensor images, Tensor boxes, Tensor imageNumbers, long height, long width) {
     String op = "cropAndResize";
-    Crops crops = new Crops(op, /* nearest= */ false, 0);
+    CropAndResize crops = new CropAndResize(op, /* nearest= */ false, 0);
     Dispatch.usable(op, boxes);
     return Arguments.widened(
         op,
@@ -73,7 +73,7 @@ public final class Images {
   public static Tensor nonMaxSuppression(Tensor boxes, Tensor scores, int limit, double overlap) {
     String op = "nonMaxSuppression";
     Tensor[] picks =
-        new Suppress(op)
+        new NonMaxSuppression(op)
             .apply(
                 nearOrigin(Dispatch.usable(op, boxes)),
                 ranking(Dispatch.usable(op, scores)),
@@ -105,11 +105,11 @@ public final class Images {
 
   /** Turns {@code [..., 3]} of red, green and blue into hue (from 0 to 1), saturation and value. */
   public static Tensor rgbToHsv(Tensor pixels) {
-    return Arguments.widened("rgbToHsv", pixels, x -> Colours.toHsv("rgbToHsv", x));
+    return Arguments.widened("rgbToHsv", pixels, x -> ColourSpaces.toHsv("rgbToHsv", x));
   }
 
   /** Undoes {@link #rgbToHsv}. */
   public static Tensor hsvToRgb(Tensor pixels) {
-    return Arguments.widened("hsvToRgb", pixels, x -> Colours.toRgb("hsvToRgb", x));
+    return Arguments.widened("hsvToRgb", pixels, x -> ColourSpaces.toRgb("hsvToRgb", x));
   }
 }

@@ -7,10 +7,10 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Overflows;
-import dev.balboa.internal.layers.InRange;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Spread;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.functions.Overflows;
+import dev.balboa.internal.ops.indexing.InRange;
+import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
@@ -150,7 +150,7 @@ public final class Losses {
   private static Tensor meanSquare(Tensor x) {
     boolean[] all = Axes.markOrAll("meanSquaredError", x);
     Tensor count = Sizes.product(Sizes.of(x)).tensor();
-    return Spread.meanSquare(x, Scalars.ofBits(x.dtype(), 0), all, count).reshape();
+    return Variance.meanSquare(x, Scalars.ofBits(x.dtype(), 0), all, count).reshape();
   }
 
   /** Returns the mean of the absolute differences. */

@@ -6,16 +6,16 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Rng;
 import dev.balboa.Tensor;
-import dev.balboa.internal.layers.Channels;
-import dev.balboa.internal.layers.InRange;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.Reducer;
-import dev.balboa.internal.ops.Take;
+import dev.balboa.internal.cpu.window.PoolStep;
+import dev.balboa.internal.ops.indexing.InRange;
+import dev.balboa.internal.ops.indexing.Take;
+import dev.balboa.internal.ops.norm.Channels;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
-import dev.balboa.internal.window.Pool;
 import java.util.stream.IntStream;
 
 /**
@@ -184,7 +184,7 @@ public final class Nn {
 
   /** Takes the maximum of each window, or NaN. The gradient goes to the first largest cell. */
   public static Tensor maxPool1d(Tensor signals, PoolOptions options) {
-    return options.op("maxPool1d", Pool.Step.MAX, 1).apply(signals);
+    return options.op("maxPool1d", PoolStep.MAX, 1).apply(signals);
   }
 
   /** Takes the maximum of square windows that lie side by side. */
@@ -194,7 +194,7 @@ public final class Nn {
 
   /** Takes the maximum of each window, or NaN. The gradient goes to the first largest cell. */
   public static Tensor maxPool2d(Tensor images, PoolOptions options) {
-    return options.op("maxPool2d", Pool.Step.MAX, 2).apply(images);
+    return options.op("maxPool2d", PoolStep.MAX, 2).apply(images);
   }
 
   /** Takes the maximum of cubic windows that lie side by side. */
@@ -204,7 +204,7 @@ public final class Nn {
 
   /** Takes the maximum of each window, or NaN. The gradient goes to the first largest cell. */
   public static Tensor maxPool3d(Tensor volumes, PoolOptions options) {
-    return options.op("maxPool3d", Pool.Step.MAX, 3).apply(volumes);
+    return options.op("maxPool3d", PoolStep.MAX, 3).apply(volumes);
   }
 
   /** Takes the mean of windows that lie side by side. */
@@ -214,7 +214,7 @@ public final class Nn {
 
   /** Takes the mean of each window's cells that lie within the input. */
   public static Tensor avgPool1d(Tensor signals, PoolOptions options) {
-    return options.op("avgPool1d", Pool.Step.AVERAGE, 1).apply(signals);
+    return options.op("avgPool1d", PoolStep.AVERAGE, 1).apply(signals);
   }
 
   /** Takes the mean of square windows that lie side by side. */
@@ -224,7 +224,7 @@ public final class Nn {
 
   /** Takes the mean of each window's cells that lie within the input. */
   public static Tensor avgPool2d(Tensor images, PoolOptions options) {
-    return options.op("avgPool2d", Pool.Step.AVERAGE, 2).apply(images);
+    return options.op("avgPool2d", PoolStep.AVERAGE, 2).apply(images);
   }
 
   /** Takes the mean of cubic windows that lie side by side. */
@@ -234,7 +234,7 @@ public final class Nn {
 
   /** Takes the mean of each window's cells that lie within the input. */
   public static Tensor avgPool3d(Tensor volumes, PoolOptions options) {
-    return options.op("avgPool3d", Pool.Step.AVERAGE, 3).apply(volumes);
+    return options.op("avgPool3d", PoolStep.AVERAGE, 3).apply(volumes);
   }
 
   /**

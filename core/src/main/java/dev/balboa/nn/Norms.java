@@ -7,13 +7,13 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
-import dev.balboa.internal.layers.Channels;
-import dev.balboa.internal.layers.Rescale;
-import dev.balboa.internal.layers.RowNorm;
-import dev.balboa.internal.ops.Creation;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.Reducer;
-import dev.balboa.internal.ops.Spread;
+import dev.balboa.internal.ops.array.Creation;
+import dev.balboa.internal.ops.norm.BatchNorm;
+import dev.balboa.internal.ops.norm.Channels;
+import dev.balboa.internal.ops.norm.LayerNorm;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
+import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -41,7 +41,7 @@ public final class Norms {
 
   /** Returns {@code (x - mean) / sqrt(variance + epsilon) * scale + offset} along the last axis. */
   public static Tensor layerNorm(Tensor x, Tensor scale, Tensor offset, double epsilon) {
-    return normaliseRows(new RowNorm(/* centred= */ true, epsilon), x, scale, offset);
+    return normaliseRows(new LayerNorm(/* centred= */ true, epsilon), x, scale, offset);
   }
 
   /** Applies RMS normalisation with an epsilon of 1e-5. */
@@ -52,10 +52,10 @@ public final class Norms {
   /** Returns {@code x / sqrt(mean(x * x) + epsilon) * scale} along the last axis. */
   public static Tensor rmsNorm(Tensor x, Tensor scale, double epsilon) {
     Tensor offset = Creation.zerosView(Dispatch.usable("rmsNorm", scale));
-    return normaliseRows(new RowNorm(/* centred= */ false, epsilon), x, scale, offset);
+    return normaliseRows(new LayerNorm(/* centred= */ false, epsilon), x, scale, offset);
   }
 
-  private static Tensor normaliseRows(RowNorm op, Tensor x, Tensor scale, Tensor offset) {
+  private static Tensor normaliseRows(LayerNorm op, Tensor x, Tensor scale, Tensor offset) {
     Arguments.notNegative(op.name(), "epsilon", op.epsilon());
     DType type = Arguments.floatType(op.name(), x, scale, offset);
     DType working = Types.working(type);
@@ -74,7 +74,7 @@ public final class Norms {
     DType type = Arguments.floatType("batchNorm", x, scale, offset);
     DType working = Types.working(type);
     Tensor gain = scale.cast(working).div(stats.variance().cast(working).add(epsilon).sqrt());
-    return new Rescale()
+    return new BatchNorm()
         .call(x.cast(working), stats.mean().cast(working), gain, offset.cast(working))
         .cast(type);
   }
@@ -120,17 +120,18 @@ public final class Norms {
     Tensor mean = new Reduce(op, Reducer.MEAN, axes, false, DType.FLOAT64).call(values);
     Tensor centre = stopGradient(mean).cast(values.dtype());
     Tensor rest = mean.sub(centre);
-    Tensor difference = Spread.meanSquare(values, centre, axes, count).flatten().sub(rest.square());
+    Tensor difference =
+        Variance.meanSquare(values, centre, axes, count).flatten().sub(rest.square());
     Tensor variance = Balboa.where(difference.lt(0), 0, difference);
     // A variance can be out of a type's range while its root is not. Float64 has no wider type.
     Tensor deviation =
         type == DType.FLOAT64
-            ? Spread.rootMeanSquare(values, mean, axes, count, epsilon).flatten()
+            ? Variance.rootMeanSquare(values, mean, axes, count, epsilon).flatten()
             : variance.add(epsilon).sqrt();
     Tensor gain = scale.cast(DType.FLOAT64).div(deviation);
     Tensor shift = offset.cast(DType.FLOAT64).sub(rest.mul(gain));
     Tensor output =
-        new Rescale().call(values, centre, gain.cast(values.dtype()), shift.cast(values.dtype()));
+        new BatchNorm().call(values, centre, gain.cast(values.dtype()), shift.cast(values.dtype()));
     BatchStats batch = new BatchStats(centre, variance.cast(values.dtype()));
     return new BatchNormResult(
         output.cast(type), stopGradient(updated(running, stopGradient(batch), count, momentum)));

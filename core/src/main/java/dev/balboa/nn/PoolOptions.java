@@ -1,6 +1,7 @@
 package dev.balboa.nn;
 
-import dev.balboa.internal.window.Pool;
+import dev.balboa.internal.cpu.window.PoolStep;
+import dev.balboa.internal.ops.window.Pool;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -43,7 +44,7 @@ public final class PoolOptions {
     return new PoolOptions(sizes, strides, padding);
   }
 
-  Pool op(String name, Pool.Step step, int axes) {
+  Pool op(String name, PoolStep step, int axes) {
     List<Integer> window = PerAxis.expand(name, "window", sizes, axes);
     return new Pool(
         name, step, window, ConvOptions.of(padding).strides(strides).slides(name, axes));

@@ -1,15 +1,19 @@
 package dev.balboa.tensorflow;
 
 import dev.balboa.graph.Graph;
-import dev.balboa.internal.export.Lowered;
 import dev.balboa.internal.files.AtomicFiles;
-import dev.balboa.internal.proto.GraphDef;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.relocated.protobuf.TextFormat;
-import dev.balboa.internal.trace.RecordedGraph;
+import dev.balboa.internal.transform.trace.RecordedGraph;
+import dev.balboa.relocated.proto.GraphDef;
+import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.protobuf.TextFormat;
+import dev.balboa.tensorflow.export.Lowered;
+import dev.balboa.tensorflow.export.Lowering;
 import dev.balboa.tensorflow.model.Checkpoint;
+import dev.balboa.tensorflow.model.GraphMessages;
 import dev.balboa.tensorflow.model.LoadedGraph;
+import dev.balboa.tensorflow.model.MetaGraphs;
 import dev.balboa.tensorflow.model.ModelReader;
+import dev.balboa.tensorflow.model.ScopedNodes;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
@@ -138,7 +142,7 @@ public final class GraphFiles {
       };
     }
     RecordedGraph recorded = (RecordedGraph) graph;
-    Lowered lowered = GraphMessages.lower(recorded, form);
+    Lowered lowered = lower(recorded, form);
     if (format == GraphFormat.META) {
       return MetaGraphs.of(recorded, lowered, exportScope).build().toByteArray();
     }
@@ -177,5 +181,12 @@ public final class GraphFiles {
     } else {
       SavedModels.write((RecordedGraph) graph, folder, form);
     }
+  }
+
+  static Lowered lower(RecordedGraph graph, ControlFlow form) {
+    return switch (form) {
+      case FUNCTIONAL -> Lowering.functional(graph);
+      case DATAFLOW -> Lowering.dataflow(graph);
+    };
   }
 }

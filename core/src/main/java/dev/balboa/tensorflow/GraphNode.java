@@ -1,8 +1,9 @@
 package dev.balboa.tensorflow;
 
 import dev.balboa.DType;
-import dev.balboa.internal.export.NodeData;
-import dev.balboa.internal.export.NodeNames;
+import dev.balboa.internal.transform.trace.NodeNames;
+import dev.balboa.tensorflow.export.NodeData;
+import dev.balboa.tensorflow.model.GraphMessages;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -2,7 +2,7 @@ package dev.balboa.tensorflow;
 
 import dev.balboa.graph.Graph;
 import dev.balboa.graph.TensorInfo;
-import dev.balboa.internal.proto.FunctionDef;
+import dev.balboa.relocated.proto.FunctionDef;
 import dev.balboa.tensorflow.model.LoadedGraph;
 import dev.balboa.tensorflow.model.ModelReader;
 import java.io.IOException;

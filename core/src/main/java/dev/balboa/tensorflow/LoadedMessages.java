@@ -3,19 +3,20 @@ package dev.balboa.tensorflow;
 import dev.balboa.DType;
 import dev.balboa.graph.GraphKeys;
 import dev.balboa.graph.GraphVariable;
-import dev.balboa.internal.export.NodeData;
-import dev.balboa.internal.export.NodeNames;
-import dev.balboa.internal.proto.CollectionDef;
-import dev.balboa.internal.proto.GraphDef;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.relocated.protobuf.DiscardUnknownFieldsParser;
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
-import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.wire.CollectionProtos;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.trace.NodeNames;
+import dev.balboa.relocated.proto.CollectionDef;
+import dev.balboa.relocated.proto.GraphDef;
+import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.protobuf.DiscardUnknownFieldsParser;
+import dev.balboa.relocated.protobuf.InvalidProtocolBufferException;
+import dev.balboa.tensorflow.export.NodeData;
+import dev.balboa.tensorflow.model.GraphMessages;
 import dev.balboa.tensorflow.model.LoadedGraph;
 import dev.balboa.tensorflow.model.MainOp;
 import dev.balboa.tensorflow.nodes.Vertex;
+import dev.balboa.tensorflow.wire.CollectionProtos;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,8 +50,8 @@ final class LoadedMessages {
     this.graph = graph;
     graph
         .variables()
-        .forEach(
-            (name, variable) -> addVariable(graph.wiring().node(name), ((Cell) variable).stored()));
+        .forEach((name, variable) ->
+            addVariable(graph.wiring().node(name), ((VariableCell) variable).stored()));
   }
 
   /** Returns the graph, with an op that sets the variables that have a value, if any has. */

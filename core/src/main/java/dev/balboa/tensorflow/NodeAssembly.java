@@ -1,9 +1,10 @@
 package dev.balboa.tensorflow;
 
-import dev.balboa.internal.export.NodeData;
-import dev.balboa.internal.proto.GraphDef;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.relocated.protobuf.TextFormat;
+import dev.balboa.relocated.proto.GraphDef;
+import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.protobuf.TextFormat;
+import dev.balboa.tensorflow.export.NodeData;
+import dev.balboa.tensorflow.model.GraphMessages;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -45,7 +45,7 @@ public interface OpLoader {
    */
   static void register(String op, OpLoader loader) {
     requireNonNull(loader, "register: the loader is null.");
-    if (Builtins.ops().contains(requireNonNull(op, "register: the op is null."))) {
+    if (Builtins.has(requireNonNull(op, "register: the op is null."))) {
       throw new IllegalArgumentException(
           "register: %s is part of the interpreter, and cannot have a loader.".formatted(op));
     }

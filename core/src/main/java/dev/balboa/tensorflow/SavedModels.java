@@ -1,18 +1,19 @@
 package dev.balboa.tensorflow;
 
 import dev.balboa.graph.GraphVariable;
-import dev.balboa.internal.export.Lowered;
-import dev.balboa.internal.export.NodeNames;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.files.AtomicFolders;
-import dev.balboa.internal.proto.CollectionDef;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.proto.SavedModel;
-import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.trace.RecordedGraph;
-import dev.balboa.internal.wire.BundleWriter;
-import dev.balboa.internal.wire.CollectionProtos;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.trace.NodeNames;
+import dev.balboa.internal.transform.trace.RecordedGraph;
+import dev.balboa.relocated.proto.CollectionDef;
+import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.proto.SavedModel;
+import dev.balboa.tensorflow.export.Lowered;
+import dev.balboa.tensorflow.model.MetaGraphs;
+import dev.balboa.tensorflow.wire.BundleWriter;
+import dev.balboa.tensorflow.wire.CollectionProtos;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
@@ -39,10 +40,10 @@ final class SavedModels {
   private SavedModels() {}
 
   static void write(RecordedGraph graph, Path folder, ControlFlow form) throws IOException {
-    Lowered lowered = GraphMessages.lower(graph, form);
+    Lowered lowered = GraphFiles.lower(graph, form);
     List<GraphVariable> saved =
         lowered.variables().entrySet().stream()
-            .filter(variable -> variable.getKey().role() != Cell.Role.TOTAL)
+            .filter(variable -> variable.getKey().role() != VariableCell.Role.TOTAL)
             .map(Map.Entry::getValue)
             .toList();
     if (saved.isEmpty()) {

@@ -13,7 +13,7 @@ import dev.balboa.graph.Context;
 import dev.balboa.graph.GradientLoopState;
 import dev.balboa.graph.WhileContext;
 import dev.balboa.graph.XlaContext;
-import dev.balboa.internal.trace.Recorder;
+import dev.balboa.internal.transform.trace.Recorder;
 import dev.balboa.tensorflow.ControlFlow;
 import dev.balboa.testing.Expect;
 import dev.balboa.testing.TfSession;
@@ -27,6 +27,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.proto.NodeDef;
 
@@ -232,6 +233,7 @@ class ContextTest {
   }
 
   @Test
+  @Tag("full")
   void tensorFlowAcceptsTheCompileMarks() {
     Function<Tensor, Tensor> inner =
         x -> twice(x, s -> cond(s.sum().gt(0), s::sin, () -> s.mul(x)));
@@ -255,6 +257,7 @@ class ContextTest {
   }
 
   @Test
+  @Tag("full")
   void namedTensorsCanBeFedAndFetched() {
     Function<Tensor, Tensor> f =
         x ->
@@ -283,6 +286,7 @@ class ContextTest {
   }
 
   @Test
+  @Tag("full")
   void namesThatAnExportUsesItselfDoNoHarm() {
     for (String name : List.of("result0", "argument", "cond", "while/Enter", "0.a-b/", "output")) {
       UnaryOperator<Tensor> step =

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The edges of cond, whileLoop and scan: errors, limits, sizes and scopes. */
@@ -107,6 +108,7 @@ class ControlFlowTest {
   }
 
   @Test
+  @Tag("full")
   void aLimitEndsLoopsAndScans() {
     for (long most : new long[] {0, 2, 5}) {
       LoopOptions limit = LoopOptions.defaults().maxIterations(most);
@@ -163,6 +165,7 @@ class ControlFlowTest {
   }
 
   @Test
+  @Tag("full")
   void aStateMayShrinkUnderEveryTransform() {
     Function<Tensor, Tensor> traced = trace(ControlFlowTest::product, ANY);
     Expect.exactly(grad(traced, X), FLOAT64, Shape.of(3), 6, 3, 2);
@@ -174,6 +177,7 @@ class ControlFlowTest {
   }
 
   @Test
+  @Tag("full")
   void aScanMayGrowItsState() {
     Function<Tensor, Tensor> f =
         x ->
@@ -208,6 +212,7 @@ class ControlFlowTest {
   }
 
   @Test
+  @Tag("full")
   void aScanOfNoRowsGivesItsFirstStateAndEmptyStacks() {
     Tensor none = zeros(FLOAT64, 0, 2);
     List<Tensor> expected = List.of(tensor(1.0, 1.0), none, none);
@@ -225,6 +230,7 @@ class ControlFlowTest {
   }
 
   @Test
+  @Tag("full")
   void derivativesOfALoopThatMakesNoTripsExport() {
     Function<Tensor, Tensor> curved =
         x -> whileLoop(s -> s.sum().gt(2), s -> s.sin().mul(x).tanh().mul(0.5), x).square().sum();
@@ -242,6 +248,7 @@ class ControlFlowTest {
    * TensorFlow's optimiser makes 2x of x + x, with a constant that it may tie to the wrong branch.
    */
   @Test
+  @Tag("full")
   void aSumOfEqualTermsSurvivesTensorFlowsOptimiser() {
     List<UnaryOperator<Tensor>> sums =
         List.of(
@@ -266,6 +273,7 @@ class ControlFlowTest {
   }
 
   @Test
+  @Tag("full")
   void nestedRowsOfUnknownSizeTakeTheirOwnBranches() {
     Function<Tensor, Tensor> f = x -> cond(x.sum().gt(0), x::square, x::neg);
     // In the first group no row takes the second branch.
@@ -283,6 +291,7 @@ class ControlFlowTest {
   }
 
   @Test
+  @Tag("full")
   void vmapTakesNoRows() {
     Function<Tensor, Tensor> f =
         x -> whileLoop(s -> s.sum().lt(9), s -> cond(s.sum().gt(0), () -> s.mul(2), s::exp), x);

@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -149,6 +150,7 @@ class DerivativesTest {
   }
 
   @Test
+  @Tag("full")
   void derivativesOfALoopExport() {
     Function<Tensor, Tensor> fourth = x -> once(Tensor::square, once(Tensor::square, x));
     Expect.exactly(

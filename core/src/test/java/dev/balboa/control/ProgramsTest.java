@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * gradients are checked against finite differences; all else must equal that.
  */
 @Tag("broad")
+@Tag("full")
 class ProgramsTest {
   private static final Tensor WEIGHTS = rng(1).standardNormal(FLOAT64, 3, 3).mul(0.5);
   private static final Tensor TABLE = rng(2).standardNormal(FLOAT64, 50, 3);

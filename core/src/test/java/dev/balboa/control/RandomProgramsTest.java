@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random nested programs. {@code -Dprograms=1000} tries more of them. */
 @Tag("broad")
+@Tag("full")
 class RandomProgramsTest {
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("programs", 8));

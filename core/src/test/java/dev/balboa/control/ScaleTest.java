@@ -7,8 +7,6 @@ import static org.junit.jupiter.api.Assertions.*;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.ValueAndGrad;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.SimpleOp;
@@ -83,11 +81,6 @@ class ScaleTest {
     @Override
     public Mapped batch(Size count, Mapped[] inputs) {
       return Mapped.rows(call(inputs[0].value()));
-    }
-
-    @Override
-    public Port export(GraphWriter graph, Port[] inputs, Spec result) {
-      return inputs[0];
     }
   }
 

@@ -33,6 +33,7 @@ import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -178,6 +179,7 @@ class StateTest {
   @ParameterizedTest
   @MethodSource("programs")
   @Execution(ExecutionMode.CONCURRENT)
+  @Tag("full")
   void aSeriesOfCallsEqualsTheEagerOne(Program program) {
     List<List<Tensor>> eager = CALLS.stream().map(program.fresh()).toList();
     Traced<Tensor, List<Tensor>> traced = trace(program.fresh(), ANY);
@@ -299,6 +301,7 @@ class StateTest {
   }
 
   @Test
+  @Tag("full")
   void everyTypeCanBeHeldCarriedAndStacked() {
     List<Variable> held = Stream.of(DType.values()).map(type -> variable(ones(type))).toList();
     Traced<Tensor, List<Tensor>> f =

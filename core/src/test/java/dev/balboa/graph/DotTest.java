@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.Variable;
-import dev.balboa.internal.listing.Drawing;
+import dev.balboa.internal.transform.listing.Drawing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -10,8 +10,8 @@ import dev.balboa.Rng;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
-import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.storage.Storage;
+import dev.balboa.internal.transform.state.VariableCell;
 import dev.balboa.testing.Expect;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -148,6 +148,6 @@ class JitStateTest {
   }
 
   private Storage storage() {
-    return ((Cell) cache).unshared().storage();
+    return ((VariableCell) cache).unshared().storage();
   }
 }

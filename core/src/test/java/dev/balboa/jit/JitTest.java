@@ -26,6 +26,7 @@ import java.util.function.Function;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** When a function is traced, what its plan holds, and how it nests. */
@@ -173,6 +174,7 @@ class JitTest {
   }
 
   @Test
+  @Tag("full")
   void insideATraceItMarksItsNodesForXla() {
     var inner =
         jit((Tensor x) -> {

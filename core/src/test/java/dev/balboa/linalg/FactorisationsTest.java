@@ -13,7 +13,7 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Rng;
 import dev.balboa.Tensor;
-import dev.balboa.internal.linalg.Matrices;
+import dev.balboa.internal.ops.linalg.Matrices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -20,7 +20,7 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.linalg.Matrices;
+import dev.balboa.internal.ops.linalg.Matrices;
 import dev.balboa.testing.Expect;
 import java.util.List;
 import java.util.function.UnaryOperator;

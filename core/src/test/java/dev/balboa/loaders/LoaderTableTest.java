@@ -10,11 +10,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds each loader against TensorFlow. {@code -Dops=REGEX} picks some ops. */
+@Tag("full")
 class LoaderTableTest {
   private static final List<OpRow> ROWS =
       Stream.of(

@@ -19,11 +19,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.proto.GraphDef;
 import org.tensorflow.proto.NodeDef;
 
 /** What a row cannot hold against TensorFlow: gradients, unknown sizes, and layouts it lacks. */
+@Tag("full")
 class MathLoadersTest {
   @Test
   void divisionByZeroPassesNoGradient() throws IOException {

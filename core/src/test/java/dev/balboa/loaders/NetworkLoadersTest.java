@@ -25,11 +25,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.proto.GraphDef;
 import org.tensorflow.proto.NodeDef;
 
 /** What a row cannot check, since TensorFlow's CPU kernels lack it or it takes several runs. */
+@Tag("full")
 class NetworkLoadersTest {
   private static final Tensor IMAGE = floats(2, 5, 6, 4);
 

@@ -14,12 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.tensorflow.proto.GraphDef;
 
 /** Holds the ops that the interpreter runs itself against TensorFlow. */
+@Tag("full")
 class InterpreterTest {
   static Stream<Scenario> scenarios() {
     return Stream.of(ControlScenarios.all(), StateScenarios.all(), ContainerScenarios.all())

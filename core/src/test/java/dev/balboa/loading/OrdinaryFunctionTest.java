@@ -37,11 +37,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A loaded graph under every transform, and under many threads. */
+@Tag("full")
 class OrdinaryFunctionTest {
   private static Function<Tensor, Tensor> function(Graph graph, String output) {
     return x -> graph.run(Map.of("x", x), List.of(output)).getFirst();

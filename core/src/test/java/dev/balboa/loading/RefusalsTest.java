@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -144,6 +145,7 @@ class RefusalsTest {
   }
 
   @Test
+  @Tag("full")
   void changedBytesGiveAResultOrAClearError() {
     Script script = new Script();
     List<String> fetches = ControlScenarios.deadTokens(script);
@@ -164,6 +166,7 @@ class RefusalsTest {
   }
 
   @Test
+  @Tag("full")
   void oneErrorListsAllThatARunLacks() throws IOException {
     Script g = new Script();
     String x = g.placeholder("x", FLOAT32);
@@ -192,6 +195,7 @@ class RefusalsTest {
   }
 
   @Test
+  @Tag("full")
   void wrongFeedsAndFetchesAreNamed() throws IOException {
     Script g = new Script();
     String x = g.placeholder("x", FLOAT32, -1);
@@ -228,6 +232,7 @@ class RefusalsTest {
   }
 
   @Test
+  @Tag("full")
   void aLongChainNeedsNoDeepStack() throws IOException {
     GraphDef.Builder def = GraphDef.newBuilder();
     for (int i = 100_000; i > 0; i--) {
@@ -240,6 +245,7 @@ class RefusalsTest {
   }
 
   @Test
+  @Tag("full")
   void aFunctionMayCallItselfUpToALimit() throws IOException {
     Script g = new Script();
     List<String> x = List.of(g.placeholder("x", INT32));
@@ -268,6 +274,7 @@ class RefusalsTest {
   }
 
   @Test
+  @Tag("full")
   void loopsNestOnlyUpToALimit() throws IOException {
     Script g = new Script();
     String value = g.constant(1f);

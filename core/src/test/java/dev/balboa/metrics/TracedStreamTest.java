@@ -17,6 +17,7 @@ import dev.balboa.testing.TfSession;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -42,6 +43,7 @@ class TracedStreamTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("full")
   void updatesCountEachBatchAndDoNothingElse(ControlFlow form) {
     all.update(tensor(100.0));
     Traced<Tensor, Tensor> traced = traced(this::evaluate);

@@ -87,6 +87,7 @@ class ConvolutionTest {
 
   @ParameterizedTest
   @MethodSource("large")
+  @Tag("full")
   void largePassesAgreeAcrossKernelsAndWithTensorFlow(Case large) {
     List<Tensor> operands = large.operands(rng(1));
     List<Tensor> wide = assertKernelsAgree(large, operands);
@@ -153,6 +154,7 @@ class ConvolutionTest {
   }
 
   @Test
+  @Tag("full")
   void largePoolsAndTheirGradientsAgreeAcrossKernelsAndWithTensorFlow() {
     PoolOptions window = PoolOptions.of(3).strides(2).padding(SAME);
     checkPool(x -> Nn.maxPool1d(x, window), 5, 2000, 19);

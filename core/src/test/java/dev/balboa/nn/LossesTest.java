@@ -24,6 +24,7 @@ import dev.balboa.testing.Values;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.exceptions.TFInvalidArgumentException;
 
@@ -69,6 +70,7 @@ class LossesTest {
   }
 
   @Test
+  @Tag("full")
   void labelsOutOfRangeAreErrorsInGraphsToo() {
     Traced<Tensor, Tensor> loss =
         trace(y -> Losses.crossEntropy(ones(DType.FLOAT64, 2, 3), y), placeholder("y", INT64, -1));

@@ -26,6 +26,7 @@ import dev.balboa.nn.Norms;
 import dev.balboa.testing.Expect;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -149,6 +150,7 @@ class ExtremeValuesTest {
 
   @ParameterizedTest
   @MethodSource("spreads")
+  @Tag("full")
   void isRightInTensorFlow(Case extreme) {
     extreme.checkExported();
   }

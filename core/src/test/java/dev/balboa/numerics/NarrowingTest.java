@@ -24,6 +24,7 @@ import dev.balboa.nn.Images;
 import dev.balboa.testing.Expect;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -50,6 +51,7 @@ class NarrowingTest {
 
   @ParameterizedTest
   @MethodSource("cases")
+  @Tag("full")
   void isRight(Case narrow) {
     narrow.check();
     narrow.checkExported();

@@ -41,6 +41,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -135,6 +136,7 @@ class UnusedValuesTest {
 
   @ParameterizedTest
   @MethodSource("guarded")
+  @Tag("full")
   void aGuardHoldsForTheGradientToo(Case guarded) {
     guarded.check();
     guarded.checkExported();

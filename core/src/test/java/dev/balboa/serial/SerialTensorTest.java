@@ -23,11 +23,13 @@ import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("full")
 class SerialTensorTest {
   record Params(Tensor w, List<Tensor> more, Shape shape) implements Serializable {}
 

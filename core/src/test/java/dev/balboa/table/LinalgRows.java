@@ -13,7 +13,7 @@ import static dev.balboa.table.Row.unary;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.linalg.Matrices;
+import dev.balboa.internal.ops.linalg.Matrices;
 import dev.balboa.linalg.Linalg;
 import dev.balboa.linalg.Lu;
 import dev.balboa.linalg.MatrixNorm;

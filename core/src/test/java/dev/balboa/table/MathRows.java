@@ -27,6 +27,7 @@ final class MathRows {
         floating("Reciprocal", Tensor::reciprocal).between(0.5, 4),
         floating("Expm1", Tensor::expm1),
         floating("Log1p", Tensor::log1p).between(-0.9, 5),
+        unary("cbrt", Tensor::cbrt).gives(FLOAT).numpy("np.cbrt(a)"),
         unary("log2", Tensor::log2).between(0.1, 9).gives(FLOAT).numpy("np.log2(a)"),
         unary("log10", Tensor::log10).between(0.1, 9).gives(FLOAT).numpy("np.log10(a)"),
         floating("Sin", Tensor::sin),

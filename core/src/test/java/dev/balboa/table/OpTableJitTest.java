@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compiles every row of the op table. {@code -Dops=REGEX} picks rows by name. */
 @Tag("broad")
+@Tag("full")
 class OpTableJitTest {
   @ParameterizedTest
   @MethodSource("dev.balboa.table.OpTableTest#rows")
@@ -37,9 +38,7 @@ class OpTableJitTest {
   }
 
   private static void checkGradients(Row row, Sample sample) {
-    if (!row.differentiable
-        || !row.types.contains(FLOAT64)
-        || !row.resultType.apply(FLOAT64).isFloating()) {
+    if (!row.hasGradient()) {
       return;
     }
     List<Tensor> inputs = sample.tensors(FLOAT64);

@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Ends a scope under every row of the op table. */
 @Execution(ExecutionMode.CONCURRENT)
 @Tag("broad")
+@Tag("full")
 class OpTableScopeTest {
   @ParameterizedTest
   @MethodSource("dev.balboa.table.OpTableTest#rows")

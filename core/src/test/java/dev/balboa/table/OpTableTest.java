@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Gives every row of the op table every check. {@code -Dops=REGEX} picks rows by name. */
 @Tag("broad")
+@Tag("full")
 class OpTableTest {
   private static final double STEP = 1e-6;
 
@@ -126,9 +127,7 @@ class OpTableTest {
   @MethodSource("rows")
   @Execution(ExecutionMode.CONCURRENT)
   void gradientsMatchFiniteDifferencesToSecondOrderAndExport(Row row) {
-    if (!row.differentiable
-        || !row.types.contains(FLOAT64)
-        || !row.resultType.apply(FLOAT64).isFloating()) {
+    if (!row.hasGradient()) {
       return;
     }
     List<Call> calls = new ArrayList<>();
@@ -161,9 +160,7 @@ class OpTableTest {
   @MethodSource("rows")
   @Execution(ExecutionMode.CONCURRENT)
   void gradientsInNarrowerTypesFollowThoseInFloat64(Row row) {
-    if (!row.differentiable
-        || !row.types.contains(FLOAT64)
-        || !row.resultType.apply(FLOAT64).isFloating()) {
+    if (!row.hasGradient()) {
       return;
     }
     for (Sample sample : Sample.of(row)) {
@@ -176,7 +173,7 @@ class OpTableTest {
     }
   }
 
-  private static void checkNarrowGradient(Sample sample, DType type) {
+  static void checkNarrowGradient(Sample sample, DType type) {
     List<Tensor> wide = sample.tensors(FLOAT64);
     Function<List<Tensor>, Tensor> loss = lossOf(sample.row(), wide);
     List<Tensor> expected = gradients(loss, wide);
@@ -284,7 +281,7 @@ class OpTableTest {
             .orElseThrow();
   }
 
-  private static void checkSlope(
+  static void checkSlope(
       Function<List<Tensor>, Tensor> function,
       List<Tensor> inputs,
       List<Tensor> direction,

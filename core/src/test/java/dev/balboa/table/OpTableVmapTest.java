@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Checks that {@code vmap} equals a loop for every row of the op table. */
 @Execution(ExecutionMode.CONCURRENT)
 @Tag("broad")
+@Tag("full")
 class OpTableVmapTest {
   private static final int ROWS = 3;
 

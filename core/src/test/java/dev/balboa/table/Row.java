@@ -186,6 +186,13 @@ final class Row {
     return this;
   }
 
+  /** Returns whether the gradient checks apply. */
+  boolean hasGradient() {
+    return differentiable
+        && types.contains(DType.FLOAT64)
+        && resultType.apply(DType.FLOAT64).isFloating();
+  }
+
   Values expected(List<Values> inputs) {
     if (numpy != null) {
       return NumPy.evaluate(name, numpy, inputs);

@@ -71,9 +71,14 @@ record Sample(Row row, Kind kind, List<Values> inputs) {
         .toList();
   }
 
+  /** Returns a sample for each of a row's shapes, of the first kind that it takes. */
+  static List<Sample> ofFirstKind(Row row) {
+    return of(row).subList(0, row.shapes.size());
+  }
+
   /** Returns the largest and the smallest sample of the first kind, or thoroughly, all of it. */
   static List<Sample> few(Row row) {
-    List<Sample> first = of(row).subList(0, row.shapes.size());
+    List<Sample> first = ofFirstKind(row);
     return THOROUGH
         ? first
         : Stream.of(Collections.min(first, BY_SIZE), Collections.max(first, BY_SIZE))

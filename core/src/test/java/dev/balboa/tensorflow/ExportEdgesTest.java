@@ -24,10 +24,12 @@ import dev.balboa.nn.Padding;
 import dev.balboa.testing.Exported;
 import java.util.List;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.exceptions.TFInvalidArgumentException;
 
 /** The inputs for which TensorFlow's op of the same name would not give the eager result. */
+@Tag("full")
 class ExportEdgesTest {
   /** The call under test. */
   private interface Call extends Function<List<Tensor>, Tensor> {}

@@ -16,6 +16,7 @@ import dev.balboa.testing.Tf;
 import dev.balboa.testing.Values;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -130,6 +131,7 @@ class MetaGraphTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("full")
   void aScopeRunsOnceItsInputsAreMapped(ControlFlow form) throws IOException {
     MetaGraphDef meta = meta(form, "s");
     assertThat(members(meta, "unbound_inputs"))

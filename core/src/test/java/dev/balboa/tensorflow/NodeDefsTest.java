@@ -58,6 +58,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.tensorflow.proto.AttrValue;
@@ -78,6 +79,7 @@ class NodeDefsTest {
   private final GraphNode image = constant("image", arange(1, 9).cast(FLOAT32).reshape(1, 2, 4, 1));
 
   @Test
+  @Tag("full")
   void tensorFlowRunsEveryBuilder() throws IOException {
     expectElementwise();
     expectProducts();
@@ -170,6 +172,7 @@ class NodeDefsTest {
   }
 
   @Test
+  @Tag("full")
   void aSeedOfZeroIsASeed() throws IOException {
     GraphNode sizes = constant("sizes", tensor(50, 20));
     List<Values> draws =

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  * collections. It runs when {@code -Dtensorflow=PATH} names a Python that has TensorFlow.
  */
 @EnabledIfSystemProperty(named = "tensorflow", matches = ".+")
+@Tag("full")
 class PythonTensorFlowTest {
   private final Variable w = variable("w", tensor(new double[][] {{2, 1}, {0, 3}}));
   private final Rng rng = rng(7);

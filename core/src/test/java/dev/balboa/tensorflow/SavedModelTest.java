@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +30,7 @@ import org.tensorflow.types.TFloat64;
 import org.tensorflow.types.TString;
 
 /** TensorFlow's own loader serves what we write. */
+@Tag("full")
 class SavedModelTest {
   @TempDir Path folder;
 

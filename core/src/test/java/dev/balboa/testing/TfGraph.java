@@ -5,7 +5,7 @@ import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.RawBytes;
-import dev.balboa.internal.wire.DataTypes;
+import dev.balboa.tensorflow.wire.DataTypes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;

@@ -2,6 +2,7 @@ package dev.balboa.examples;
 
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.tensor;
+import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.INT64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -32,7 +33,8 @@ record DigitsData(Tensor images, Tensor labels) {
                   .map(line -> Arrays.stream(line.split(",")).mapToInt(Integer::parseInt).toArray())
                   .toArray(int[][]::new));
       return new DigitsData(
-          table.get(":, :64").div(16).reshape(-1, 8, 8, 1), table.get(":, 64").cast(INT64));
+          table.get(":, :64").cast(FLOAT32).div(16).reshape(-1, 8, 8, 1),
+          table.get(":, 64").cast(INT64));
     }
   }
 

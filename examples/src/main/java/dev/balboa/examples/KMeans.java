@@ -73,7 +73,7 @@ final class KMeans implements Callable<Integer> {
     }
   }
 
-  static Clustering cluster(Table table, int clusters, Rng random) throws IOException {
+  static Clustering cluster(TextTable table, int clusters, Rng random) throws IOException {
     Tensor rows = table.values();
     Function<Tensor, Clustering> assign = jit(centres -> Clustering.around(rows, centres));
     Function<Clustering, Clustering> improve = jit(clustering -> clustering.improve(rows));
@@ -91,7 +91,7 @@ final class KMeans implements Callable<Integer> {
   }
 
   /** Picks rows, each with a chance in proportion to its squared distance from those before it. */
-  private static Tensor spreadOut(Table table, int count, Rng random) throws IOException {
+  private static Tensor spreadOut(TextTable table, int count, Rng random) throws IOException {
     Tensor rows = table.values();
     Tensor weights = Balboa.ones(rows.dtype(), table.rows());
     List<Tensor> centres = new ArrayList<>();
@@ -111,7 +111,7 @@ final class KMeans implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Require.within(command, "--clusters", clusters, 1, 100);
-    Table table = input.read();
+    TextTable table = input.read();
     Clustering found = cluster(table, clusters, rng(seed));
 
     PrintWriter console = command.commandLine().getOut();
@@ -127,7 +127,7 @@ final class KMeans implements Callable<Integer> {
   }
 
   /** Draws the first column against the second, or against itself if it is the only one. */
-  private Plot draw(Table table, Tensor labels) {
+  private Plot draw(TextTable table, Tensor labels) {
     int second = Math.min(1, table.names().size() - 1);
     return IntStream.range(0, clusters)
         .mapToObj(cluster -> table.values().get(labels.eq(cluster)).transpose())

@@ -58,7 +58,7 @@ final class Pca implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Table table = input.read();
+    TextTable table = input.read();
     if (table.names().size() < 2) {
       throw table.error("needs at least 2 columns.");
     }

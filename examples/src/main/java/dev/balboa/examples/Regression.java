@@ -44,7 +44,7 @@ final class Regression implements Callable<Integer> {
     }
   }
 
-  static Fit fit(Table predictors, Tensor y) throws IOException {
+  static Fit fit(TextTable predictors, Tensor y) throws IOException {
     // Standardising takes the place of a column of ones. It also keeps a column of timestamps from
     // making the others look like rounding errors.
     Lstsq found = Linalg.lstsq(predictors.standardised(), y.sub(y.mean()), 1e-10);
@@ -59,7 +59,7 @@ final class Regression implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Table table = input.read();
+    TextTable table = input.read();
     if (table.names().size() < 2) {
       throw table.error("needs at least 2 columns: a target and a predictor.");
     }
@@ -70,7 +70,7 @@ final class Regression implements Callable<Integer> {
     if (y.min().arrayEqual(y.max())) {
       throw table.error("there is nothing to fit, since " + name + " never changes.");
     }
-    Table predictors = without(table, column);
+    TextTable predictors = without(table, column);
 
     Fit fit = fit(predictors, y);
     Tensor fitted = fit.predict(predictors.values());
@@ -89,7 +89,7 @@ final class Regression implements Callable<Integer> {
   }
 
   /** Draws the data against the one predictor, or against the fit if there are several. */
-  private static Plot draw(Table predictors, Tensor y, Tensor fitted) {
+  private static Plot draw(TextTable predictors, Tensor y, Tensor fitted) {
     boolean single = predictors.names().size() == 1;
     Tensor x = single ? predictors.values().flatten() : fitted;
     Tensor ends = Balboa.stack(List.of(x.argmin(), x.argmax()), 0);
@@ -99,9 +99,9 @@ final class Regression implements Callable<Integer> {
         .xLabel(single ? predictors.names().getFirst() : "fitted value");
   }
 
-  private static Table without(Table table, int column) {
+  private static TextTable without(TextTable table, int column) {
     int[] others = IntStream.range(0, table.names().size()).filter(i -> i != column).toArray();
-    return new Table(
+    return new TextTable(
         table.source(),
         IntStream.of(others).mapToObj(table.names()::get).toList(),
         table.values().take(tensor(others), 1));

@@ -60,11 +60,11 @@ final class TableInput {
   @Nullable Long lastDataLine;
 
   /** Returns the rows that have a finite number in every column, and says how many do not. */
-  Table read() throws IOException {
+  TextTable read() throws IOException {
     Require.that(command, file != null || columns.isEmpty(), "--columns needs a FILE.");
-    Table all = file == null ? homes() : read(file);
-    Table table =
-        new Table(all.source(), all.names(), all.values().get(all.values().isFinite().all(1)));
+    TextTable all = file == null ? homes() : read(file);
+    TextTable table =
+        new TextTable(all.source(), all.names(), all.values().get(all.values().isFinite().all(1)));
     if (table.rows() < 2) {
       throw table.error("needs at least 2 rows with a number in every column." + blame(all));
     }
@@ -79,14 +79,14 @@ final class TableInput {
     return table;
   }
 
-  private Table read(Path csv) throws IOException {
+  private TextTable read(Path csv) throws IOException {
     CsvOptions options = options();
     try {
       Tensor values = Csv.read(csv, options);
       List<String> header = Csv.columnNames(csv, options);
       List<String> names =
           IntStream.range(0, (int) values.size(1)).mapToObj(i -> name(header, i)).toList();
-      return new Table(csv.toString(), names, values);
+      return new TextTable(csv.toString(), names, values);
     } catch (IOException e) {
       if (!String.valueOf(e.getMessage()).contains("CsvOptions")) {
         throw e;
@@ -110,7 +110,7 @@ final class TableInput {
     }
   }
 
-  private static String blame(Table table) {
+  private static String blame(TextTable table) {
     if (table.rows() < 2) {
       return "";
     }
@@ -126,7 +126,7 @@ final class TableInput {
   }
 
   /** Flats, houses and villas, whose price is {@code 50 + 3 area - 2 age + 10 rooms} and noise. */
-  private static Table homes() {
+  private static TextTable homes() {
     Rng random = rng(0);
     Tensor kind = random.integers(0, 3, Shape.of(300)).cast(FLOAT64);
     Tensor noise = random.standardNormal(FLOAT64, 4, 300);
@@ -135,7 +135,7 @@ final class TableInput {
     Tensor rooms = area.div(30).add(noise.get("2").mul(0.5)).round();
     Tensor price =
         area.mul(3).sub(age.mul(2)).add(rooms.mul(10)).add(50).add(noise.get("3").mul(15));
-    return new Table(
+    return new TextTable(
         "the made-up homes",
         List.of("area", "age", "rooms", "price"),
         stack(List.of(area, age, rooms, price), 1));

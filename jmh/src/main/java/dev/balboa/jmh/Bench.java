@@ -117,7 +117,7 @@ public final class Bench implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException, RunnerException {
     List<Contender> contenders = contenders();
-    Timing timing = timing();
+    BenchTiming timing = timing();
     require(rounds > 0, "--rounds must be at least 1");
     IO.println(
         "%d cores, JDK %s.\n"
@@ -126,7 +126,7 @@ public final class Bench implements Callable<Integer> {
       IO.println(ColdStart.measure(python));
       return 0;
     }
-    Limits limits = noShares ? null : Limits.measure(timing);
+    CpuLimits limits = noShares ? null : CpuLimits.measure(timing);
     if (limits != null) {
       IO.println(limits.describe());
     }
@@ -138,7 +138,7 @@ public final class Bench implements Callable<Integer> {
     return 0;
   }
 
-  private void print(Report report, @Nullable Limits limits) {
+  private void print(Report report, @Nullable CpuLimits limits) {
     boolean scaled = !scales.equals(List.of(Scale.BASE));
     if (scaled) {
       IO.println("## Sizes: " + report.comparison().scale().name().toLowerCase(Locale.ROOT) + "\n");
@@ -182,12 +182,12 @@ public final class Bench implements Callable<Integer> {
     return chosen;
   }
 
-  private Timing timing() {
-    Timing preset = quick ? Timing.QUICK : Timing.FULL;
+  private BenchTiming timing() {
+    BenchTiming preset = quick ? BenchTiming.QUICK : BenchTiming.FULL;
     double warmupSeconds = Objects.requireNonNullElse(warmup, preset.warmupSeconds());
     double measuredSeconds = Objects.requireNonNullElse(time, preset.measuredSeconds());
     require(warmupSeconds > 0 && measuredSeconds > 0, "--warmup and --time must be above 0");
-    return new Timing(preset.forks(), warmupSeconds, measuredSeconds);
+    return new BenchTiming(preset.forks(), warmupSeconds, measuredSeconds);
   }
 
   private static void require(boolean holds, String message) {

@@ -12,7 +12,7 @@ record Comparison(
     List<Contender> contenders,
     List<Workload> workloads,
     Scale scale,
-    Timing timing,
+    BenchTiming timing,
     String python) {
   /** Starts a column's line with a workload and its microseconds. Libraries print lines too. */
   static final String TIME = "time ";
@@ -83,7 +83,7 @@ record Comparison(
     List<String> command = new ArrayList<>();
     if (contender.kind() == Kind.PYTHON) {
       command.addAll(Programs.python(python, "column.py"));
-      command.add("--batches=" + Timing.BATCHES);
+      command.add("--batches=" + BenchTiming.BATCHES);
     } else {
       command.addAll(Programs.java(JvmColumn.class));
       command.addAll(List.of(scale.name(), String.valueOf(timing.forks())));

@@ -16,8 +16,8 @@ final class JvmColumn {
   static void main(String[] args) throws IOException, RunnerException {
     Scale scale = Scale.valueOf(args[0]);
     Contender contender = Contender.valueOf(args[3]);
-    Timing timing =
-        new Timing(
+    BenchTiming timing =
+        new BenchTiming(
             Integer.parseInt(args[1]), Double.parseDouble(args[5]), Double.parseDouble(args[6]));
     for (String name : List.of(args).subList(7, args.length)) {
       Workload workload = Workload.valueOf(name);
@@ -30,7 +30,7 @@ final class JvmColumn {
                 .param("workload", name)
                 .param("contender", contender.name())
                 .param("scale", scale.name());
-        IO.println(Comparison.TIME + name + " " + Timing.score(options, 50));
+        IO.println(Comparison.TIME + name + " " + BenchTiming.score(options, 50));
       }
     }
   }

@@ -36,7 +36,7 @@ record Report(Comparison comparison, Times times) {
     return table.toString();
   }
 
-  String shares(Limits limits) {
+  String shares(CpuLimits limits) {
     Table table = new Table();
     table.row("Percent", "of");
     modes().forEach(mode -> table.cell(mode.label()));

@@ -28,7 +28,8 @@ class ReportTest {
     times.add(TORCH, MATMUL1024_F64, 16384);
     times.add(NUMPY, MATMUL1024_F64, 8192);
     return new Report(
-        new Comparison(List.of(JIT, TORCH, NUMPY), WORKLOADS, Scale.BASE, Timing.QUICK, ""), times);
+        new Comparison(List.of(JIT, TORCH, NUMPY), WORKLOADS, Scale.BASE, BenchTiming.QUICK, ""),
+        times);
   }
 
   @Test
@@ -42,7 +43,7 @@ class ReportTest {
   @Test
   void sharesCountEachByteOnceAndFloat64AtHalfThePeak() {
     // 192 bytes in 1 microsecond, and 2^31 FLOPs in 2^13.
-    assertThat(report().shares(new Limits(384e6, 768e6, 0x1p20 * 1e6)).replaceAll(" +", " "))
+    assertThat(report().shares(new CpuLimits(384e6, 768e6, 0x1p20 * 1e6)).replaceAll(" +", " "))
         .contains("| add16 | bandwidth | 25 |")
         .contains("| matmul1024_f64 | peak FLOPS | 50 |");
   }

@@ -18,16 +18,16 @@ public final class Average implements AxisKernel {
   private static final Finish FLOATS = new Finish(Element.FLOAT32);
   private static final Finish DOUBLES = new Finish(Element.FLOAT64);
 
-  private final Reduction sum;
-  private final Reduction shrunkenSum;
+  private final ReductionKernel sum;
+  private final ReductionKernel shrunkenSum;
   private final Finish finish;
 
   /** Makes a kernel that adds in float32 or float64. Its loops are generated on first use. */
   public Average(Formula terms, Element total) {
     Expr term = terms.output().decode(terms.body().as(terms.output().stored()));
     Formula shrunken = new Formula(terms.inputs(), total, term.to(total.lane()).mul(SHRINK));
-    this.sum = Reduction.of("mean", terms, total, Expr::add, 0);
-    this.shrunkenSum = Reduction.of("shrunkenMean", shrunken, total, Expr::add, 0);
+    this.sum = ReductionKernel.of("mean", terms, total, Expr::add, 0);
+    this.shrunkenSum = ReductionKernel.of("shrunkenMean", shrunken, total, Expr::add, 0);
     this.finish = total == Element.FLOAT32 ? FLOATS : DOUBLES;
   }
 
@@ -62,7 +62,7 @@ public final class Average implements AxisKernel {
     final int size;
     final Elementwise divide;
     final Elementwise divideEither;
-    private final Reduction total;
+    private final ReductionKernel total;
 
     Finish(Element type) {
       size = type.size();
@@ -78,7 +78,7 @@ public final class Average implements AxisKernel {
                       .lt(Double.POSITIVE_INFINITY)
                       .select(x.get(0).div(x.get(2)), x.get(1).div(x.get(2)).mul(1 / SHRINK)));
       // Zero times a number is 0, and times anything else NaN.
-      total = Reduction.of("finite", List.of(type), type, x -> x.get(0).mul(0), Expr::add, 0);
+      total = ReductionKernel.of("finite", List.of(type), type, x -> x.get(0).mul(0), Expr::add, 0);
     }
 
     Operand constant(Scratch scratch, long value) {

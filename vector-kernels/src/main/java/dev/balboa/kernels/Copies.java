@@ -8,9 +8,13 @@ import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.machine.Cpu;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
+import java.util.Arrays;
 import java.util.List;
 
-/** Moves elements of 1, 2, 4 or 8 bytes between layouts, whatever their type. */
+/**
+ * Moves elements between layouts, whatever their type. An element has 1, 2 or 4 bytes, or any
+ * multiple of 8.
+ */
 public final class Copies {
   private static final int CACHE_LINE = 64;
 
@@ -38,17 +42,32 @@ public final class Copies {
 
   private Copies() {}
 
-  /** Returns the kernel that copies elements of a size. */
+  /** Returns the kernel that copies elements of at most 8 bytes. */
   public static Elementwise kernel(int size) {
     return WHOLE[size];
   }
 
   /** Copies an array of any strides, on the workers. */
   public static void copy(int size, long[] sizes, Operand target, Operand source) {
-    WHOLE[size].run(sizes, target, source);
+    if (size <= Long.BYTES) {
+      WHOLE[size].run(sizes, target, source);
+    } else {
+      WHOLE[Long.BYTES].run(append(sizes, size / Long.BYTES), inLongs(target), inLongs(source));
+    }
   }
 
-  /** Sets every element of an array to the same bits, on the workers. */
+  /** Gives an array one more axis, which runs over the longs within each element. */
+  private static Operand inLongs(Operand array) {
+    return new Operand(array.address(), append(array.strides(), Long.BYTES));
+  }
+
+  private static long[] append(long[] values, long last) {
+    long[] longer = Arrays.copyOf(values, values.length + 1);
+    longer[values.length] = last;
+    return longer;
+  }
+
+  /** Sets every element of an array, of at most 8 bytes, to the same bits, on the workers. */
   public static void fill(int size, long[] sizes, Operand target, long bits) {
     try (Scratch scratch = Scratch.open()) {
       long value = scratch.allocate(size);

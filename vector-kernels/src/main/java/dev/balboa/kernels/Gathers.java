@@ -34,7 +34,7 @@ public final class Gathers {
             for (long at = i % count; at < count && i < end; at++, i++) {
               long from = origin + Memory.getLong(positions + at * Long.BYTES) * stride;
               long to = result + i * bytes;
-              if (bytes == size) {
+              if (bytes == size && size <= Long.BYTES) {
                 Memory.setBits(to, size, Memory.getBits(from, size));
               } else if (isDense) {
                 Memory.copy(from, to, bytes);

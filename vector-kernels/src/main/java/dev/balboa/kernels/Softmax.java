@@ -21,8 +21,8 @@ public final class Softmax {
   private static final boolean[] MIDDLE = {false, true, false};
 
   private final int size;
-  private final Reduction largest;
-  private final Reduction sum;
+  private final ReductionKernel largest;
+  private final ReductionKernel sum;
   private final Elementwise shiftedExp;
   private final Elementwise reciprocal;
   private final Elementwise product;
@@ -35,14 +35,14 @@ public final class Softmax {
     size = type.size();
     // Skipping NaN is quicker than Math.max, and the NaN still reaches its row through the sum.
     largest =
-        Reduction.of(
+        ReductionKernel.of(
             "largest",
             one,
             type,
             List::getFirst,
             (best, x) -> x.gt(best).select(x, best),
             Double.NEGATIVE_INFINITY);
-    sum = Reduction.of("sum", one, type, List::getFirst, Expr::add, 0);
+    sum = ReductionKernel.of("sum", one, type, List::getFirst, Expr::add, 0);
     shiftedExp = Elementwise.of("exp", two, type, x -> Functions.exp(x.get(0).sub(x.get(1))));
     reciprocal = Elementwise.of("reciprocal", one, type, x -> x.get(0).like(1).div(x.get(0)));
     product = Elementwise.of("scale", two, type, x -> x.get(0).mul(x.get(1)));
@@ -58,7 +58,7 @@ public final class Softmax {
     if (sliceBytes == 0) {
       return;
     }
-    if (inner == 1 && length >= Twins.WIDEST_FOLD && length <= Reduction.LONGEST_ROW) {
+    if (inner == 1 && length >= Twins.WIDEST_FOLD && length <= ReductionKernel.LONGEST_ROW) {
       runRows(outer, (int) length, logarithm, output, input);
       return;
     }

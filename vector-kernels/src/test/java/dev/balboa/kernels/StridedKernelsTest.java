@@ -4,6 +4,7 @@ import static dev.balboa.kernels.formula.Element.FLOAT32;
 import static dev.balboa.kernels.formula.Element.FLOAT64;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.balboa.kernels.formula.Element;
@@ -13,6 +14,7 @@ import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -64,11 +66,36 @@ class StridedKernelsTest {
     }
   }
 
+  @Test
+  void copiesAndGathersElementsWiderThanALong() {
+    int size = 2 * Long.BYTES;
+    Buffer source = Buffer.of(arena, Element.INT64, 12, i -> i);
+    Buffer result = Buffer.dirty(arena, Element.INT64, 12);
+    long[] sizes = {3, 2};
+    Operand transposed = new Operand(source.address(), new long[] {size, 3L * size});
+    Copies.copy(size, sizes, Operand.dense(result.address(), sizes, size), transposed);
+    assertArrayEquals(
+        new long[] {0, 1, 6, 7, 2, 3, 8, 9, 4, 5, 10, 11},
+        LongStream.range(0, 12).map(result::bits).toArray());
+
+    Buffer positions = Buffer.of(arena, Element.INT64, 2, i -> 5 - 4 * i);
+    Gathers.take(
+        size,
+        new long[] {2},
+        0,
+        result.address(),
+        new Operand(source.address(), new long[] {size}),
+        positions.address());
+    assertArrayEquals(
+        new long[] {10, 11, 2, 3}, LongStream.range(0, 4).map(result::bits).toArray());
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"INT64", "FLOAT32", "FLOAT64"})
   void reducesAnyAxesOfAnyViews(Element type) {
-    Reduction dot =
-        Reduction.of("dot", List.of(type, type), type, x -> x.get(0).mul(x.get(1)), Expr::add, 0);
+    ReductionKernel dot =
+        ReductionKernel.of(
+            "dot", List.of(type, type), type, x -> x.get(0).mul(x.get(1)), Expr::add, 0);
     for (int trial = 0; trial < 200; trial++) {
       long[] sizes = Layouts.sizes(random, 50_000);
       boolean[] reduced = new boolean[sizes.length];
@@ -98,7 +125,8 @@ class StridedKernelsTest {
 
   @Test
   void longSumsKeepTheirDigitsAlongEitherAxis() {
-    Reduction sum = Reduction.of("sum", List.of(FLOAT32), FLOAT32, List::getFirst, Expr::add, 0);
+    ReductionKernel sum =
+        ReductionKernel.of("sum", List.of(FLOAT32), FLOAT32, List::getFirst, Expr::add, 0);
     long length = 1_000_003;
     Buffer tenths = Buffer.of(arena, FLOAT32, 2 * length, _ -> 0.1);
     Buffer result = Buffer.dirty(arena, FLOAT32, 2);
@@ -111,8 +139,8 @@ class StridedKernelsTest {
 
   @Test
   void anEmptyAxisGivesTheIdentity() {
-    Reduction product =
-        Reduction.of("prod", List.of(FLOAT64), FLOAT64, List::getFirst, Expr::mul, 1);
+    ReductionKernel product =
+        ReductionKernel.of("prod", List.of(FLOAT64), FLOAT64, List::getFirst, Expr::mul, 1);
     long[] sizes = {0, 3, 5};
     Buffer result = Buffer.dirty(arena, FLOAT64, 3);
     product.run(

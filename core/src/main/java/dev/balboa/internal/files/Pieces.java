@@ -2,10 +2,10 @@ package dev.balboa.internal.files;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
-import dev.balboa.internal.ops.Cast;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dense.BytesTask;
+import dev.balboa.internal.tensor.RawBytes;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -27,7 +27,7 @@ public final class Pieces {
       writeHalves(tensor, sink);
     } else {
       try (Scope _ = Scope.open()) {
-        Dense copy = (Dense) Cast.copy(tensor);
+        Dense copy = (Dense) tensor.copy();
         if (swapped) {
           copy.withBytes(bytes -> swap(bytes, copy.dtype()));
         }
@@ -83,15 +83,6 @@ public final class Pieces {
   }
 
   private static void swap(MemorySegment bytes, DType dtype) {
-    ValueLayout element =
-        switch (dtype.byteSize()) {
-          case 1 -> ValueLayout.JAVA_BYTE;
-          case 2 -> ValueLayout.JAVA_SHORT_UNALIGNED;
-          case 4 -> ValueLayout.JAVA_INT_UNALIGNED;
-          default -> ValueLayout.JAVA_LONG_UNALIGNED;
-        };
-    ValueLayout big = element.withOrder(ByteOrder.BIG_ENDIAN);
-    ValueLayout little = element.withOrder(ByteOrder.LITTLE_ENDIAN);
-    MemorySegment.copy(bytes, big, 0, bytes, little, 0, bytes.byteSize() / dtype.byteSize());
+    RawBytes.copy(bytes, ByteOrder.BIG_ENDIAN, bytes, ByteOrder.LITTLE_ENDIAN, dtype);
   }
 }

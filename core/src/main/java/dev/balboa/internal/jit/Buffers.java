@@ -1,6 +1,6 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.internal.ops.Patch;
+import dev.balboa.internal.ops.indexing.InPlaceOp;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.Dense;
@@ -18,14 +18,20 @@ import java.util.function.Supplier;
  * Arguments and constants are not counted, and so are never written.
  */
 final class Buffers {
-  /** Added to the count of a variable's storage, which must outlast a failure. */
+  /**
+   * An extra reference on a variable's storage, which keeps it from being recycled in case the run
+   * fails.
+   */
   private static final int BORROWED = 1 << 30;
 
   private final List<Storage> borrowed = new ArrayList<>();
   private final List<Storage> overwritten = new ArrayList<>();
   private final List<Runnable> undo = new ArrayList<>();
 
-  /** How much more may be saved for undoing. Past that, copying the variables is cheaper. */
+  /**
+   * How many more bytes may be saved for undoing in-place updates. Beyond that, copying the
+   * variables is cheaper.
+   */
   private long undoBytes;
 
   private boolean canFail = true;
@@ -101,15 +107,15 @@ final class Buffers {
     return value;
   }
 
-  /**
-   * Notes that no later step can refuse its values, so that the variables' old values need not
-   * survive.
-   */
+  /** Notes that no later step can fail, so the variables' old values may now be overwritten. */
   void passLastFailure() {
     canFail = false;
   }
 
-  /** Asks whether the holder of one use of a tensor may write all over it, which it then does. */
+  /**
+   * Returns whether the caller holds the only reference to a tensor, and so may overwrite it. If
+   * so, it is taken to be overwritten.
+   */
   boolean mayOverwrite(Dense tensor) {
     int uses = tensor.storage().uses();
     if (uses == BORROWED + 1 && !canFail && tensor.isWritable()) {
@@ -126,15 +132,15 @@ final class Buffers {
     return overwritten.contains(value.storage());
   }
 
-  /** Applies an op to its first input itself, if nothing else can tell. */
-  boolean tryPatch(Patch op, Dense[] inputs) {
+  /** Applies an op in place, to its first input, if no other code can observe that input. */
+  boolean tryPatch(InPlaceOp op, Dense[] inputs) {
     Dense whole = inputs[0];
     if (!op.canPatch(whole.dtype())) {
       return false;
     }
     if (!mayOverwrite(whole)) {
       Dense values = inputs[op.valuesInput()];
-      long bytes = Dense.byteSize(values.dtype(), values.shape()) + Patch.UNDO_OVERHEAD_BYTES;
+      long bytes = Dense.byteSize(values.dtype(), values.shape()) + InPlaceOp.UNDO_OVERHEAD_BYTES;
       if (whole.storage().uses() != BORROWED + 1 || !whole.isWritable() || bytes > undoBytes) {
         return false;
       }
@@ -145,7 +151,10 @@ final class Buffers {
     return true;
   }
 
-  /** After a failure, leaves the variables as they were, but for those overwritten. */
+  /**
+   * After a failure, restores the variables, except those that have been overwritten beyond
+   * undoing.
+   */
   void rollBack() {
     undo.reversed().forEach(Runnable::run);
     borrowed.forEach(storage -> storage.setUses(0));

@@ -1,17 +1,17 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Matmul;
-import dev.balboa.internal.ops.Patch;
-import dev.balboa.internal.ops.Permute;
-import dev.balboa.internal.ops.Pointwise;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.ops.indexing.InPlaceOp;
+import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.window.ConvolutionOp;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.window.Convolve;
 import java.util.List;
 
 /** Runs an op's own kernel. */
@@ -30,7 +30,8 @@ final class CallStep implements Step {
     this.op = op;
     this.specs = specs.toArray(Spec[]::new);
     this.isSettled = isSettled;
-    // A shape rule may read sizes and positions, and a kernel may refuse an index.
+    // Whether the op may still throw at run time: a shape rule may read sizes from its inputs,
+    // and a kernel may refuse an index.
     this.isChecked =
         !isSettled || inputs.stream().anyMatch(v -> !v.isConstant() && v.dtype().isInteger());
   }
@@ -46,7 +47,7 @@ final class CallStep implements Step {
   @Override
   public Dense[] run(Dense[] inputs, Buffers buffers) {
     Spec[] results = isChecked ? op.inferAll(inputs) : specs;
-    if (op instanceof Patch patch && buffers.tryPatch(patch, inputs)) {
+    if (op instanceof InPlaceOp patch && buffers.tryPatch(patch, inputs)) {
       Dense patched = inputs[0].sameView();
       Buffers.retain(patched);
       Buffers.release(inputs);
@@ -60,7 +61,7 @@ final class CallStep implements Step {
   /** Later kernels take addresses and sizes from the plan, so a mismatch must not reach them. */
   private Dense[] conforming(Dense[] results) {
     for (int i = 0; i < results.length; i++) {
-      Conform.to(op.name(), "a result", results[i], specs[i]);
+      EnsureShape.to(op.name(), "a result", results[i], specs[i]);
     }
     return results;
   }
@@ -76,7 +77,7 @@ final class CallStep implements Step {
         || !(op instanceof Pointwise
             || op instanceof Reduce
             || op instanceof Matmul
-            || op instanceof Convolve
+            || op instanceof ConvolutionOp
             || op instanceof Reshape
             || op instanceof Permute
             || op instanceof Broadcast);

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.balboa.Compiled;
 import dev.balboa.Tensor;
-import dev.balboa.internal.context.XlaRegion;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Stops;
-import dev.balboa.internal.trace.Recorder;
-import dev.balboa.internal.tree.Tree;
+import dev.balboa.internal.tensor.tree.Tree;
+import dev.balboa.internal.transform.context.XlaRegion;
+import dev.balboa.internal.transform.trace.Recorder;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +52,9 @@ public final class CompiledFunction<I, O> implements Compiled<I, O> {
     return arguments;
   }
 
-  /** Inside a trace the calls join that graph, with the marks that ask TensorFlow to compile. */
+  /**
+   * Inside a trace, the function's calls are recorded into that graph, marked for XLA compilation.
+   */
   private O inline(I input) {
     XlaRegion region = XlaRegion.create(OP);
     O output = region.add(() -> function.apply(input));

@@ -1,9 +1,9 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.internal.control.Cond;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.trace.Body;
+import dev.balboa.internal.transform.control.CondOp;
+import dev.balboa.internal.transform.trace.Body;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.List;
  * @param whenFalse the second
  */
 record CondStep(Plan whenTrue, Plan whenFalse) implements Step {
-  static Task task(Cond cond, List<Value> inputs, List<Spec> specs) {
+  static Task task(CondOp cond, List<Value> inputs, List<Spec> specs) {
     List<Value> operands = inputs.subList(1, inputs.size());
     CondStep step = new CondStep(plan(cond.whenTrue(), operands), plan(cond.whenFalse(), operands));
     List<Value> results = new ArrayList<>();

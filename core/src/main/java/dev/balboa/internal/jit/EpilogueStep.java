@@ -2,12 +2,12 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
-import dev.balboa.internal.ops.Epilogue;
-import dev.balboa.internal.ops.Matmul;
+import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.window.ConvolutionOp;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.internal.window.Convolve;
 import dev.balboa.kernels.Operand;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +30,10 @@ import java.util.Optional;
  */
 record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity, int position)
     implements Step {
-  /** Returns tasks in which each such pair is one. The op's own task is then no longer needed. */
+  /**
+   * Merges each product or convolution with the element-wise task that follows it. The op's own
+   * task then becomes dead code.
+   */
   static List<Task> fold(List<Task> tasks, List<Value> results) {
     Map<Value, Integer> uses = new HashMap<>();
     results.forEach(result -> uses.merge(result, 1, Integer::sum));
@@ -51,7 +54,7 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
   private static boolean isHost(Task task) {
     Op op = task.settledOp();
     return ((op instanceof Matmul matmul && matmul.gradient() == Matmul.Gradient.NONE)
-            || (op instanceof Convolve convolve && convolve.isForward()))
+            || (op instanceof ConvolutionOp convolve && convolve.isForward()))
         && (task.result().dtype() == DType.FLOAT32 || task.result().dtype() == DType.FLOAT64)
         && task.inputs().stream().allMatch(input -> input.shape().numElements() > 0)
         && task.result().shape().numElements() > 0;

@@ -1,8 +1,8 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.ops.Pointwise;
-import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.tensor.Op;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers element-wise calls into groups that each run as one loop.
+ * Kernel fusion: gathers element-wise calls into groups that each run as one loop.
  *
  * <p>Going backwards, a call joins the group of its readers, so that its result is never stored.
  * One that cannot starts a group, as does a reduction.
@@ -66,7 +66,7 @@ final class Fusion {
     return () -> task;
   }
 
-  /** A group broadcasts its inputs by itself, so it reads through such a view. */
+  /** Looks through a broadcast op, since a fused loop broadcasts its inputs itself. */
   private @Nullable Supplier<Task> placeBroadcast(Task task) {
     readersOf(task.result()).forEach(group -> join(group, task));
     if (!stored.contains(task.result())) {

@@ -3,9 +3,9 @@ package dev.balboa.internal.jit;
 import static java.util.Objects.requireNonNull;
 
 import dev.balboa.Shape;
-import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.ops.Pointwise;
-import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Elementwise;
 import java.util.ArrayList;
@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Element-wise calls over the same positions, of which only the last is stored or reduced. */
+/**
+ * Element-wise calls that are fused into one loop. Only the last one's result is stored or reduced.
+ */
 final class Group {
   /** C2's time grows faster than a loop's length, and past some length it gives up. */
   private static final int MOST_STEPS = 100;

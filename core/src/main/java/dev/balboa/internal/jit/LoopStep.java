@@ -2,34 +2,34 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
-import dev.balboa.internal.control.Loop;
-import dev.balboa.internal.control.RowStack;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.transform.control.LoopOp;
+import dev.balboa.internal.transform.control.RowStack;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Runs the plan of a loop's step again and again. The state's uses pass from each iteration to the
- * next, so a step may update it in place.
+ * Runs a compiled loop. Ownership of the state passes from each iteration to the next, so a step
+ * may update it in place.
  */
 final class LoopStep implements Step {
-  private final Loop loop;
+  private final LoopOp loop;
   private final Plan step;
 
   /** The positions, among the loop's inputs, of the captured tensors that the plan takes. */
   private final int[] captured;
 
-  private LoopStep(Loop loop, Plan step, int[] captured) {
+  private LoopStep(LoopOp loop, Plan step, int[] captured) {
     this.loop = loop;
     this.step = step;
     this.captured = captured;
   }
 
-  static Task task(Loop loop, List<Value> inputs, List<Spec> specs) {
+  static Task task(LoopOp loop, List<Value> inputs, List<Spec> specs) {
     int firstCaptured = 1 + loop.carries() + loop.sequences();
     List<Value> arguments = new ArrayList<>();
     for (int i = 1; i < inputs.size(); i++) {
@@ -37,7 +37,7 @@ final class LoopStep implements Step {
       arguments.add(
           i >= firstCaptured
               ? input.twin()
-              : new Value(i <= loop.carries() ? specs.get(i) : Loop.rowOf(input)));
+              : new Value(i <= loop.carries() ? specs.get(i) : LoopOp.rowOf(input)));
     }
     Plan step = Planner.plan(loop.step(), arguments, false);
     int[] captured =

@@ -1,12 +1,13 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.internal.ops.Pointwise;
+import dev.balboa.internal.ops.elementwise.Pointwise;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.kernels.Elementwise;
 
 /**
- * Runs an element-wise kernel, over an input that nothing else needs if there is one.
+ * Runs an element-wise kernel. It writes its result over an input that nothing else needs, if there
+ * is one.
  *
  * @param describe its name in a listing
  * @param kernel the kernel

@@ -2,12 +2,16 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Stops;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Steps in order, over numbered slots. Threads may run it at once. */
-final class Plan {
+/**
+ * A compiled function: a list of steps that read and write numbered slots. Several threads may run
+ * it at once.
+ */
+final class Plan implements Stops.Unstoppable {
   private static final int NOWHERE = -1;
 
   /**
@@ -30,7 +34,10 @@ final class Plan {
   private final Instruction[] instructions;
   private final Reads resultReads;
 
-  /** The first instruction from which on none can fail, or {@link #NOWHERE} in an inner plan. */
+  /**
+   * The first instruction after which none can fail, or {@link #NOWHERE} in the plan of a branch or
+   * loop.
+   */
   private final int firstSafe;
 
   /** Any step can run out of memory, which is unlikely only for a plan that has fitted before. */
@@ -87,7 +94,7 @@ final class Plan {
     return results.get(index).spec();
   }
 
-  /** Takes one use of each input, and gives one of each result. */
+  /** Runs the plan. It consumes one reference to each input, and returns one to each result. */
   Dense[] run(Dense[] arguments, Buffers buffers) {
     Dense[] slots = constants.clone();
     write(arguments, inputSlots, slots);

@@ -1,6 +1,6 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.internal.trace.Body;
+import dev.balboa.internal.transform.trace.Body;
 import java.util.List;
 
 /** The passes that lead from a body to its plan. */

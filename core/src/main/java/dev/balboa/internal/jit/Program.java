@@ -1,16 +1,14 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.autodiff.Pullback;
-import dev.balboa.internal.batching.Batcher;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.export.Port;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.trace.Body;
+import dev.balboa.internal.transform.autodiff.Pullback;
+import dev.balboa.internal.transform.batching.Batcher;
+import dev.balboa.internal.transform.trace.Body;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,8 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A compiled body as one op, which is how {@code grad} and {@code vmap} see a compiled function.
- * Its gradient and its batched form are compiled in turn.
+ * A compiled body wrapped as one op, which is how {@code grad} and {@code vmap} see a compiled
+ * function. Its gradient and its batched form are compiled in turn.
  */
 final class Program implements Op {
   private record Backward(
@@ -100,10 +98,5 @@ final class Program implements Op {
 
   private List<Tensor> replay(List<Tensor> inputs) {
     return body.apply(name(), Stream.concat(inputs.stream(), constants.stream()).toList());
-  }
-
-  @Override
-  public Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
-    throw new IllegalStateException("inside a trace, jit records the function's own calls");
   }
 }

@@ -1,8 +1,9 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.DType;
-import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.storage.LruCache;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Elementwise;
@@ -11,7 +12,6 @@ import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -24,9 +24,8 @@ final class Recipe {
   /** A large model has under a hundred. Each can hold 100 KB of the JVM's code cache. */
   private static final int MOST_KERNELS = 256;
 
-  /** Guarded by itself. A plan holds its own kernels, so eviction only ends the sharing. */
-  private static final LinkedHashMap<Key, Object> KERNELS =
-      new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+  /** A plan holds its own kernels, so eviction only ends the sharing. */
+  private static final LruCache<Key, Object> KERNELS = new LruCache<>(MOST_KERNELS);
 
   /** One value of the formula. The inputs come before all of these. */
   private sealed interface Line {}
@@ -81,22 +80,18 @@ final class Recipe {
   AxisKernel reduction(Reduce op) {
     DType total = Types.working(op.type());
     return (AxisKernel)
-        shared(List.of(op.reducer(), total), () -> op.reducer().kernel(formula(), total));
+        shared(List.of(op.reducer(), total), () -> op.reducer().kernels().kernel(formula(), total));
   }
 
   private Object shared(List<Object> closing, Supplier<Object> maker) {
-    synchronized (KERNELS) {
-      Object kernel =
-          KERNELS.computeIfAbsent(
-              new Key(inputs, lines, result, output, closing), _ -> maker.get());
-      if (KERNELS.size() > MOST_KERNELS) {
-        KERNELS.pollFirstEntry();
-      }
-      return kernel;
-    }
+    return KERNELS.computeIfAbsent(
+        new Key(inputs, lines, result, output, closing), _ -> maker.get());
   }
 
-  /** Each value takes the form that it would have in memory, so fusing changes no bit. */
+  /**
+   * Rounds each intermediate value to the type that it would be stored in, so that fusion changes
+   * no bit of the result.
+   */
   private Formula formula() {
     List<Expr> values = new ArrayList<>();
     inputs.forEach(input -> values.add(Expr.input(values.size(), input.stored())));

@@ -3,16 +3,16 @@ package dev.balboa.internal.jit;
 import static dev.balboa.internal.jit.CompiledFunction.OP;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.context.XlaRegion;
-import dev.balboa.internal.state.Cell;
-import dev.balboa.internal.state.Holders;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.trace.Body;
-import dev.balboa.internal.trace.BodyRecorder;
-import dev.balboa.internal.trace.Node;
-import dev.balboa.internal.tree.Tree;
+import dev.balboa.internal.tensor.tree.Tree;
+import dev.balboa.internal.transform.context.XlaRegion;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.state.VariableHolders;
+import dev.balboa.internal.transform.trace.Body;
+import dev.balboa.internal.transform.trace.BodyRecorder;
+import dev.balboa.internal.transform.trace.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,17 +31,18 @@ final class Recording {
   /** The variables and the enclosing transforms' tensors that the program takes. */
   private final List<Object> captured;
 
-  private final List<Cell> assigned;
-  private final Set<Cell> isAssigned;
+  private final List<VariableCell> assigned;
+  private final Set<VariableCell> isAssigned;
   private final boolean isReusable;
 
-  private Recording(Program program, Tree output, List<Object> captured, List<Cell> assigned) {
+  private Recording(
+      Program program, Tree output, List<Object> captured, List<VariableCell> assigned) {
     this.program = program;
     this.output = output;
     this.captured = captured;
     this.assigned = assigned;
     this.isAssigned = Set.copyOf(assigned);
-    this.isReusable = captured.stream().allMatch(Cell.class::isInstance);
+    this.isReusable = captured.stream().allMatch(VariableCell.class::isInstance);
   }
 
   /** Runs a function on tensors that have only the types and shapes of some arguments. */
@@ -53,7 +54,7 @@ final class Recording {
       Tree output = Tree.of(OP, function.apply(arguments.with(parameters)));
       output.leaves().forEach(leaf -> Dispatch.usable(OP, leaf));
 
-      List<Cell> assigned = recorder.assignedCells();
+      List<VariableCell> assigned = recorder.assignedCells();
       List<Node.Value> results = new ArrayList<>(recorder.valuesOf(output.leaves()));
       results.addAll(recorder.lastValuesOf(assigned));
       List<Object> sources = recorder.sourcesOf(results);
@@ -80,12 +81,12 @@ final class Recording {
   @SuppressWarnings("TypeParameterUnusedInFormals")
   <O> O call(List<Tensor> arguments) {
     return output.with(
-        assigned.isEmpty() ? run(arguments) : Cell.locking(assigned, () -> run(arguments)));
+        assigned.isEmpty() ? run(arguments) : VariableCell.locking(assigned, () -> run(arguments)));
   }
 
   private List<? extends Tensor> run(List<Tensor> arguments) {
     boolean isPlain =
-        isReusable && ((captured.isEmpty() && assigned.isEmpty()) || Holders.isOutermost());
+        isReusable && ((captured.isEmpty() && assigned.isEmpty()) || VariableHolders.isOutermost());
     for (Tensor argument : arguments) {
       isPlain &= argument instanceof Dense;
     }
@@ -114,7 +115,7 @@ final class Recording {
     Dense[] results;
     try {
       for (int i = 0; i < captured.size(); i++) {
-        inputs[arguments.size() + i] = valueOf((Cell) captured.get(i), buffers);
+        inputs[arguments.size() + i] = valueOf((VariableCell) captured.get(i), buffers);
       }
       results = program.plan().run(inputs, buffers);
     } catch (RuntimeException | Error failure) {
@@ -133,7 +134,7 @@ final class Recording {
   }
 
   private void rollBack(Buffers buffers) {
-    for (Cell cell : assigned) {
+    for (VariableCell cell : assigned) {
       Dense value = cell.unshared();
       if (value != null && buffers.hasOverwritten(value)) {
         cell.lose();
@@ -142,7 +143,7 @@ final class Recording {
     buffers.rollBack();
   }
 
-  private Dense valueOf(Cell cell, Buffers buffers) {
+  private Dense valueOf(VariableCell cell, Buffers buffers) {
     Dense unshared = isAssigned.contains(cell) ? cell.unshared() : null;
     return unshared != null ? buffers.borrow(unshared) : cell.stored();
   }

@@ -1,7 +1,7 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.internal.tree.Tree;
-import java.util.LinkedHashMap;
+import dev.balboa.internal.storage.LruCache;
+import dev.balboa.internal.tensor.tree.Tree;
 import org.jspecify.annotations.Nullable;
 
 /** The most recently used recordings of one function. */
@@ -13,9 +13,9 @@ final class Recordings {
 
   private record Entry(Signature signature, Recording recording) {}
 
+  private final LruCache<Signature, Entry> entries = new LruCache<>(CAPACITY);
+
   // Guarded by this.
-  private final LinkedHashMap<Signature, Entry> entries =
-      new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
   private long traces;
 
   /** Most calls are like the one before, and take no lock. */
@@ -29,7 +29,7 @@ final class Recordings {
     return entry == null ? null : entry.recording();
   }
 
-  private synchronized @Nullable Entry lookUp(Signature signature) {
+  private @Nullable Entry lookUp(Signature signature) {
     Entry entry = entries.get(signature);
     if (entry != null) {
       latest = entry;
@@ -38,15 +38,11 @@ final class Recordings {
   }
 
   synchronized void add(Signature signature, Recording recording) {
-    Entry before = latest;
-    Entry entry = new Entry(signature, recording);
-    latest = entry;
-    if (entries.put(signature, entry) != null) {
+    if (lookUp(signature) != null) {
       return; // Another thread traced the same call meanwhile.
     }
-    if (entries.size() > CAPACITY) {
-      entries.pollFirstEntry();
-    }
+    Entry before = latest;
+    latest = entries.add(signature, new Entry(signature, recording));
     if (++traces == TRACES_BEFORE_WARNING && before != null) {
       warn(before.signature().difference(signature));
     }

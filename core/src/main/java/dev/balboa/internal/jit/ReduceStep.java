@@ -1,7 +1,7 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.Shape;
-import dev.balboa.internal.ops.Reduce;
+import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -35,7 +35,10 @@ record ReduceStep(String describe, Reduce op, AxisKernel kernel, Shape terms, Sp
     return new Dense[] {result};
   }
 
-  /** Inputs that lie in different orders would leave only the scalar twin, so they are copied. */
+  /**
+   * Inputs with different memory orders cannot use the vector loop, so they are copied into one
+   * order.
+   */
   private Operand operand(Dense input, boolean isAlone, Workspace work) {
     long[] strides = input.broadcastStrides(terms.rank());
     if (isAlone || input.isContiguous() || strides.length == 0) {

@@ -2,14 +2,15 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tree.Container;
-import dev.balboa.internal.tree.Structure;
-import dev.balboa.internal.tree.Tree;
+import dev.balboa.internal.tensor.tree.Container;
+import dev.balboa.internal.tensor.tree.Structure;
+import dev.balboa.internal.tensor.tree.Tree;
 import java.lang.reflect.Array;
 import java.util.List;
 
 /**
- * All that a recording depends on in its argument.
+ * The cache key of a compiled function: its argument's structure, types, shapes and non-tensor
+ * leaves.
  *
  * @param structure the containers, and the leaves that are no tensors
  * @param specs the type and shape of each tensor

@@ -2,24 +2,24 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.Index;
 import dev.balboa.Tensor;
-import dev.balboa.internal.autodiff.CustomGradient;
-import dev.balboa.internal.autodiff.StopGradient;
-import dev.balboa.internal.control.Cond;
-import dev.balboa.internal.control.Loop;
-import dev.balboa.internal.ops.Broadcast;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.ShapeOf;
-import dev.balboa.internal.ops.Subscript;
-import dev.balboa.internal.ops.SumTo;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.array.ShapeOf;
+import dev.balboa.internal.ops.indexing.Subscript;
+import dev.balboa.internal.ops.reduction.SumTo;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.trace.Body;
-import dev.balboa.internal.trace.Name;
-import dev.balboa.internal.trace.Node;
+import dev.balboa.internal.transform.autodiff.CustomGradient;
+import dev.balboa.internal.transform.autodiff.StopGradient;
+import dev.balboa.internal.transform.control.CondOp;
+import dev.balboa.internal.transform.control.LoopOp;
+import dev.balboa.internal.transform.trace.Body;
+import dev.balboa.internal.transform.trace.NamedValue;
+import dev.balboa.internal.transform.trace.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -29,8 +29,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a body's nodes into tasks for the given inputs. On the way it works out the shapes that the
- * trace did not know, computes what is constant, and drops calls that repeat or change nothing.
+ * The first compiler pass, from a body's nodes to tasks. It infers the shapes that the trace did
+ * not know, folds constants, and eliminates common subexpressions and calls that change nothing.
  */
 final class Simplifier {
   /** A branch that is never taken should not pay for, or run out of memory on, a large constant. */
@@ -72,7 +72,7 @@ final class Simplifier {
     if (count > LARGEST_COMPARED) {
       return new Value(tensor);
     }
-    List<Long> bits = LongStream.range(0, count).map(tensor::bitsAt).boxed().toList();
+    List<Long> bits = LongStream.of(tensor.toBits()).boxed().toList();
     return constants.computeIfAbsent(new Contents(Spec.of(tensor), bits), _ -> new Value(tensor));
   }
 
@@ -87,16 +87,17 @@ final class Simplifier {
     try {
       specs = List.of(op.inferAll(Value.operands(inputs)));
     } catch (IllegalArgumentException | IndexOutOfBoundsException refusal) {
-      // It may lie in a branch that is not taken, so it fails only if it is reached.
+      // A call that fails while it is folded may lie in a branch that is never taken, so its error
+      // is put off until it runs.
       return add(new CallStep(op, inputs, recorded, false), inputs, recorded);
     }
-    if (op instanceof Cond cond) {
+    if (op instanceof CondOp cond) {
       return add(CondStep.task(cond, inputs, specs));
-    } else if (op instanceof Loop loop) {
+    } else if (op instanceof LoopOp loop) {
       return add(LoopStep.task(loop, inputs, specs));
     } else if (op instanceof CustomGradient custom) {
       return inputs.subList(custom.arity(), inputs.size());
-    } else if (op instanceof StopGradient || op instanceof Name) {
+    } else if (op instanceof StopGradient || op instanceof NamedValue) {
       return inputs;
     }
     boolean isSettled =
@@ -124,7 +125,7 @@ final class Simplifier {
     return switch (op) {
       case Reshape _, Broadcast _, SumTo _ -> inputs.getLast().isConstant();
       case Subscript view -> view.indices().stream().allMatch(Index.all()::equals);
-      default -> op instanceof Conform;
+      default -> op instanceof EnsureShape;
     };
   }
 

@@ -6,8 +6,8 @@ import java.util.List;
 /** One thing that a plan does. */
 interface Step {
   /**
-   * Computes the results. It is given one use of each input, which it must release or pass on, and
-   * gives one use of each result. It may change the array.
+   * Computes the results. It owns one reference to each input, which it must release or pass on,
+   * and returns one reference to each result. It may change the array.
    */
   Dense[] run(Dense[] inputs, Buffers buffers);
 

@@ -1,2 +1,2 @@
-/** The primitive ops, each with all of its rules, and the checks and promotion in front of them. */
+/** The primitive ops by family, each with its shape, gradient and batching rules. */
 package dev.balboa.internal.ops;

@@ -34,14 +34,6 @@ public final class Format {
 
   private Format() {}
 
-  /**
-   * Returns the error for a stream that holds an object's own fields, which nothing has checked.
-   */
-  public static InvalidObjectException notAProxy(String subject) {
-    return new InvalidObjectException(
-        "the stream has a %s in a form that Balboa never writes.".formatted(subject));
-  }
-
   static InvalidObjectException damaged(String subject, String problem, @Nullable Exception cause) {
     return new InvalidObjectException(
         "the serialised %s is damaged: %s.".formatted(subject, problem), cause);

@@ -2,12 +2,16 @@ package dev.balboa.internal.serial;
 
 import dev.balboa.graph.Graph;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Hook;
 import java.io.IOException;
-import java.lang.reflect.Constructor;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Turns graphs into what their serialised form holds, and back. */
 public interface GraphCodec {
+  /** Makes the one codec, which belongs to a file format. That loads no class until it is used. */
+  Hook<Supplier<GraphCodec>> HOOK = new Hook<>();
+
   /**
    * A graph as plain data. Variables go by the names of their nodes, and one that is in neither map
    * has no value.
@@ -33,21 +37,4 @@ public interface GraphCodec {
    * @throws IllegalArgumentException if the variables do not fit it
    */
   Graph assemble(Parts parts) throws IOException;
-
-  /**
-   * Returns the one codec. That lies in an outer package, on which this layer may not depend. It is
-   * no service, since the jars that people assemble for Spark often lose {@code META-INF}.
-   */
-  static GraphCodec load() {
-    try {
-      Constructor<? extends GraphCodec> constructor =
-          Class.forName("dev.balboa.tensorflow.MetaGraphCodec")
-              .asSubclass(GraphCodec.class)
-              .getDeclaredConstructor();
-      constructor.setAccessible(true);
-      return constructor.newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(e.toString(), e);
-    }
-  }
 }

@@ -24,7 +24,7 @@ public final class SerialGraph implements Serializable {
 
   @Serial
   private void writeObject(ObjectOutputStream stream) throws IOException {
-    Parts parts = GraphCodec.load().takeApart(graph);
+    Parts parts = GraphCodec.HOOK.get().get().takeApart(graph);
     FormWriter.write(stream, out -> write(parts, out));
   }
 
@@ -32,7 +32,7 @@ public final class SerialGraph implements Serializable {
   private void readObject(ObjectInputStream stream) throws IOException, ClassNotFoundException {
     Parts parts = FormReader.read(stream, "graph", SerialGraph::read);
     try {
-      graph = GraphCodec.load().assemble(parts);
+      graph = GraphCodec.HOOK.get().get().assemble(parts);
     } catch (IOException | IllegalArgumentException cause) {
       throw Format.damaged(
           "graph", String.valueOf(cause.getMessage()).replaceFirst("\\.$", ""), cause);

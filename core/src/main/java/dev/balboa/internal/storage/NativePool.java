@@ -22,7 +22,7 @@ final class NativePool {
   private static final int MOST_COLLECTIONS = 3;
 
   private static final Object LOCK = new Object();
-  private static final List<Lease> LEASES = new ArrayList<>();
+  private static final List<BlockLease> LEASES = new ArrayList<>();
   private static final IdleBlocks IDLE = new IdleBlocks();
   private static long leasedBytes;
 
@@ -35,12 +35,12 @@ final class NativePool {
   private NativePool() {}
 
   /** Lends a block of at least so many bytes, or throws an error that names them. */
-  static Lease lease(Storage storage, long bytes) {
+  static BlockLease lease(Storage storage, long bytes) {
     if (bytes > IMPOSSIBLE) {
       throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
     long capacity = IdleBlocks.capacityFor(bytes + Bounds.GUARD_BYTES);
-    Lease lease = reuse(storage, capacity, Collector.quietBytes());
+    BlockLease lease = reuse(storage, capacity, Collector.quietBytes());
     if (lease == null) {
       lease = obtain(storage, capacity, bytes);
     }
@@ -49,7 +49,7 @@ final class NativePool {
   }
 
   /** Lends an idle block, if there is one and that leaves at most so many new bytes. */
-  private static @Nullable Lease reuse(Storage storage, long capacity, long mostNewBytes) {
+  private static @Nullable BlockLease reuse(Storage storage, long capacity, long mostNewBytes) {
     synchronized (LOCK) {
       long growth = growthBy(capacity);
       boolean mustWait = growth > 0 && newBytes + growth > mostNewBytes;
@@ -59,13 +59,13 @@ final class NativePool {
     }
   }
 
-  private static Lease obtain(Storage storage, long capacity, long bytes) {
+  private static BlockLease obtain(Storage storage, long capacity, long bytes) {
     if (!MemoryLimit.allows(capacity)) {
       throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
     Collector.beforeGrowing(growthBy(capacity));
     for (int collections = 0; ; collections++) {
-      Lease reused = reuse(storage, capacity, Long.MAX_VALUE);
+      BlockLease reused = reuse(storage, capacity, Long.MAX_VALUE);
       if (reused != null) {
         return reused;
       }
@@ -82,8 +82,8 @@ final class NativePool {
   }
 
   /** Mapping takes microseconds. The pages come later, and outside the lock. */
-  private static Lease allocate(Storage storage, long capacity, long bytes) {
-    Lease lease;
+  private static BlockLease allocate(Storage storage, long capacity, long bytes) {
+    BlockLease lease;
     synchronized (LOCK) {
       makeRoom(capacity, bytes);
       lease = register(storage, NativeMemory.allocate(capacity, bytes), capacity);
@@ -98,7 +98,7 @@ final class NativePool {
     }
   }
 
-  static void recycle(Lease lease) {
+  static void recycle(BlockLease lease) {
     if (lease.endIfPrivate()) {
       synchronized (LOCK) {
         takeBack(lease);
@@ -111,7 +111,7 @@ final class NativePool {
   static void sweep() {
     synchronized (LOCK) {
       for (int i = LEASES.size() - 1; i >= 0; i--) {
-        Lease lease = LEASES.get(i);
+        BlockLease lease = LEASES.get(i);
         if (lease.refersTo(null) && lease.end()) {
           takeBack(lease);
           newBytes = Math.max(0, newBytes - lease.capacity);
@@ -142,14 +142,14 @@ final class NativePool {
   /** Returns the bytes on loan that have lain unused for so long that they may be garbage. */
   static long suspectBytes() {
     synchronized (LOCK) {
-      return LEASES.stream().filter(Lease::isSuspect).mapToLong(lease -> lease.capacity).sum();
+      return LEASES.stream().filter(BlockLease::isSuspect).mapToLong(lease -> lease.capacity).sum();
     }
   }
 
   /** Gives those blocks as long again before they are suspected anew. */
   static void acquitSuspects() {
     synchronized (LOCK) {
-      LEASES.stream().filter(Lease::isSuspect).forEach(Lease::acquit);
+      LEASES.stream().filter(BlockLease::isSuspect).forEach(BlockLease::acquit);
     }
   }
 
@@ -168,7 +168,7 @@ final class NativePool {
   /** Ends a round of the janitor's, and frees the blocks that were idle all through it. */
   static void age() {
     synchronized (LOCK) {
-      LEASES.forEach(Lease::age);
+      LEASES.forEach(BlockLease::age);
       IDLE.freeStale();
       forgetRecycledBeyond(IDLE.bytes());
     }
@@ -199,8 +199,8 @@ final class NativePool {
     }
   }
 
-  private static Lease register(Storage storage, long address, long capacity) {
-    Lease lease = new Lease(storage, address, capacity);
+  private static BlockLease register(Storage storage, long address, long capacity) {
+    BlockLease lease = new BlockLease(storage, address, capacity);
     lease.position = LEASES.size();
     LEASES.add(lease);
     leasedBytes += capacity;
@@ -209,8 +209,8 @@ final class NativePool {
     return lease;
   }
 
-  private static void takeBack(Lease lease) {
-    Lease last = LEASES.removeLast();
+  private static void takeBack(BlockLease lease) {
+    BlockLease last = LEASES.removeLast();
     if (lease.position < LEASES.size()) {
       last.position = lease.position;
       LEASES.set(lease.position, last);

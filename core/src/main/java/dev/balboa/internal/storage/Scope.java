@@ -18,7 +18,7 @@ public final class Scope implements AutoCloseable {
   private final Thread thread = Thread.currentThread();
   private final @Nullable Scope parent;
   private final int depth;
-  private @Nullable List<Lease> leases;
+  private @Nullable List<BlockLease> leases;
   private int purgeAt = FIRST_PURGE;
   private long adoptedBytes;
   private volatile boolean closed;
@@ -68,7 +68,7 @@ public final class Scope implements AutoCloseable {
     return depth > other.depth;
   }
 
-  void adopt(Lease lease) {
+  void adopt(BlockLease lease) {
     if (leases == null) {
       leases = new ArrayList<>();
     }
@@ -91,7 +91,7 @@ public final class Scope implements AutoCloseable {
     closed = true;
     if (leases != null) {
       // The pool hands out its newest block first, so a repeated scope gets the same blocks again.
-      for (Lease lease : leases.reversed()) {
+      for (BlockLease lease : leases.reversed()) {
         if (lease.owner == this) {
           NativePool.recycle(lease);
         }

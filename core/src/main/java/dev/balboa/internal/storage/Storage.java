@@ -44,7 +44,7 @@ public final class Storage {
   /** Holds the bytes unless it is null, in which case the lease does. */
   private byte @Nullable [] heap;
 
-  private @Nullable Lease lease;
+  private @Nullable BlockLease lease;
   private @Nullable Scope owner;
   private int uses;
   private long copiedBytes;
@@ -247,7 +247,8 @@ public final class Storage {
       case 1 -> Byte.toUnsignedLong(array[(int) offset]);
       case 2 -> Short.toUnsignedLong((short) SHORTS.get(array, (int) offset));
       case 4 -> Integer.toUnsignedLong((int) INTS.get(array, (int) offset));
-      default -> (long) LONGS.get(array, (int) offset);
+      case 8 -> (long) LONGS.get(array, (int) offset);
+      default -> throw new AssertionError(size + " bytes do not fit a long.");
     };
   }
 
@@ -266,7 +267,8 @@ public final class Storage {
       case 1 -> array[(int) offset] = (byte) bits;
       case 2 -> SHORTS.set(array, (int) offset, (short) bits);
       case 4 -> INTS.set(array, (int) offset, (int) bits);
-      default -> LONGS.set(array, (int) offset, bits);
+      case 8 -> LONGS.set(array, (int) offset, bits);
+      default -> throw new AssertionError(size + " bytes do not fit a long.");
     }
   }
 

@@ -4,11 +4,9 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.serial.Format;
-import dev.balboa.internal.serial.SerialTensor;
 import dev.balboa.internal.storage.Storage;
-import dev.balboa.internal.text.ArrayText;
-import dev.balboa.internal.text.Printing;
+import dev.balboa.internal.tensor.text.ArrayText;
+import dev.balboa.internal.tensor.text.Printing;
 import dev.balboa.kernels.Operand;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
@@ -186,10 +184,26 @@ public final class Dense implements Tensor {
     return this;
   }
 
-  /** Returns the bits of the element at a row-major position, zero-extended. */
+  /** Returns the zero-extended bits of the element at a row-major position. It must fit a long. */
   public long bitsAt(long position) {
+    return storage.bits(placeOf(position), dtype.byteSize());
+  }
+
+  /**
+   * Returns the bits of all elements in row-major order, for comparing and hashing. An element that
+   * is wider than a long gives several.
+   */
+  public long[] toBits() {
+    int size = Math.min(dtype.byteSize(), Long.BYTES);
+    int each = dtype.byteSize() / size;
+    long[] bits = new long[Math.toIntExact(shape.numElements() * each)];
+    Arrays.setAll(bits, i -> storage.bits(placeOf(i / each) + (long) (i % each) * size, size));
+    return bits;
+  }
+
+  private long placeOf(long position) {
     if (strides == null) {
-      return storage.bits(offset + position * dtype.byteSize(), dtype.byteSize());
+      return offset + position * dtype.byteSize();
     }
     long place = offset;
     long rest = position;
@@ -197,7 +211,7 @@ public final class Dense implements Tensor {
       place += rest % shape.size(axis) * strides[axis];
       rest /= shape.size(axis);
     }
-    return storage.bits(place, dtype.byteSize());
+    return place;
   }
 
   /** Work on a tensor's bytes. */
@@ -248,11 +262,11 @@ public final class Dense implements Tensor {
 
   @Serial
   private Object writeReplace() {
-    return new SerialTensor(this);
+    return SerialProxies.HOOK.get().of(this);
   }
 
   @Serial
   private void readObject(ObjectInputStream unused) throws InvalidObjectException {
-    throw Format.notAProxy("tensor");
+    throw SerialProxies.notAProxy("tensor");
   }
 }

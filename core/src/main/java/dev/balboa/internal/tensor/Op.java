@@ -1,8 +1,6 @@
 package dev.balboa.internal.tensor;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.export.Port;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +47,4 @@ public interface Op {
   default Op forGradient() {
     return this;
   }
-
-  /** Writes TensorFlow nodes that give the same values, or refuses through the writer. */
-  Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results);
 }

@@ -4,7 +4,6 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Cast;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -28,7 +27,7 @@ public final class RawBytes {
     // Any byte but 0 is true, and the kernels rely on true being 1.
     Dense tensor =
         Dense.allocate(type == DType.BOOL ? DType.UINT8 : type, Shape.vector(count).reshape(asked));
-    tensor.withBytes(bytes -> copy(source, order, bytes, ByteOrder.nativeOrder(), type, count));
+    tensor.withBytes(bytes -> copy(source, order, bytes, ByteOrder.nativeOrder(), type));
     return tensor.cast(type);
   }
 
@@ -41,15 +40,8 @@ public final class RawBytes {
           "copyTo: %s takes %s bytes, but there is room for %s."
               .formatted(Spec.of(tensor), bytes, target.byteSize()));
     }
-    Cast.contiguous(values)
-        .withBytes(source ->
-            copy(
-                source,
-                ByteOrder.nativeOrder(),
-                target,
-                order,
-                values.dtype(),
-                values.shape().numElements()));
+    (values.isContiguous() ? values : (Dense) values.copy())
+        .withBytes(source -> copy(source, ByteOrder.nativeOrder(), target, order, values.dtype()));
     return bytes;
   }
 
@@ -65,21 +57,22 @@ public final class RawBytes {
     return LongStream.range(0, values.shape().numElements()).map(i -> values.claim(op).bitsAt(i));
   }
 
-  private static void copy(
-      MemorySegment from,
-      ByteOrder fromOrder,
-      MemorySegment to,
-      ByteOrder toOrder,
-      DType type,
-      long count) {
-    ValueLayout element =
-        switch (type.byteSize()) {
-          case 1 -> ValueLayout.JAVA_BYTE;
-          case 2 -> ValueLayout.JAVA_SHORT_UNALIGNED;
-          case 4 -> ValueLayout.JAVA_INT_UNALIGNED;
-          default -> ValueLayout.JAVA_LONG_UNALIGNED;
-        };
+  /** Copies all the elements in a segment, from one byte order to another. It may be in place. */
+  public static void copy(
+      MemorySegment from, ByteOrder fromOrder, MemorySegment to, ByteOrder toOrder, DType type) {
+    ValueLayout number = numberLayout(type);
+    long count = from.byteSize() / number.byteSize();
     MemorySegment.copy(
-        from, element.withOrder(fromOrder), 0, to, element.withOrder(toOrder), 0, count);
+        from, number.withOrder(fromOrder), 0, to, number.withOrder(toOrder), 0, count);
+  }
+
+  /** Returns the unit within which a byte order applies. An element may consist of several. */
+  private static ValueLayout numberLayout(DType type) {
+    return switch (type) {
+      case BOOL, INT8, UINT8 -> ValueLayout.JAVA_BYTE;
+      case INT16, UINT16, FLOAT16, BFLOAT16 -> ValueLayout.JAVA_SHORT_UNALIGNED;
+      case INT32, UINT32, FLOAT32 -> ValueLayout.JAVA_INT_UNALIGNED;
+      case INT64, UINT64, FLOAT64 -> ValueLayout.JAVA_LONG_UNALIGNED;
+    };
   }
 }

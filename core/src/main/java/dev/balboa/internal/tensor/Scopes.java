@@ -3,7 +3,7 @@ package dev.balboa.internal.tensor;
 import dev.balboa.Tensor;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.storage.Storage;
-import dev.balboa.internal.tree.Tree;
+import dev.balboa.internal.tensor.tree.Tree;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

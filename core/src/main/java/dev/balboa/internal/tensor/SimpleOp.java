@@ -1,8 +1,6 @@
 package dev.balboa.internal.tensor;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.export.GraphWriter;
-import dev.balboa.internal.export.Port;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +17,6 @@ public interface SimpleOp extends Op {
 
   /** See {@link Op#batchAll}. */
   Mapped batch(Size count, Mapped[] inputs);
-
-  /** See {@link Op#exportAll}. */
-  Port export(GraphWriter graph, Port[] inputs, Spec result);
 
   /**
    * Returns whether an input's elements are only moved into the result, never looked at. That lets
@@ -61,10 +56,5 @@ public interface SimpleOp extends Op {
   @Override
   default Mapped[] batchAll(Size count, Mapped[] inputs) {
     return new Mapped[] {batch(count, inputs)};
-  }
-
-  @Override
-  default Port[] exportAll(GraphWriter graph, Port[] inputs, Spec[] results) {
-    return new Port[] {export(graph, inputs, results[0])};
   }
 }

@@ -13,12 +13,17 @@ import org.jspecify.annotations.Nullable;
  * thread throws where a bad argument might have thrown too.
  */
 public final class Stops {
-  private static final String PLAN = "dev.balboa.internal.jit.Plan";
 
   /** The thread that is to stop. The shell sets this by name, through the debugger. */
   static volatile @Nullable Thread wanted;
 
   private Stops() {}
+
+  /**
+   * Marks a class whose methods may be halfway through changing a tensor in place when they make a
+   * call.
+   */
+  public interface Unstoppable {}
 
   /** What a stopped thread throws. As an error, it passes a user's {@code catch (Exception e)}. */
   public static final class Stopped extends Error {
@@ -27,12 +32,10 @@ public final class Stops {
     private Stopped() {}
   }
 
-  /**
-   * Stops before a call, unless that is part of a plan's step, which may have sworn not to fail.
-   */
+  /** Stops before a call, unless an {@link Unstoppable} has made it. */
   public static void beforeCall() {
     if (wanted != null) {
-      stopUnlessInside(frame -> frame.getClassName().equals(PLAN));
+      stopUnlessInside(frame -> Unstoppable.class.isAssignableFrom(frame.getDeclaringClass()));
     }
   }
 
@@ -55,7 +58,8 @@ public final class Stops {
     // A class whose initialiser has thrown can never be used again.
     var mustGoOn = isUnsafe.or(frame -> frame.getMethodName().equals("<clinit>"));
     if (wanted == Thread.currentThread()
-        && StackWalker.getInstance().walk(frames -> frames.noneMatch(mustGoOn))) {
+        && StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+            .walk(frames -> frames.noneMatch(mustGoOn))) {
       wanted = null;
       throw new Stopped();
     }

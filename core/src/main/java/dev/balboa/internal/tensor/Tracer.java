@@ -1,8 +1,6 @@
 package dev.balboa.internal.tensor;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.serial.Format;
-import dev.balboa.internal.serial.SerialTensor;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.Serial;
@@ -65,16 +63,16 @@ public abstract non-sealed class Tracer implements Tensor {
   /** Writes the values underneath, or throws if there are none to read. */
   @Serial
   protected final Object writeReplace() {
-    return new SerialTensor(this);
+    return SerialProxies.HOOK.get().of(this);
   }
 
   @Serial
   private void readObject(ObjectInputStream unused) throws InvalidObjectException {
-    throw Format.notAProxy("tensor");
+    throw SerialProxies.notAProxy("tensor");
   }
 
   @Serial
   private void readObjectNoData() throws InvalidObjectException {
-    throw Format.notAProxy("tensor");
+    throw SerialProxies.notAProxy("tensor");
   }
 }

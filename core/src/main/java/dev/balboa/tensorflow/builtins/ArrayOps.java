@@ -10,54 +10,56 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Tensor arrays and stacks. A float called the flow orders an array's ops, and means nothing. */
 final class ArrayOps {
-  static final String OPS =
-      """
-      TensorArrayV3 TensorArrayGradV3 TensorArrayReadV3 TensorArrayWriteV3 TensorArrayGatherV3
-      TensorArrayScatterV3 TensorArrayConcatV3 TensorArraySplitV3 TensorArraySizeV3 TensorArrayCloseV3
-      Stack StackPush StackPop StackClose StackV2 StackPushV2 StackPopV2 StackCloseV2
-      """;
 
   /** A stack of at most so many values, or of any number if that is negative. */
   private record Stack(Deque<Object> values, int most, int madeAt) {}
 
   private ArrayOps() {}
 
-  static Kernel load(NodeView node) {
-    return switch (node.op()) {
-      case "TensorArrayV3" -> create(node);
-      case "TensorArrayGradV3" -> {
-        String source = node.string("source");
-        yield in -> outputs(array(in).gradient(source), in.value(1));
-      }
-      case "TensorArrayReadV3" -> in -> outputs(array(in).read(in.integer(1)));
+  static @Nullable KernelLoader find(String op) {
+    return switch (op) {
+      case "TensorArrayV3" -> (node, _) -> create(node);
+      case "TensorArrayGradV3" ->
+          (node, _) -> {
+            String source = node.string("source");
+            return in -> outputs(array(in).gradient(source), in.value(1));
+          };
+      case "TensorArrayReadV3" -> (_, _) -> in -> outputs(array(in).read(in.integer(1)));
       case "TensorArrayWriteV3" ->
-          in -> {
-            array(in).write(in.integer(1), in.tensor(2));
-            return outputs(in.value(3));
-          };
-      case "TensorArrayGatherV3" -> gather(node.shape("element_shape", Shape.unknown()));
-      case "TensorArrayScatterV3" -> ArrayOps::scatter;
-      case "TensorArrayConcatV3" -> concat(node.shape("element_shape_except0", Shape.unknown()));
+          (_, _) ->
+              in -> {
+                array(in).write(in.integer(1), in.tensor(2));
+                return outputs(in.value(3));
+              };
+      case "TensorArrayGatherV3" ->
+          (node, _) -> gather(node.shape("element_shape", Shape.unknown()));
+      case "TensorArrayScatterV3" -> (_, _) -> ArrayOps::scatter;
+      case "TensorArrayConcatV3" ->
+          (node, _) -> concat(node.shape("element_shape_except0", Shape.unknown()));
       case "TensorArraySplitV3" ->
-          in -> {
-            array(in).writeAll(Rows.split(in.tensor(1), in.integers(2)));
-            return outputs(in.value(3));
-          };
-      case "TensorArraySizeV3" -> in -> outputs(Balboa.tensor(array(in).size()));
-      case "TensorArrayCloseV3", "StackClose", "StackCloseV2" -> _ -> Kernel.NOTHING;
-      case "Stack" -> in -> outputs(new Stack(new ArrayDeque<>(), -1, in.run().recordings));
+          (_, _) ->
+              in -> {
+                array(in).writeAll(ListRows.split(in.tensor(1), in.integers(2)));
+                return outputs(in.value(3));
+              };
+      case "TensorArraySizeV3" -> (_, _) -> in -> outputs(Balboa.tensor(array(in).size()));
+      case "TensorArrayCloseV3", "StackClose", "StackCloseV2" -> (_, _) -> _ -> Kernel.NOTHING;
+      case "Stack" ->
+          (_, _) -> in -> outputs(new Stack(new ArrayDeque<>(), -1, in.run().recordings));
       case "StackV2" ->
-          in -> outputs(new Stack(new ArrayDeque<>(), in.integer(0), in.run().recordings));
-      case "StackPush", "StackPushV2" -> ArrayOps::push;
-      case "StackPop", "StackPopV2" -> ArrayOps::pop;
-      default -> throw Builtins.notInFamily(node);
+          (_, _) ->
+              in -> outputs(new Stack(new ArrayDeque<>(), in.integer(0), in.run().recordings));
+      case "StackPush", "StackPushV2" -> (_, _) -> ArrayOps::push;
+      case "StackPop", "StackPopV2" -> (_, _) -> ArrayOps::pop;
+      default -> null;
     };
   }
 
-  private static TensorArray array(Call in) {
+  private static TensorArray array(NodeCall in) {
     return in.value(0, TensorArray.class);
   }
 
@@ -79,14 +81,14 @@ final class ArrayOps {
       TensorArray array = array(in);
       Shape shape = array.refineShape(known);
       return outputs(
-          Rows.stack(
+          ListRows.stack(
               IntStream.of(in.integers(1)).mapToObj(array::read).toList(), array.type(), shape));
     };
   }
 
-  private static Object[] scatter(Call in) {
+  private static Object[] scatter(NodeCall in) {
     int[] positions = in.integers(1);
-    List<Tensor> rows = Rows.unstack(in.tensor(2), positions.length);
+    List<Tensor> rows = ListRows.unstack(in.tensor(2), positions.length);
     for (int i = 0; i < positions.length; i++) {
       array(in).write(positions[i], rows.get(i));
     }
@@ -96,28 +98,28 @@ final class ArrayOps {
   private static Kernel concat(Shape rest) {
     return in -> {
       TensorArray array = array(in);
-      return Rows.concat(
+      return ListRows.concat(
           IntStream.range(0, array.size()).mapToObj(array::read).toList(), array.type(), rest);
     };
   }
 
-  private static Stack changed(Call in) {
+  private static Stack changed(NodeCall in) {
     Stack stack = in.value(0, Stack.class);
     in.run().checkMayChange(stack.madeAt());
     return stack;
   }
 
-  private static Object[] push(Call in) {
+  private static Object[] push(NodeCall in) {
     Stack stack = changed(in);
     if (stack.values().size() == stack.most()) {
       throw new IllegalArgumentException(
           "the stack is full, with %s values.".formatted(stack.most()));
     }
-    stack.values().push(Values.settled(in.value(1)));
+    stack.values().push(EdgeValues.settled(in.value(1)));
     return outputs(stack.values().getFirst());
   }
 
-  private static Object[] pop(Call in) {
+  private static Object[] pop(NodeCall in) {
     Stack stack = changed(in);
     if (stack.values().isEmpty()) {
       throw new IllegalArgumentException("the stack is empty.");

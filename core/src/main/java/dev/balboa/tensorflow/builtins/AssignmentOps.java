@@ -7,71 +7,77 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.state.Cell;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.transform.state.VariableCell;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ops that set a variable, or some of its rows. Each gives the variable back: that is the
  * output of those on references, and those on handles have none that could be read.
  */
 final class AssignmentOps {
-  static final String OPS =
-      """
-      Assign AssignAdd AssignSub AssignVariableOp AssignAddVariableOp AssignSubVariableOp
-      DestroyResourceOp ScatterUpdate ScatterAdd ScatterSub ScatterMul ScatterDiv ScatterMin ScatterMax
-      ResourceScatterUpdate ResourceScatterAdd ResourceScatterSub ResourceScatterMul ResourceScatterDiv
-      ResourceScatterMin ResourceScatterMax ScatterNdUpdate ScatterNdAdd ScatterNdSub
-      ResourceScatterNdUpdate ResourceScatterNdAdd ResourceScatterNdSub
-      """;
 
   /** Computes a variable's next value from the present one and the node's inputs. */
   private interface Change {
-    Tensor apply(Tensor now, Call in);
+    Tensor apply(Tensor now, NodeCall in);
   }
 
   private AssignmentOps() {}
 
-  static Kernel load(NodeView node) {
-    String op = node.op().replace("Resource", "");
+  static @Nullable KernelLoader find(String op) {
+
     return switch (op) {
-      case "Assign" -> assign(node.bool("validate_shape", true));
-      case "AssignVariableOp" -> assign(node.bool("validate_shape", false));
+      case "Assign" -> (node, _) -> assign(node.bool("validate_shape", true));
+      case "AssignVariableOp" -> (node, _) -> assign(node.bool("validate_shape", false));
       case "AssignAdd", "AssignAddVariableOp" ->
-          update((now, in) -> now.add(alike(now, in.tensor(1))));
+          (_, _) -> update((now, in) -> now.add(alike(now, in.tensor(1))));
       case "AssignSub", "AssignSubVariableOp" ->
-          update((now, in) -> now.sub(alike(now, in.tensor(1))));
-      case "DestroyOp" -> destroy(node.bool("ignore_lookup_error", true));
-      case "ScatterUpdate" -> scatter((now, rows, values) -> now.at(rows).set(values));
-      case "ScatterAdd" -> scatter((now, rows, values) -> now.at(rows).add(values));
-      case "ScatterSub" -> scatter((now, rows, values) -> now.at(rows).add(values.neg()));
-      case "ScatterMin" -> scatter((now, rows, values) -> now.at(rows).min(values));
-      case "ScatterMax" -> scatter((now, rows, values) -> now.at(rows).max(values));
-      case "ScatterMul" -> scatterProduct(node, "Mul");
-      case "ScatterDiv" -> scatterProduct(node, "Div");
-      case "ScatterNdUpdate", "ScatterNdAdd", "ScatterNdSub" -> {
-        Operation scatter = Builtins.as(op.replace("ScatterNd", "TensorScatter"), 3, node);
-        yield update(
-            (now, in) -> scatter.apply(List.of(now, in.tensor(1), in.tensor(2))).getFirst());
-      }
-      default -> throw Builtins.notInFamily(node);
+          (_, _) -> update((now, in) -> now.sub(alike(now, in.tensor(1))));
+      case "DestroyResourceOp" -> (node, _) -> destroy(node.bool("ignore_lookup_error", true));
+      case "ScatterUpdate", "ResourceScatterUpdate" ->
+          (_, _) -> scatter((now, rows, values) -> now.at(rows).set(values));
+      case "ScatterAdd", "ResourceScatterAdd" ->
+          (_, _) -> scatter((now, rows, values) -> now.at(rows).add(values));
+      case "ScatterSub", "ResourceScatterSub" ->
+          (_, _) -> scatter((now, rows, values) -> now.at(rows).add(values.neg()));
+      case "ScatterMin", "ResourceScatterMin" ->
+          (_, _) -> scatter((now, rows, values) -> now.at(rows).min(values));
+      case "ScatterMax", "ResourceScatterMax" ->
+          (_, _) -> scatter((now, rows, values) -> now.at(rows).max(values));
+      case "ScatterMul", "ResourceScatterMul" -> (node, _) -> scatterProduct(node, "Mul");
+      case "ScatterDiv", "ResourceScatterDiv" -> (node, _) -> scatterProduct(node, "Div");
+      case "ScatterNdUpdate",
+          "ResourceScatterNdUpdate",
+          "ScatterNdAdd",
+          "ResourceScatterNdAdd",
+          "ScatterNdSub",
+          "ResourceScatterNdSub" ->
+          (node, _) -> {
+            Operation scatter =
+                Builtins.as(
+                    op.replace("Resource", "").replace("ScatterNd", "TensorScatter"), 3, node);
+            return update(
+                (now, in) -> scatter.apply(List.of(now, in.tensor(1), in.tensor(2))).getFirst());
+          };
+      default -> null;
     };
   }
 
   /** Returns a tensor, or throws unless it has a variable's shape. */
   static Tensor alike(Tensor variable, Tensor other) {
-    return Conform.to("update", "the operand", other, Spec.of(variable));
+    return EnsureShape.to("update", "the operand", other, Spec.of(variable));
   }
 
   private static Kernel assign(boolean keepsShape) {
     return in -> {
       VariableSlot variable = in.value(0, VariableSlot.class);
       Tensor value = in.tensor(1);
-      Cell cell = variable.cellOrNull();
+      VariableCell cell = variable.cellOrNull();
       Shape shape = cell == null ? variable.declared().shape() : cell.shape();
       if (keepsShape && !shape.isCompatibleWith(value.shape())) {
         throw new InvalidShapeException(
@@ -117,7 +123,7 @@ final class AssignmentOps {
       }
       Tensor inRange = rows.ge(0).logicalAnd(rows.cast(DType.INT64).lt(now.size(0)));
       return change.apply(
-          now, Require.that("scatter", inRange, "an index is out of range", rows), values);
+          now, RuntimeCheck.that("scatter", inRange, "an index is out of range", rows), values);
     });
   }
 

@@ -3,9 +3,9 @@ package dev.balboa.tensorflow.builtins;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.proto.NameAttrList;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Stops;
+import dev.balboa.relocated.proto.NameAttrList;
 import dev.balboa.tensorflow.builtins.Surroundings.Callee;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.Arrays;
@@ -15,29 +15,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls, and the functional form of control flow. */
 final class FunctionOps {
-  static final String OPS =
-      "PartitionedCall StatefulPartitionedCall If StatelessIf While StatelessWhile Case StatelessCase";
 
   private FunctionOps() {}
 
-  static Kernel load(NodeView node, Surroundings graph) {
-    return switch (node.op()) {
-      case "PartitionedCall", "StatefulPartitionedCall" -> call(graph.function(node.function("f")));
+  static @Nullable KernelLoader find(String op) {
+    return switch (op) {
+      case "PartitionedCall", "StatefulPartitionedCall" ->
+          (node, graph) -> call(graph.function(node.function("f")));
       case "If", "StatelessIf" ->
-          branch(
-              graph.function(node.function("then_branch")),
-              graph.function(node.function("else_branch")));
+          (node, graph) ->
+              branch(
+                  graph.function(node.function("then_branch")),
+                  graph.function(node.function("else_branch")));
       case "While", "StatelessWhile" ->
-          loop(graph.function(node.function("cond")), graph.function(node.function("body")));
-      case "Case", "StatelessCase" -> {
-        List<Callee> branches =
-            node.list("branches").getFuncList().stream().map(graph::function).toList();
-        if (branches.isEmpty()) {
-          throw node.unsupported("branches");
-        }
-        yield in -> choose(in, branches, 0);
-      }
-      default -> throw Builtins.notInFamily(node);
+          (node, graph) ->
+              loop(graph.function(node.function("cond")), graph.function(node.function("body")));
+      case "Case", "StatelessCase" ->
+          (node, graph) -> {
+            List<Callee> branches =
+                node.list("branches").getFuncList().stream().map(graph::function).toList();
+            if (branches.isEmpty()) {
+              throw node.unsupported("branches");
+            }
+            return in -> choose(in, branches, 0);
+          };
+      default -> null;
     };
   }
 
@@ -54,9 +56,9 @@ final class FunctionOps {
     return in -> function.call(arguments(in, 0), in.run());
   }
 
-  private static Object[] arguments(Call in, int first) {
+  private static Object[] arguments(NodeCall in, int first) {
     Object[] arguments = in.valuesFrom(first);
-    Arrays.setAll(arguments, i -> Values.alias(arguments[i]));
+    Arrays.setAll(arguments, i -> EdgeValues.alias(arguments[i]));
     return arguments;
   }
 
@@ -75,7 +77,7 @@ final class FunctionOps {
   }
 
   /** An index out of range picks the last branch. A traced one is tested against each in turn. */
-  private static @Nullable Object[] choose(Call in, List<Callee> branches, int first) {
+  private static @Nullable Object[] choose(NodeCall in, List<Callee> branches, int first) {
     int last = branches.size() - 1;
     if (in.scalar(0) instanceof Dense) {
       int index = in.integer(0);
@@ -97,7 +99,7 @@ final class FunctionOps {
     return in -> {
       Run run = in.run();
       Function<Object[], Tensor> test =
-          state -> truth(new Call(Recorded.live(condition.call(state, run)), run).value(0));
+          state -> truth(new NodeCall(Recorded.live(condition.call(state, run)), run).value(0));
       Object[] state = arguments(in, 0);
       Tensor goesOn = test.apply(state);
       while (goesOn instanceof Dense known && known.bitsAt(0) != 0) {
@@ -113,7 +115,7 @@ final class FunctionOps {
 
   /** A scalar is true when it is not zero, and any other tensor when it is not empty. */
   private static Tensor truth(Object value) {
-    Tensor tensor = Values.tensor(value);
+    Tensor tensor = EdgeValues.tensor(value);
     if (tensor.rank() > 0) {
       return tensor.shapeTensor().gt(0).all();
     }

@@ -2,7 +2,9 @@ package dev.balboa.tensorflow.builtins;
 
 import org.jspecify.annotations.Nullable;
 
-/** What a node computes. Its values are tensors, or the internal ones that {@link Values} lists. */
+/**
+ * What a node computes. Its values are tensors, or the internal ones that {@link EdgeValues} lists.
+ */
 @FunctionalInterface
 public interface Kernel {
   /** The outputs of a node that has none. */
@@ -10,7 +12,7 @@ public interface Kernel {
   Object[] NOTHING = {};
 
   /** Returns the outputs, with null for a dead one. */
-  @Nullable Object[] apply(Call in);
+  @Nullable Object[] apply(NodeCall in);
 
   /** Returns some values as outputs. */
   static Object[] outputs(Object... values) {

@@ -6,7 +6,7 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.proto.DataType;
+import dev.balboa.relocated.proto.DataType;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,69 +17,93 @@ import org.jspecify.annotations.Nullable;
 
 /** The ops on a {@link TensorList}. */
 final class ListOps {
-  static final String OPS =
-      """
-      EmptyTensorList TensorListReserve TensorListFromTensor TensorListScatter TensorListScatterV2
-      TensorListSplit TensorListLength TensorListElementShape TensorListResize TensorListPushBack
-      TensorListPopBack TensorListGetItem TensorListSetItem TensorListScatterIntoExistingList
-      TensorListStack TensorListGather TensorListConcat TensorListConcatV2
-      """;
 
   private ListOps() {}
 
-  static Kernel load(NodeView node) {
-    boolean holdsTensors =
-        node.has("element_dtype") && node.dataType("element_dtype") != DataType.DT_VARIANT;
-    DType type = holdsTensors ? node.type("element_dtype") : null;
-    return switch (node.op()) {
+  static @Nullable KernelLoader find(String op) {
+    return switch (op) {
       case "EmptyTensorList" ->
-          in -> outputs(TensorList.unset(type, in.shape(0), 0, in.integer(1)));
+          (node, _) -> {
+            DType type = elementType(node);
+            return in -> outputs(TensorList.unset(type, in.shape(0), 0, in.integer(1)));
+          };
       case "TensorListReserve" ->
-          in -> outputs(TensorList.unset(type, in.shape(0), in.integer(1), -1));
-      case "TensorListFromTensor" -> in -> outputs(of(type, in.shape(1), in.tensor(0).unstack(0)));
+          (node, _) -> {
+            DType type = elementType(node);
+            return in -> outputs(TensorList.unset(type, in.shape(0), in.integer(1), -1));
+          };
+      case "TensorListFromTensor" ->
+          (node, _) -> {
+            DType type = elementType(node);
+            return in -> outputs(of(type, in.shape(1), in.tensor(0).unstack(0)));
+          };
       case "TensorListSplit" ->
-          in -> outputs(of(type, in.shape(1), Rows.split(in.tensor(0), in.integers(2))));
+          (node, _) -> {
+            DType type = elementType(node);
+            return in ->
+                outputs(of(type, in.shape(1), ListRows.split(in.tensor(0), in.integers(2))));
+          };
       case "TensorListScatter" ->
-          in ->
-              outputs(
-                  scatter(
-                      TensorList.unset(type, in.shape(2), 0, -1), in.tensor(0), in.integers(1)));
-      case "TensorListScatterV2" -> in -> outputs(scatterWithin(in, type));
+          (node, _) -> {
+            DType type = elementType(node);
+            return in ->
+                outputs(
+                    scatter(
+                        TensorList.unset(type, in.shape(2), 0, -1), in.tensor(0), in.integers(1)));
+          };
+      case "TensorListScatterV2" ->
+          (node, _) -> {
+            DType type = elementType(node);
+            return in -> outputs(scatterWithin(in, type));
+          };
       case "TensorListScatterIntoExistingList" ->
-          in -> outputs(scatter(list(in), in.tensor(1), in.integers(2)));
-      case "TensorListLength" -> in -> outputs(Balboa.tensor(list(in).size()));
-      case "TensorListElementShape" -> elementShape(node.type("shape_type"));
-      case "TensorListResize" -> in -> outputs(list(in).resized(in.integer(1)));
+          (_, _) -> in -> outputs(scatter(list(in), in.tensor(1), in.integers(2)));
+      case "TensorListLength" -> (_, _) -> in -> outputs(Balboa.tensor(list(in).size()));
+      case "TensorListElementShape" -> (node, _) -> elementShape(node.type("shape_type"));
+      case "TensorListResize" -> (_, _) -> in -> outputs(list(in).resized(in.integer(1)));
       case "TensorListPushBack" ->
-          in ->
-              outputs(
-                  list(in)
-                      .resized(list(in).size() + 1)
-                      .with(list(in).size(), Values.settled(in.value(1))));
+          (_, _) ->
+              in ->
+                  outputs(
+                      list(in)
+                          .resized(list(in).size() + 1)
+                          .with(list(in).size(), EdgeValues.settled(in.value(1))));
       case "TensorListPopBack" ->
-          in -> {
-            Object last = member(list(in), list(in).size() - 1, in.shape(1));
-            return outputs(list(in).resized(list(in).size() - 1), last);
-          };
-      case "TensorListGetItem" -> in -> outputs(member(list(in), in.integer(1), in.shape(2)));
-      case "TensorListSetItem" -> setItem(node.bool("resize_if_index_out_of_bounds", false));
-      case "TensorListStack" -> stack(node.integer("num_elements", -1));
+          (_, _) ->
+              in -> {
+                Object last = member(list(in), list(in).size() - 1, in.shape(1));
+                return outputs(list(in).resized(list(in).size() - 1), last);
+              };
+      case "TensorListGetItem" ->
+          (_, _) -> in -> outputs(member(list(in), in.integer(1), in.shape(2)));
+      case "TensorListSetItem" ->
+          (node, _) -> setItem(node.bool("resize_if_index_out_of_bounds", false));
+      case "TensorListStack" -> (node, _) -> stack(node.integer("num_elements", -1));
       case "TensorListGather" ->
-          in -> outputs(gather(list(in), IntStream.of(in.integers(1)), in.shape(2)));
-      case "TensorListConcat" -> {
-        Shape shape = node.shape("element_shape", Shape.unknown());
-        yield in -> concat(list(in), shape, -1, new int[0]);
-      }
-      case "TensorListConcatV2" ->
-          in -> {
-            Shape shape = list(in).elementShape().mergeWith(in.shape(1));
-            return concat(list(in), shape, firstSize(shape), in.integers(2));
+          (_, _) -> in -> outputs(gather(list(in), IntStream.of(in.integers(1)), in.shape(2)));
+      case "TensorListConcat" ->
+          (node, _) -> {
+            Shape shape = node.shape("element_shape", Shape.unknown());
+            return in -> concat(list(in), shape, -1, new int[0]);
           };
-      default -> throw Builtins.notInFamily(node);
+      case "TensorListConcatV2" ->
+          (_, _) ->
+              in -> {
+                Shape shape = list(in).elementShape().mergeWith(in.shape(1));
+                return concat(list(in), shape, firstSize(shape), in.integers(2));
+              };
+      default -> null;
     };
   }
 
-  private static TensorList list(Call in) {
+  /** Returns null for a list of lists. */
+  private static @Nullable DType elementType(NodeView node) {
+    boolean holdsTensors =
+        node.has("element_dtype") && node.dataType("element_dtype") != DataType.DT_VARIANT;
+    return holdsTensors ? node.type("element_dtype") : null;
+  }
+
+  private static TensorList list(NodeCall in) {
     return in.value(0, TensorList.class);
   }
 
@@ -91,7 +115,7 @@ final class ListOps {
     return list;
   }
 
-  private static TensorList scatterWithin(Call in, @Nullable DType type) {
+  private static TensorList scatterWithin(NodeCall in, @Nullable DType type) {
     int size = in.integer(3);
     TensorList list = TensorList.unset(type, in.shape(2), size == -1 ? 0 : size, -1);
     TensorList filled = scatter(list, in.tensor(0), in.integers(1));
@@ -103,7 +127,7 @@ final class ListOps {
   }
 
   private static TensorList scatter(TensorList start, Tensor values, int[] positions) {
-    List<Tensor> rows = Rows.unstack(values, positions.length);
+    List<Tensor> rows = ListRows.unstack(values, positions.length);
     TensorList list = start;
     for (int i = 0; i < positions.length; i++) {
       list = holding(list, positions[i]).with(positions[i], rows.get(i));
@@ -120,7 +144,7 @@ final class ListOps {
       int position = in.integer(1);
       return outputs(
           (grows ? holding(list(in), position) : list(in))
-              .with(position, Values.settled(in.value(2))));
+              .with(position, EdgeValues.settled(in.value(2))));
     };
   }
 
@@ -136,7 +160,9 @@ final class ListOps {
     if (member != null) {
       return member;
     }
-    return list.isNested() ? VariantOps.BLANK : Rows.zeros(list.type(), list.shapeOfUnset(known));
+    return list.isNested()
+        ? VariantOps.BLANK
+        : ListRows.zeros(list.type(), list.shapeOfUnset(known));
   }
 
   private static Kernel stack(long expected) {
@@ -161,12 +187,12 @@ final class ListOps {
     for (int position : chosen) {
       Object member = list.get(position);
       if (member == null) {
-        zeros = zeros == null ? Rows.zeros(list.type(), shape) : zeros;
+        zeros = zeros == null ? ListRows.zeros(list.type(), shape) : zeros;
         member = zeros;
       }
-      members.add(Values.tensor(member));
+      members.add(EdgeValues.tensor(member));
     }
-    return Rows.stack(members, list.type(), shape);
+    return ListRows.stack(members, list.type(), shape);
   }
 
   /**
@@ -175,11 +201,11 @@ final class ListOps {
    * @param shared that length, if the reader's shape tells it, and otherwise -1
    */
   private static Object[] concat(TensorList list, Shape known, long shared, int[] lengths) {
-    Shape rest = Rows.afterFirst(known).mergeWith(Rows.afterFirst(list.elementShape()));
+    Shape rest = ListRows.afterFirst(known).mergeWith(ListRows.afterFirst(list.elementShape()));
     Set<Long> seen = new HashSet<>();
     for (int i = 0; i < list.size(); i++) {
       if (list.get(i) instanceof Tensor member) {
-        rest = rest.mergeWith(Rows.afterFirst(member.shape()));
+        rest = rest.mergeWith(ListRows.afterFirst(member.shape()));
         seen.add(member.size(0));
       }
     }
@@ -192,10 +218,10 @@ final class ListOps {
       Object member = list.get(i);
       members.add(
           member != null
-              ? Values.tensor(member)
-              : Rows.zeros(list.type(), Shape.vector(length).concatenateWith(rest)));
+              ? EdgeValues.tensor(member)
+              : ListRows.zeros(list.type(), Shape.vector(length).concatenateWith(rest)));
     }
-    return Rows.concat(members, list.type(), rest);
+    return ListRows.concat(members, list.type(), rest);
   }
 
   private static long firstSize(Shape shape) {

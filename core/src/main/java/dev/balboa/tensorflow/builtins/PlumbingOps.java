@@ -6,12 +6,12 @@ import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.proto.DataType;
-import dev.balboa.internal.proto.TensorProto;
-import dev.balboa.internal.relocated.protobuf.ByteString;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Tracer;
+import dev.balboa.relocated.proto.DataType;
+import dev.balboa.relocated.proto.TensorProto;
+import dev.balboa.relocated.protobuf.ByteString;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.Arrays;
@@ -21,31 +21,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Constants, and the ops that only pass values on. The interpreter does the rest of dataflow. */
 final class PlumbingOps {
-  static final String OPS =
-      """
-      Const HostConst Placeholder PlaceholderV2 PlaceholderWithDefault Identity RefIdentity IdentityN
-      Snapshot NoOp Assert ControlTrigger LoopCond Switch RefSwitch Merge RefMerge Enter RefEnter Exit
-      RefExit NextIteration RefNextIteration
-      """;
 
   private PlumbingOps() {}
 
-  static Kernel load(NodeView node) {
-    return switch (node.op()) {
-      case "Const", "HostConst" -> constant(node);
-      case "Placeholder", "PlaceholderV2" -> throw new IllegalArgumentException("it must be fed.");
+  static @Nullable KernelLoader find(String op) {
+    return switch (op) {
+      case "Const", "HostConst" -> (node, _) -> constant(node);
+      case "Placeholder", "PlaceholderV2" ->
+          (_, _) -> {
+            throw new IllegalArgumentException("it must be fed.");
+          };
       case "PlaceholderWithDefault", "Identity", "Enter", "Exit", "NextIteration" ->
-          taking(1, node, in -> outputs(Values.alias(in.value(0))));
+          (node, _) -> taking(1, node, in -> outputs(EdgeValues.alias(in.value(0))));
       case "RefIdentity", "RefEnter", "RefExit", "RefNextIteration" ->
-          taking(1, node, in -> outputs(in.value(0)));
-      case "Snapshot" -> in -> outputs(Values.settled(in.value(0)));
-      case "IdentityN" -> in -> Stream.of(in.valuesFrom(0)).map(Values::alias).toArray();
-      case "LoopCond" -> in -> outputs(predicate(in, 0));
-      case "Switch" -> taking(2, node, in -> route(Values.alias(in.value(0)), predicate(in, 1)));
-      case "RefSwitch" -> taking(2, node, in -> route(in.value(0), predicate(in, 1)));
-      case "NoOp", "ControlTrigger", "Merge", "RefMerge" -> _ -> Kernel.NOTHING;
-      case "Assert" -> assertion(node);
-      default -> throw Builtins.notInFamily(node);
+          (node, _) -> taking(1, node, in -> outputs(in.value(0)));
+      case "Snapshot" -> (_, _) -> in -> outputs(EdgeValues.settled(in.value(0)));
+      case "IdentityN" ->
+          (_, _) -> in -> Stream.of(in.valuesFrom(0)).map(EdgeValues::alias).toArray();
+      case "LoopCond" -> (_, _) -> in -> outputs(predicate(in, 0));
+      case "Switch" ->
+          (node, _) ->
+              taking(2, node, in -> route(EdgeValues.alias(in.value(0)), predicate(in, 1)));
+      case "RefSwitch" -> (node, _) -> taking(2, node, in -> route(in.value(0), predicate(in, 1)));
+      case "NoOp", "ControlTrigger", "Merge", "RefMerge" -> (_, _) -> _ -> Kernel.NOTHING;
+      case "Assert" -> (node, _) -> assertion(node);
+      default -> null;
     };
   }
 
@@ -71,13 +71,13 @@ final class PlumbingOps {
     TensorProto message = node.tensorProto("value");
     Object value =
         message.getDtype() == DataType.DT_STRING
-            ? new Values.Text(
+            ? new EdgeValues.Text(
                 message.getStringValList().stream().map(ByteString::toStringUtf8).toList())
             : node.tensor("value");
     return _ -> outputs(value);
   }
 
-  private static Tensor predicate(Call in, int position) {
+  private static Tensor predicate(NodeCall in, int position) {
     Tensor predicate = in.scalar(position);
     if (predicate.dtype() != DType.BOOL) {
       throw new IllegalArgumentException(
@@ -109,7 +109,7 @@ final class PlumbingOps {
   }
 
   private static String show(Object value, long most) {
-    if (!(Values.settled(value) instanceof Dense tensor)) {
+    if (!(EdgeValues.settled(value) instanceof Dense tensor)) {
       return value.toString();
     }
     long count = tensor.shape().numElements();

@@ -75,7 +75,7 @@ public final class Recorded {
       Function<Object[], Tensor> test,
       Body body) {
     run.checkMayRecord();
-    Object[] first = Stream.of(initial).map(Values::settled).toArray();
+    Object[] first = Stream.of(initial).map(EdgeValues::settled).toArray();
     Tensor before = run.asserted;
     boolean[] asserts = {false};
     UnaryOperator<State> step =
@@ -112,7 +112,7 @@ public final class Recorded {
   private static @Nullable Object[] settled(@Nullable Object[] values) {
     for (int i = 0; i < values.length; i++) {
       Object value = values[i];
-      values[i] = value == null ? null : Values.settled(value);
+      values[i] = value == null ? null : EdgeValues.settled(value);
     }
     return values;
   }

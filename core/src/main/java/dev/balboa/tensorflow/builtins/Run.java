@@ -2,8 +2,8 @@ package dev.balboa.tensorflow.builtins;
 
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.trace.Recorder;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.transform.trace.Recorder;
 import dev.balboa.tensorflow.nodes.Vertex;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +86,7 @@ public final class Run {
           "an Assert on a traced tensor needs a fetch to depend on it.");
     }
     return results.stream()
-        .map(result -> Require.that("Assert", holds, "an assertion failed", result))
+        .map(result -> RuntimeCheck.that("Assert", holds, "an assertion failed", result))
         .toList();
   }
 
@@ -94,7 +94,7 @@ public final class Run {
   void require(String op, Tensor condition, String complaint) {
     Recorder recorder = Recorder.current();
     Tensor holds = recorder == null ? condition : recorder.lift(condition);
-    asserted = Require.that(op, holds, complaint, assertedOrTrue());
+    asserted = RuntimeCheck.that(op, holds, complaint, assertedOrTrue());
   }
 
   Tensor assertedOrTrue() {

@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow.builtins;
 
-import dev.balboa.internal.proto.NameAttrList;
+import dev.balboa.relocated.proto.NameAttrList;
 import org.jspecify.annotations.Nullable;
 
 /** What a built-in op can ask of the graph around its node. */

@@ -87,7 +87,7 @@ final class TensorArray {
               .formatted(position));
     }
     if (value == null) {
-      return Rows.zeros(type(), forwardShapes.getOrDefault(position, elementShape));
+      return ListRows.zeros(type(), forwardShapes.getOrDefault(position, elementShape));
     }
     if (options.clearsAfterRead() && run.recordings == madeAt) {
       values.remove(position);

@@ -5,57 +5,66 @@ import static dev.balboa.tensorflow.builtins.Kernel.outputs;
 
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
-import dev.balboa.internal.state.Cell;
+import dev.balboa.internal.transform.state.VariableCell;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The optimisers' steps. Each takes a variable, its accumulators, and then scalars and a gradient.
  */
 final class TrainingOps {
-  static final String OPS =
-      """
-      ApplyGradientDescent ApplyMomentum ApplyAdam ApplyAdaMax ApplyAdagrad ApplyAdagradV2 ApplyAdadelta
-      ApplyRMSProp ApplyCenteredRMSProp ResourceApplyGradientDescent ResourceApplyMomentum
-      ResourceApplyKerasMomentum ResourceApplyAdam ResourceApplyAdaMax ResourceApplyAdagrad
-      ResourceApplyAdagradV2 ResourceApplyAdadelta ResourceApplyRMSProp ResourceApplyCenteredRMSProp
-      """;
 
   /** Gives the next values of the variable and its accumulators. */
   private interface Rule {
-    List<Tensor> apply(Call in, Tensor gradient);
+    List<Tensor> apply(NodeCall in, Tensor gradient);
   }
 
   private TrainingOps() {}
 
-  static Kernel load(NodeView node) {
-    boolean nesterov = node.bool("use_nesterov", false);
-    boolean accumulates = node.bool("update_slots", true);
-    return switch (node.op().replace("Resource", "")) {
-      case "ApplyGradientDescent" ->
-          step(1, 2, (in, g) -> List.of(in.tensor(0).sub(g.mul(in.scalar(1)))));
-      case "ApplyMomentum" -> step(2, 3, (in, g) -> momentum(in, g, nesterov));
-      case "ApplyKerasMomentum" -> step(2, 3, (in, g) -> kerasMomentum(in, g, nesterov));
-      case "ApplyAdam" -> step(3, 9, (in, g) -> adam(in, g, nesterov));
-      case "ApplyAdaMax" -> step(3, 8, TrainingOps::adaMax);
-      case "ApplyAdagrad" ->
-          step(2, 3, (in, g) -> adagrad(in, g, accumulates, Balboa.zerosLike(in.scalar(2))));
-      case "ApplyAdagradV2" -> step(2, 4, (in, g) -> adagrad(in, g, accumulates, in.scalar(3)));
-      case "ApplyAdadelta" -> step(3, 6, TrainingOps::adadelta);
-      case "ApplyRMSProp" -> step(3, 7, TrainingOps::rmsProp);
-      case "ApplyCenteredRMSProp" -> step(4, 8, TrainingOps::centeredRmsProp);
-      default -> throw Builtins.notInFamily(node);
+  static @Nullable KernelLoader find(String op) {
+    return switch (op) {
+      case "ApplyGradientDescent", "ResourceApplyGradientDescent" ->
+          (_, _) -> step(1, 2, (in, g) -> List.of(in.tensor(0).sub(g.mul(in.scalar(1)))));
+      case "ApplyMomentum", "ResourceApplyMomentum" ->
+          (node, _) -> step(2, 3, (in, g) -> momentum(in, g, usesNesterov(node)));
+      case "ResourceApplyKerasMomentum" ->
+          (node, _) -> step(2, 3, (in, g) -> kerasMomentum(in, g, usesNesterov(node)));
+      case "ApplyAdam", "ResourceApplyAdam" ->
+          (node, _) -> step(3, 9, (in, g) -> adam(in, g, usesNesterov(node)));
+      case "ApplyAdaMax", "ResourceApplyAdaMax" -> (_, _) -> step(3, 8, TrainingOps::adaMax);
+      case "ApplyAdagrad", "ResourceApplyAdagrad" ->
+          (node, _) ->
+              step(
+                  2,
+                  3,
+                  (in, g) -> adagrad(in, g, updatesSlots(node), Balboa.zerosLike(in.scalar(2))));
+      case "ApplyAdagradV2", "ResourceApplyAdagradV2" ->
+          (node, _) -> step(2, 4, (in, g) -> adagrad(in, g, updatesSlots(node), in.scalar(3)));
+      case "ApplyAdadelta", "ResourceApplyAdadelta" -> (_, _) -> step(3, 6, TrainingOps::adadelta);
+      case "ApplyRMSProp", "ResourceApplyRMSProp" -> (_, _) -> step(3, 7, TrainingOps::rmsProp);
+      case "ApplyCenteredRMSProp", "ResourceApplyCenteredRMSProp" ->
+          (_, _) -> step(4, 8, TrainingOps::centeredRmsProp);
+      default -> null;
     };
+  }
+
+  private static boolean usesNesterov(NodeView node) {
+    return node.bool("use_nesterov", false);
+  }
+
+  private static boolean updatesSlots(NodeView node) {
+    return node.bool("update_slots", true);
   }
 
   private static Kernel step(int variables, int gradientInput, Rule rule) {
     return in -> {
-      List<Cell> cells =
+      List<VariableCell> cells =
           IntStream.range(0, variables)
               .mapToObj(i -> in.value(i, VariableSlot.class).cell())
               .toList();
-      return Cell.locking(
+      return VariableCell.locking(
           cells,
           () -> {
             cells.forEach(cell -> AssignmentOps.alike(in.tensor(0), cell.value()));
@@ -70,14 +79,14 @@ final class TrainingOps {
   }
 
   /** Inputs: variable, velocity, rate, gradient, momentum. */
-  private static List<Tensor> momentum(Call in, Tensor g, boolean nesterov) {
+  private static List<Tensor> momentum(NodeCall in, Tensor g, boolean nesterov) {
     Tensor velocity = in.tensor(1).mul(in.scalar(4)).add(g);
     Tensor direction = nesterov ? g.add(velocity.mul(in.scalar(4))) : velocity;
     return List.of(in.tensor(0).sub(direction.mul(in.scalar(2))), velocity);
   }
 
   /** As {@link #momentum}, but the velocity includes the rate. */
-  private static List<Tensor> kerasMomentum(Call in, Tensor g, boolean nesterov) {
+  private static List<Tensor> kerasMomentum(NodeCall in, Tensor g, boolean nesterov) {
     Tensor push = g.mul(in.scalar(2));
     Tensor velocity = in.tensor(1).mul(in.scalar(4)).sub(push);
     return List.of(
@@ -85,7 +94,7 @@ final class TrainingOps {
   }
 
   /** Inputs: variable, m, v, beta1^t, beta2^t, rate, beta1, beta2, epsilon, gradient. */
-  private static List<Tensor> adam(Call in, Tensor g, boolean nesterov) {
+  private static List<Tensor> adam(NodeCall in, Tensor g, boolean nesterov) {
     Tensor rate = in.scalar(5).mul(sub(1, in.scalar(4)).sqrt()).div(sub(1, in.scalar(3)));
     Tensor m = average(in.tensor(1), g, in.scalar(6));
     Tensor v = average(in.tensor(2), g.square(), in.scalar(7));
@@ -94,7 +103,7 @@ final class TrainingOps {
   }
 
   /** Inputs: variable, m, v, beta1^t, rate, beta1, beta2, epsilon, gradient. */
-  private static List<Tensor> adaMax(Call in, Tensor g) {
+  private static List<Tensor> adaMax(NodeCall in, Tensor g) {
     Tensor m = average(in.tensor(1), g, in.scalar(5));
     Tensor v = in.tensor(2).mul(in.scalar(6)).maximum(g.abs());
     Tensor rate = in.scalar(4).div(sub(1, in.scalar(3)));
@@ -102,13 +111,13 @@ final class TrainingOps {
   }
 
   /** Inputs: variable, sum of squares, rate. */
-  private static List<Tensor> adagrad(Call in, Tensor g, boolean accumulates, Tensor epsilon) {
+  private static List<Tensor> adagrad(NodeCall in, Tensor g, boolean accumulates, Tensor epsilon) {
     Tensor squares = accumulates ? in.tensor(1).add(g.square()) : in.tensor(1);
     return List.of(in.tensor(0).sub(g.mul(in.scalar(2)).div(squares.sqrt().add(epsilon))), squares);
   }
 
   /** Inputs: variable, mean squares of gradients and of steps, rate, decay, epsilon, gradient. */
-  private static List<Tensor> adadelta(Call in, Tensor g) {
+  private static List<Tensor> adadelta(NodeCall in, Tensor g) {
     Tensor squares = average(in.tensor(1), g.square(), in.scalar(4));
     Tensor step = in.tensor(2).add(in.scalar(5)).div(squares.add(in.scalar(5))).sqrt().mul(g);
     return List.of(
@@ -118,7 +127,7 @@ final class TrainingOps {
   }
 
   /** Inputs: variable, mean square, velocity, rate, decay, momentum, epsilon, gradient. */
-  private static List<Tensor> rmsProp(Call in, Tensor g) {
+  private static List<Tensor> rmsProp(NodeCall in, Tensor g) {
     Tensor squares = average(in.tensor(1), g.square(), in.scalar(4));
     Tensor velocity =
         in.tensor(2)
@@ -128,7 +137,7 @@ final class TrainingOps {
   }
 
   /** As {@link #rmsProp}, with the mean gradient after the variable. */
-  private static List<Tensor> centeredRmsProp(Call in, Tensor g) {
+  private static List<Tensor> centeredRmsProp(NodeCall in, Tensor g) {
     Tensor mean = average(in.tensor(1), g, in.scalar(5));
     Tensor squares = average(in.tensor(2), g.square(), in.scalar(5));
     Tensor deviation = squares.sub(mean.square()).add(in.scalar(7)).sqrt();

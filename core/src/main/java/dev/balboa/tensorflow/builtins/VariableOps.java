@@ -5,53 +5,55 @@ import static dev.balboa.tensorflow.builtins.Kernel.outputs;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Variables, and the ops that read them. A tensor that is fed for a handle reads as its value. */
 final class VariableOps {
-  static final String OPS =
-      """
-      Variable VariableV2 VarHandleOp ReadVariableOp IsVariableInitialized VarIsInitializedOp
-      VariableShape ResourceGather ResourceGatherNd
-      """;
 
   private VariableOps() {}
 
-  static Kernel load(NodeView node, VariableStore variables) {
-    return switch (node.op()) {
-      case "Variable", "VariableV2", "VarHandleOp" -> {
-        VariableSlot variable = variables.slot(node);
-        yield _ -> outputs(variable);
-      }
-      case "ReadVariableOp" -> {
-        DType type = node.type("dtype");
-        yield in -> outputs(read(in, type));
-      }
+  static @Nullable KernelLoader find(String op) {
+    return switch (op) {
+      case "Variable", "VariableV2", "VarHandleOp" ->
+          (node, graph) -> {
+            VariableSlot variable = graph.variables().slot(node);
+            return _ -> outputs(variable);
+          };
+      case "ReadVariableOp" ->
+          (node, _) -> {
+            DType type = node.type("dtype");
+            return in -> outputs(read(in, type));
+          };
       case "IsVariableInitialized", "VarIsInitializedOp" ->
-          in ->
-              outputs(
-                  Balboa.tensor(
-                      !(in.value(0) instanceof VariableSlot slot) || slot.cellOrNull() != null));
-      case "VariableShape" -> {
-        DType type = node.type("out_type", DType.INT32);
-        yield in -> outputs(in.tensor(0).shapeTensor().cast(type));
-      }
-      case "ResourceGather" -> {
-        Operation gather = Builtins.as("GatherV2", 3, node);
-        Tensor axis = Balboa.tensor(node.integer("batch_dims", 0));
-        yield in -> gather.apply(List.of(in.tensor(0), in.tensor(1), axis)).toArray();
-      }
-      case "ResourceGatherNd" -> {
-        Operation gather = Builtins.as("GatherNd", 2, node);
-        yield in -> gather.apply(in.tensors()).toArray();
-      }
-      default -> throw Builtins.notInFamily(node);
+          (_, _) ->
+              in ->
+                  outputs(
+                      Balboa.tensor(
+                          !(in.value(0) instanceof VariableSlot slot)
+                              || slot.cellOrNull() != null));
+      case "VariableShape" ->
+          (node, _) -> {
+            DType type = node.type("out_type", DType.INT32);
+            return in -> outputs(in.tensor(0).shapeTensor().cast(type));
+          };
+      case "ResourceGather" ->
+          (node, _) -> {
+            Operation gather = Builtins.as("GatherV2", 3, node);
+            Tensor axis = Balboa.tensor(node.integer("batch_dims", 0));
+            return in -> gather.apply(List.of(in.tensor(0), in.tensor(1), axis)).toArray();
+          };
+      case "ResourceGatherNd" ->
+          (node, _) -> {
+            Operation gather = Builtins.as("GatherNd", 2, node);
+            return in -> gather.apply(in.tensors()).toArray();
+          };
+      default -> null;
     };
   }
 
-  private static Tensor read(Call in, DType type) {
+  private static Tensor read(NodeCall in, DType type) {
     Tensor value = in.tensor(0);
     if (value.dtype() != type) {
       throw new IllegalArgumentException(

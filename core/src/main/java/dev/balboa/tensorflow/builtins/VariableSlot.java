@@ -2,24 +2,24 @@ package dev.balboa.tensorflow.builtins;
 
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.export.NodeNames;
-import dev.balboa.internal.state.Cell;
-import dev.balboa.internal.state.Holders;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.state.VariableHolders;
+import dev.balboa.internal.transform.trace.NodeNames;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A variable of a loaded graph. Unlike a {@link Cell} it starts without a value, and may change its
- * shape, for which it takes a new cell.
+ * A variable of a loaded graph. Unlike a {@link VariableCell} it starts without a value, and may
+ * change its shape, for which it takes a new cell.
  */
 public final class VariableSlot {
   private final VariableStore store;
   private final String name;
   private final boolean isResource;
   private final Spec declared;
-  private volatile @Nullable Cell cell;
+  private volatile @Nullable VariableCell cell;
   private volatile @Nullable String whyEmpty;
 
   VariableSlot(VariableStore store, NodeView node) {
@@ -48,12 +48,12 @@ public final class VariableSlot {
   }
 
   /** Returns its cell, or null if it has no value. */
-  public @Nullable Cell cellOrNull() {
+  public @Nullable VariableCell cellOrNull() {
     return cell;
   }
 
-  Cell cell() {
-    Cell now = cell;
+  VariableCell cell() {
+    VariableCell now = cell;
     if (now == null) {
       throw new IllegalStateException(describeEmptiness());
     }
@@ -72,10 +72,10 @@ public final class VariableSlot {
       throw new IllegalArgumentException(
           "the variable \"%s\" holds %s, not %s.".formatted(name, declared.dtype(), value.dtype()));
     }
-    Cell now = cell;
+    VariableCell now = cell;
     if (now == null || !now.shape().isCompatibleWith(value.shape())) {
       checkUntraced();
-      cell = Cell.of(NodeNames.legal(name), Cell.Role.PLAIN, value);
+      cell = VariableCell.of(NodeNames.legal(name), VariableCell.Role.PLAIN, value);
       store.noteChange();
     } else {
       now.assign(value);
@@ -91,7 +91,7 @@ public final class VariableSlot {
   }
 
   private void checkUntraced() {
-    if (!Holders.isOutermost()) {
+    if (!VariableHolders.isOutermost()) {
       throw new IllegalStateException(
           "the variable \"%s\" can get its first value, or a new shape, only outside jit, trace and vmap."
               .formatted(name));

@@ -1,9 +1,9 @@
 package dev.balboa.tensorflow.builtins;
 
 import dev.balboa.DType;
-import dev.balboa.internal.state.Cell;
-import dev.balboa.internal.wire.DataTypes;
+import dev.balboa.internal.transform.state.VariableCell;
 import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.wire.DataTypes;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -59,7 +59,7 @@ public final class VariableStore {
   }
 
   /** Returns the cell of a node, if the node stands for a variable that has a value. */
-  public @Nullable Cell cellOf(NodeView node) {
+  public @Nullable VariableCell cellOf(NodeView node) {
     VariableSlot slot = declares(node.op()) ? slots.get(key(node)) : null;
     return slot == null ? null : slot.cellOrNull();
   }

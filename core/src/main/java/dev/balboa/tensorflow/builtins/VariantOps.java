@@ -6,7 +6,7 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Creation;
+import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.List;
 import java.util.Objects;
@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Optionals, and the ordinary ops that gradients apply to lists and optionals. */
 final class VariantOps {
-  static final String OPS = "OptionalNone OptionalFromValue OptionalHasValue OptionalGetValue";
 
   /** Some values, or none. */
   record Maybe(@Nullable List<Object> values) {}
@@ -26,22 +25,25 @@ final class VariantOps {
 
   private VariantOps() {}
 
-  static Kernel load(NodeView node) {
-    return switch (node.op()) {
-      case "OptionalNone" -> _ -> outputs(BLANK);
+  static @Nullable KernelLoader find(String op) {
+    return switch (op) {
+      case "OptionalNone" -> (_, _) -> _ -> outputs(BLANK);
       case "OptionalFromValue" ->
-          in -> outputs(new Maybe(Stream.of(in.valuesFrom(0)).map(Values::settled).toList()));
+          (_, _) ->
+              in ->
+                  outputs(new Maybe(Stream.of(in.valuesFrom(0)).map(EdgeValues::settled).toList()));
       case "OptionalHasValue" ->
-          in -> outputs(Balboa.tensor(in.value(0, Maybe.class).values() != null));
+          (_, _) -> in -> outputs(Balboa.tensor(in.value(0, Maybe.class).values() != null));
       case "OptionalGetValue" ->
-          in -> {
-            List<Object> values = in.value(0, Maybe.class).values();
-            if (values == null) {
-              throw new IllegalArgumentException("the optional has no value.");
-            }
-            return values.toArray();
-          };
-      default -> throw Builtins.notInFamily(node);
+          (_, _) ->
+              in -> {
+                List<Object> values = in.value(0, Maybe.class).values();
+                if (values == null) {
+                  throw new IllegalArgumentException("the optional has no value.");
+                }
+                return values.toArray();
+              };
+      default -> null;
     };
   }
 
@@ -75,7 +77,7 @@ final class VariantOps {
           values == null
               ? BLANK
               : new Maybe(values.stream().map(member -> zerosLike(member, depth + 1)).toList());
-      default -> Creation.zerosView(Values.tensor(value));
+      default -> Creation.zerosView(EdgeValues.tensor(value));
     };
   }
 
@@ -85,10 +87,10 @@ final class VariantOps {
       return BLANK.equals(first) ? second : first;
     }
     return switch (first) {
-      case TensorList list -> add(list, Values.as(TensorList.class, second), depth);
+      case TensorList list -> add(list, EdgeValues.as(TensorList.class, second), depth);
       case Maybe maybe -> {
         List<Object> left = Objects.requireNonNull(maybe.values());
-        List<Object> right = Objects.requireNonNull(Values.as(Maybe.class, second).values());
+        List<Object> right = Objects.requireNonNull(EdgeValues.as(Maybe.class, second).values());
         checkSizes(left.size(), right.size());
         yield new Maybe(
             IntStream.range(0, left.size())
@@ -96,8 +98,8 @@ final class VariantOps {
                 .toList());
       }
       default ->
-          Values.tensor(first)
-              .add(AssignmentOps.alike(Values.tensor(first), Values.tensor(second)));
+          EdgeValues.tensor(first)
+              .add(AssignmentOps.alike(EdgeValues.tensor(first), EdgeValues.tensor(second)));
     };
   }
 

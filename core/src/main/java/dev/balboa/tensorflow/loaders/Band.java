@@ -7,10 +7,10 @@ import dev.balboa.Balboa;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Grids;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.functions.Grids;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -61,7 +61,7 @@ record Band(long lowest, long highest, boolean upperRight, boolean lowerRight) {
             .append(highest - lowest + 1)
             .append(width.isKnown() ? width.value() : -1);
     Tensor packed =
-        Conform.to(
+        EnsureShape.to(
             "MatrixSetDiag", "the diagonals", asRows(diagonals), new Spec(x.dtype(), wanted));
     if (width.equals(Size.of(0))) {
       return x;
@@ -103,7 +103,8 @@ record Band(long lowest, long highest, boolean upperRight, boolean lowerRight) {
     Tensor ends = tensor(lowest, highest);
     Tensor exist = lengths(Inputs.ranked(x, 2), ends).ge(0);
     Tensor longest = lengths(x, tensor(Math.clamp(0L, lowest, highest)));
-    return Size.of(Require.that("diagonals", exist, "an offset lies outside the matrix", longest));
+    return Size.of(
+        RuntimeCheck.that("diagonals", exist, "an offset lies outside the matrix", longest));
   }
 
   private static Tensor lengths(Tensor x, Tensor offsets) {

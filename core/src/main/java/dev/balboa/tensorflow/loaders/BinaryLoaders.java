@@ -9,8 +9,8 @@ import static dev.balboa.tensorflow.nodes.Operation.binary;
 import dev.balboa.Balboa;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.MathOps;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.elementwise.MathOps;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.tensorflow.nodes.NodeView;
@@ -18,54 +18,58 @@ import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The element-wise ops of several tensors, but for division. */
 final class BinaryLoaders {
   private BinaryLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "Add", "AddV2" -> binary(Tensor::add);
-      case "AddN", "AccumulateNV2" -> Operation.single(BinaryLoaders::addAll);
-      case "Sub" -> binary(Tensor::sub);
-      case "Mul" -> binary(Tensor::mul);
-      case "MulNoNan" -> binary((x, y) -> where(y.eq(0), 0, x.mul(y)));
-      case "Pow" -> binary(BinaryLoaders::power);
-      case "Maximum" -> binary(Tensor::maximum);
-      case "Minimum" -> binary(Tensor::minimum);
-      case "ClipByValue" -> taking(node, 3, in -> in.get(0).minimum(in.get(2)).maximum(in.get(1)));
-      case "SquaredDifference" -> binary((x, y) -> x.sub(y).square());
-      case "Atan2" -> binary(Tensor::atan2);
-      case "NextAfter" -> binary(Tensor::nextAfter);
-      case "Xlogy" -> binary((x, y) -> where(x.eq(0), 0, x.mul(where(x.eq(0), 1, y).log())));
-      case "Xlog1py" -> binary((x, y) -> where(x.eq(0), 0, x.mul(where(x.eq(0), 0, y).log1p())));
-      case "Igamma" -> binary(Balboa::gammaInc);
-      case "Igammac" -> binary(Balboa::gammaIncC);
-      case "Betainc" -> taking(node, 3, in -> Balboa.betaInc(in.get(0), in.get(1), in.get(2)));
-      case "Zeta" -> binary(Balboa::zeta);
-      case "Polygamma" -> binary(BinaryLoaders::polygamma);
-      case "Equal" -> equality(node, true);
-      case "NotEqual" -> equality(node, false);
-      case "ApproximateEqual" -> approximateEqual(node);
-      case "Less" -> binary(Tensor::lt);
-      case "LessEqual" -> binary(Tensor::le);
-      case "Greater" -> binary(Tensor::gt);
-      case "GreaterEqual" -> binary(Tensor::ge);
-      case "LogicalAnd" -> binary(Tensor::logicalAnd);
-      case "LogicalOr" -> binary(Tensor::logicalOr);
-      case "Select" -> taking(node, 3, in -> select(in.get(0), in.get(1), in.get(2)));
-      case "SelectV2" -> taking(node, 3, in -> where(in.get(0), in.get(1), in.get(2)));
-      case "BitwiseAnd" -> binary(Tensor::bitwiseAnd);
-      case "BitwiseOr" -> binary(Tensor::bitwiseOr);
-      case "BitwiseXor" -> binary(Tensor::bitwiseXor);
-      case "LeftShift" -> binary((x, count) -> x.bitwiseLeftShift(clamped(count)));
-      case "RightShift" -> binary((x, count) -> x.bitwiseRightShift(clamped(count)));
-      case "InvGrad", "ReciprocalGrad" -> steep((y, dy) -> dy.neg().mul(y).mul(y));
-      case "SqrtGrad" -> steep((y, dy) -> dy.mul(0.5).div(y));
-      case "RsqrtGrad" -> steep((y, dy) -> dy.mul(y).mul(-0.5).mul(y.square()));
-      case "SigmoidGrad" -> binary((y, dy) -> dy.mul(y).mul(Balboa.sub(1, y)));
-      case "TanhGrad" -> binary((y, dy) -> dy.mul(Balboa.sub(1, y.square())));
-      default -> throw Registry.notInFamily(node);
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Add", "AddV2" -> _ -> binary(Tensor::add);
+      case "AddN", "AccumulateNV2" -> _ -> Operation.single(BinaryLoaders::addAll);
+      case "Sub" -> _ -> binary(Tensor::sub);
+      case "Mul" -> _ -> binary(Tensor::mul);
+      case "MulNoNan" -> _ -> binary((x, y) -> where(y.eq(0), 0, x.mul(y)));
+      case "Pow" -> _ -> binary(BinaryLoaders::power);
+      case "Maximum" -> _ -> binary(Tensor::maximum);
+      case "Minimum" -> _ -> binary(Tensor::minimum);
+      case "ClipByValue" ->
+          node -> taking(node, 3, in -> in.get(0).minimum(in.get(2)).maximum(in.get(1)));
+      case "SquaredDifference" -> _ -> binary((x, y) -> x.sub(y).square());
+      case "Atan2" -> _ -> binary(Tensor::atan2);
+      case "NextAfter" -> _ -> binary(Tensor::nextAfter);
+      case "Xlogy" -> _ -> binary((x, y) -> where(x.eq(0), 0, x.mul(where(x.eq(0), 1, y).log())));
+      case "Xlog1py" ->
+          _ -> binary((x, y) -> where(x.eq(0), 0, x.mul(where(x.eq(0), 0, y).log1p())));
+      case "Igamma" -> _ -> binary(Balboa::gammaInc);
+      case "Igammac" -> _ -> binary(Balboa::gammaIncC);
+      case "Betainc" ->
+          node -> taking(node, 3, in -> Balboa.betaInc(in.get(0), in.get(1), in.get(2)));
+      case "Zeta" -> _ -> binary(Balboa::zeta);
+      case "Polygamma" -> _ -> binary(BinaryLoaders::polygamma);
+      case "Equal" -> node -> equality(node, true);
+      case "NotEqual" -> node -> equality(node, false);
+      case "ApproximateEqual" -> node -> approximateEqual(node);
+      case "Less" -> _ -> binary(Tensor::lt);
+      case "LessEqual" -> _ -> binary(Tensor::le);
+      case "Greater" -> _ -> binary(Tensor::gt);
+      case "GreaterEqual" -> _ -> binary(Tensor::ge);
+      case "LogicalAnd" -> _ -> binary(Tensor::logicalAnd);
+      case "LogicalOr" -> _ -> binary(Tensor::logicalOr);
+      case "Select" -> node -> taking(node, 3, in -> select(in.get(0), in.get(1), in.get(2)));
+      case "SelectV2" -> node -> taking(node, 3, in -> where(in.get(0), in.get(1), in.get(2)));
+      case "BitwiseAnd" -> _ -> binary(Tensor::bitwiseAnd);
+      case "BitwiseOr" -> _ -> binary(Tensor::bitwiseOr);
+      case "BitwiseXor" -> _ -> binary(Tensor::bitwiseXor);
+      case "LeftShift" -> _ -> binary((x, count) -> x.bitwiseLeftShift(clamped(count)));
+      case "RightShift" -> _ -> binary((x, count) -> x.bitwiseRightShift(clamped(count)));
+      case "InvGrad", "ReciprocalGrad" -> _ -> steep((y, dy) -> dy.neg().mul(y).mul(y));
+      case "SqrtGrad" -> _ -> steep((y, dy) -> dy.mul(0.5).div(y));
+      case "RsqrtGrad" -> _ -> steep((y, dy) -> dy.mul(y).mul(-0.5).mul(y.square()));
+      case "SigmoidGrad" -> _ -> binary((y, dy) -> dy.mul(y).mul(Balboa.sub(1, y)));
+      case "TanhGrad" -> _ -> binary((y, dy) -> dy.mul(Balboa.sub(1, y.square())));
+      default -> null;
     };
   }
 
@@ -80,7 +84,7 @@ final class BinaryLoaders {
   private static Tensor addAll(List<Tensor> terms) {
     Tensor sum = terms.getFirst();
     for (Tensor term : terms.subList(1, terms.size())) {
-      sum = sum.add(Conform.to("AddN", "each term", term, Spec.of(sum)));
+      sum = sum.add(EnsureShape.to("AddN", "each term", term, Spec.of(sum)));
     }
     return sum;
   }
@@ -129,10 +133,10 @@ final class BinaryLoaders {
 
   /** A vector as the condition picks whole rows, where broadcasting would pick columns. */
   private static Tensor select(Tensor condition, Tensor x, Tensor y) {
-    Tensor other = Conform.to("Select", "the last operand", y, Spec.of(x));
+    Tensor other = EnsureShape.to("Select", "the last operand", y, Spec.of(x));
     Shape covered = condition.rank() <= 1 ? x.shape().slice(0, condition.rank()) : x.shape();
-    Tensor mask = Conform.to("Select", "the condition", condition, new Spec(BOOL, covered));
-    return where(mask.rank() == 1 ? Rows.leading(mask, x.rank()) : mask, x, other);
+    Tensor mask = EnsureShape.to("Select", "the condition", condition, new Spec(BOOL, covered));
+    return where(mask.rank() == 1 ? FlatAxes.leading(mask, x.rank()) : mask, x, other);
   }
 
   private static Tensor clamped(Tensor count) {

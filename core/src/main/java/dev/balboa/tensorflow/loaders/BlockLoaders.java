@@ -7,9 +7,9 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.ops.Permute;
-import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.tensorflow.nodes.NodeView;
@@ -21,30 +21,33 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that move blocks of an image into its batch or its channels, and back. */
 final class BlockLoaders {
   private BlockLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
       case "SpaceToBatchND" ->
-          taking(node, 3, in -> spaceToBatch(in.get(0), blocks(in.get(1)), in.get(2)));
+          node -> taking(node, 3, in -> spaceToBatch(in.get(0), blocks(in.get(1)), in.get(2)));
       case "BatchToSpaceND" ->
-          taking(node, 3, in -> batchToSpace(in.get(0), blocks(in.get(1)), in.get(2)));
-      case "SpaceToBatch" -> {
-        long side = side(node);
-        yield binary(
-            (x, widths) -> spaceToBatch(Inputs.ranked(x, 4, 4), new long[] {side, side}, widths));
-      }
-      case "BatchToSpace" -> {
-        long side = side(node);
-        yield binary(
-            (x, crops) -> batchToSpace(Inputs.ranked(x, 4, 4), new long[] {side, side}, crops));
-      }
-      case "SpaceToDepth" -> ofImages(node, BlockLoaders::spaceToDepth);
-      case "DepthToSpace" -> ofImages(node, BlockLoaders::depthToSpace);
-      default -> throw Registry.notInFamily(node);
+          node -> taking(node, 3, in -> batchToSpace(in.get(0), blocks(in.get(1)), in.get(2)));
+      case "SpaceToBatch" ->
+          node -> {
+            long side = side(node);
+            return binary((x, widths) ->
+                spaceToBatch(Inputs.ranked(x, 4, 4), new long[] {side, side}, widths));
+          };
+      case "BatchToSpace" ->
+          node -> {
+            long side = side(node);
+            return binary(
+                (x, crops) -> batchToSpace(Inputs.ranked(x, 4, 4), new long[] {side, side}, crops));
+          };
+      case "SpaceToDepth" -> node -> ofImages(node, BlockLoaders::spaceToDepth);
+      case "DepthToSpace" -> node -> ofImages(node, BlockLoaders::depthToSpace);
+      default -> null;
     };
   }
 
@@ -107,7 +110,7 @@ final class BlockLoaders {
     for (int i = 0; i < count; i++) {
       Size before = crops.get(2 * i);
       result =
-          Narrow.along(
+          DynamicSlice.along(
               result, i + 1, before, joined.get(i + 1).minus(before).minus(crops.get(2 * i + 1)));
     }
     return result;

@@ -8,9 +8,9 @@ import static dev.balboa.DType.INT64;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -40,7 +40,7 @@ record Coordinates(String op, boolean skipsBad) {
   Tensor scatter(Scatter.Mode mode, Tensor x, Tensor indices, Tensor values) {
     Tensor rows = rows(x, indices);
     Shape wanted = rows.shape().concatenateWith(x.shape().slice(depth(x, indices), x.rank()));
-    Tensor updates = Conform.to(op, "the updates", values, new Spec(x.dtype(), wanted));
+    Tensor updates = EnsureShape.to(op, "the updates", values, new Spec(x.dtype(), wanted));
     Tensor changed =
         new Scatter(op, mode)
             .call(table(x, indices), rows.flatten(), Reshape.joinFirst(updates, rows.rank()));
@@ -59,7 +59,8 @@ record Coordinates(String op, boolean skipsBad) {
       if (skipsBad) {
         inside = inside.logicalAnd(coordinate.ge(0)).logicalAnd(coordinate.lt(size.tensor()));
       }
-      Tensor position = skipsBad ? coordinate.cast(INT64) : Rows.positions(op, coordinate, size);
+      Tensor position =
+          skipsBad ? coordinate.cast(INT64) : FlatAxes.positions(op, coordinate, size);
       rows = axis == 0 ? position : rows.mul(size.tensor()).add(position);
     }
     return skipsBad ? where(inside, rows, -1) : rows;
@@ -68,7 +69,7 @@ record Coordinates(String op, boolean skipsBad) {
   /** Joins the addressed axes into one, with a last row of zeros for the vectors to skip. */
   private Tensor table(Tensor x, Tensor indices) {
     Tensor table = Reshape.joinFirst(x, depth(x, indices));
-    return skipsBad ? concat(List.of(table, Rows.zeros(table, Size.of(1))), 0) : table;
+    return skipsBad ? concat(List.of(table, FlatAxes.zeros(table, Size.of(1))), 0) : table;
   }
 
   private static int depth(Tensor x, Tensor indices) {

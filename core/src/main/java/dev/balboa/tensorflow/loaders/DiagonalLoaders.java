@@ -8,60 +8,73 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Grids;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Reshape;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.functions.Grids;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.tensorflow.nodes.NodeView;
-import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that read, set and keep the diagonals of matrices. */
 final class DiagonalLoaders {
   private DiagonalLoaders() {}
 
-  static Operation load(NodeView node) {
-    // The V2 ops have no such attribute, and align to the left.
-    String align =
-        node.op().endsWith("V3")
-            ? node.choice(
-                "align", "RIGHT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "LEFT_LEFT", "RIGHT_RIGHT")
-            : "LEFT_LEFT";
-    return switch (node.op()) {
-      case "Diag" -> unary(DiagonalLoaders::diag);
-      case "DiagPart" -> unary(DiagonalLoaders::diagPart);
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Diag" -> _ -> unary(DiagonalLoaders::diag);
+      case "DiagPart" -> _ -> unary(DiagonalLoaders::diagPart);
       case "MatrixBandPart" ->
-          taking(
-              node,
-              3,
-              in ->
-                  bandPart(
-                      Inputs.ranked(in.get(0), 2),
-                      Inputs.single(in.get(1)),
-                      Inputs.single(in.get(2))));
-      case "MatrixDiagPart" -> unary(Tensor::diagonal);
+          node ->
+              taking(
+                  node,
+                  3,
+                  in ->
+                      bandPart(
+                          Inputs.ranked(in.get(0), 2),
+                          Inputs.single(in.get(1)),
+                          Inputs.single(in.get(2))));
+      case "MatrixDiagPart" -> _ -> unary(Tensor::diagonal);
       case "MatrixDiagPartV2", "MatrixDiagPartV3" ->
-          taking(node, 3, in -> Band.of(in.get(1), align).get(in.get(0), Inputs.single(in.get(2))));
-      case "MatrixSetDiag" -> binary(Band.MAIN::set);
+          node -> {
+            String align = alignment(node);
+            return taking(
+                node, 3, in -> Band.of(in.get(1), align).get(in.get(0), Inputs.single(in.get(2))));
+          };
+      case "MatrixSetDiag" -> _ -> binary(Band.MAIN::set);
       case "MatrixSetDiagV2", "MatrixSetDiagV3" ->
-          taking(node, 3, in -> Band.of(in.get(2), align).set(in.get(0), in.get(1)));
-      case "MatrixDiag" -> unary(x -> Band.MAIN.build(x, -1, -1, Scalars.ofBits(x.dtype(), 0)));
+          node -> {
+            String align = alignment(node);
+            return taking(node, 3, in -> Band.of(in.get(2), align).set(in.get(0), in.get(1)));
+          };
+      case "MatrixDiag" ->
+          _ -> unary(x -> Band.MAIN.build(x, -1, -1, Scalars.ofBits(x.dtype(), 0)));
       case "MatrixDiagV2", "MatrixDiagV3" ->
-          taking(
-              node,
-              5,
-              in ->
-                  Band.of(in.get(1), align)
-                      .build(
-                          in.get(0),
-                          Inputs.number(in.get(2)),
-                          Inputs.number(in.get(3)),
-                          Inputs.single(in.get(4))));
-      default -> throw Registry.notInFamily(node);
+          node -> {
+            String align = alignment(node);
+            return taking(
+                node,
+                5,
+                in ->
+                    Band.of(in.get(1), align)
+                        .build(
+                            in.get(0),
+                            Inputs.number(in.get(2)),
+                            Inputs.number(in.get(3)),
+                            Inputs.single(in.get(4))));
+          };
+      default -> null;
     };
+  }
+
+  /** The V2 ops have no such attribute, and align to the left. */
+  private static String alignment(NodeView node) {
+    return node.op().endsWith("V3")
+        ? node.choice("align", "RIGHT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "LEFT_LEFT", "RIGHT_RIGHT")
+        : "LEFT_LEFT";
   }
 
   private static Tensor diag(Tensor x) {
@@ -73,7 +86,8 @@ final class DiagonalLoaders {
   private static Tensor diagPart(Tensor x) {
     Shape half = Inputs.ranked(x, 2).shape().slice(0, x.rank() / 2);
     Tensor square =
-        Conform.to("DiagPart", "the tensor", x, new Spec(x.dtype(), half.concatenateWith(half)));
+        EnsureShape.to(
+            "DiagPart", "the tensor", x, new Spec(x.dtype(), half.concatenateWith(half)));
     List<Size> sizes = Sizes.of(square).subList(0, half.rank());
     Size side = Sizes.product(sizes);
     return Reshape.to(Reshape.to(square, List.of(side, side)).diagonal(), sizes);

@@ -4,26 +4,28 @@ import static dev.balboa.Balboa.where;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Quotients and remainders. Unlike NumPy, TensorFlow refuses to divide an integer by zero. */
 final class DivisionLoaders {
   private DivisionLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "Div", "RealDiv" -> division(node, Tensor::div, DivisionLoaders::truncatedQuotient);
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Div", "RealDiv" ->
+          node -> division(node, Tensor::div, DivisionLoaders::truncatedQuotient);
       case "TruncateDiv" ->
-          division(node, (x, y) -> x.div(y).trunc(), DivisionLoaders::truncatedQuotient);
-      case "FloorDiv" -> division(node, (x, y) -> x.div(y).floor(), Tensor::floorDivide);
-      case "Mod", "TruncateMod" -> division(node, Tensor::fmod, Tensor::fmod);
-      case "FloorMod" -> division(node, DivisionLoaders::floorRemainder, Tensor::remainder);
-      case "DivNoNan" -> binary((x, y) -> quotientOrZero(y.eq(0), x, y));
-      case "Xdivy" -> binary((x, y) -> quotientOrZero(x.eq(0), x, y));
-      default -> throw Registry.notInFamily(node);
+          node -> division(node, (x, y) -> x.div(y).trunc(), DivisionLoaders::truncatedQuotient);
+      case "FloorDiv" -> node -> division(node, (x, y) -> x.div(y).floor(), Tensor::floorDivide);
+      case "Mod", "TruncateMod" -> node -> division(node, Tensor::fmod, Tensor::fmod);
+      case "FloorMod" -> node -> division(node, DivisionLoaders::floorRemainder, Tensor::remainder);
+      case "DivNoNan" -> _ -> binary((x, y) -> quotientOrZero(y.eq(0), x, y));
+      case "Xdivy" -> _ -> binary((x, y) -> quotientOrZero(x.eq(0), x, y));
+      default -> null;
     };
   }
 
@@ -41,7 +43,7 @@ final class DivisionLoaders {
       }
       boolean dividesNothing = x.shape().numElements() == 0;
       return ofIntegers.apply(
-          x, dividesNothing ? y : Require.that(op, y, "an integer is divided by zero", y));
+          x, dividesNothing ? y : RuntimeCheck.that(op, y, "an integer is divided by zero", y));
     });
   }
 

@@ -10,36 +10,38 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Ranges;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.functions.Ranges;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that make a tensor from sizes and a few numbers. */
 final class FillLoaders {
   private FillLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
       case "Fill" ->
-          binary((sizes, value) -> Balboa.full(Inputs.vector(sizes), Inputs.single(value)));
-      case "ZerosLike" -> unary(Balboa::zerosLike);
-      case "OnesLike" -> unary(Balboa::onesLike);
-      case "Empty" -> empty(node);
+          _ -> binary((sizes, value) -> Balboa.full(Inputs.vector(sizes), Inputs.single(value)));
+      case "ZerosLike" -> _ -> unary(Balboa::zerosLike);
+      case "OnesLike" -> _ -> unary(Balboa::onesLike);
+      case "Empty" -> node -> empty(node);
       case "Range" ->
-          taking(
-              node,
-              3,
-              in ->
-                  range(
-                      Inputs.single(in.get(0)),
-                      Inputs.single(in.get(1)),
-                      Inputs.single(in.get(2))));
+          node ->
+              taking(
+                  node,
+                  3,
+                  in ->
+                      range(
+                          Inputs.single(in.get(0)),
+                          Inputs.single(in.get(1)),
+                          Inputs.single(in.get(2))));
       case "LinSpace" ->
-          taking(node, 3, in -> linSpace(in.get(0), in.get(1), Inputs.number(in.get(2))));
-      case "OneHot" -> oneHot(node);
-      default -> throw Registry.notInFamily(node);
+          node -> taking(node, 3, in -> linSpace(in.get(0), in.get(1), Inputs.number(in.get(2))));
+      case "OneHot" -> node -> oneHot(node);
+      default -> null;
     };
   }
 
@@ -58,7 +60,7 @@ final class FillLoaders {
     Tensor leadsThere =
         step.ne(0).logicalAnd(span.sign().mul(step.sign()).ge(0)).logicalAnd(steps.isFinite());
     Tensor count =
-        Require.that(
+        RuntimeCheck.that(
             "Range",
             leadsThere,
             "the steps must lead from the start to the limit",
@@ -90,7 +92,7 @@ final class FillLoaders {
         in -> {
           Tensor indices = in.get(0).expandDims(axis);
           Tensor places =
-              Rows.leading(
+              FlatAxes.leading(
                   Iota.of(Inputs.count("OneHot", in.get(1))), axis < 0 ? 1 : indices.rank() - axis);
           return where(
               indices.cast(INT64).eq(places), Inputs.single(in.get(2)), Inputs.single(in.get(3)));

@@ -12,11 +12,11 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Scatter;
-import dev.balboa.internal.ops.TruePositions;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.indexing.NonZero;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
@@ -26,32 +26,35 @@ import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that pick elements by their indices, or put them there. */
 final class GatherLoaders {
   private GatherLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "Gather" -> binary((x, indices) -> gather(x, indices, 0, 0));
-      case "GatherV2" -> {
-        int batchAxes = Inputs.narrowed(node.integer("batch_dims", 0));
-        yield taking(
-            node, 3, in -> gather(in.get(0), in.get(1), Inputs.axis(in.get(2)), batchAxes));
-      }
-      case "GatherNd" -> binary(Coordinates.of(node)::gather);
-      case "ScatterNd" -> scatterIntoZeros(node);
-      case "TensorScatterUpdate" -> scatter(node, Scatter.Mode.SET, x -> x);
-      case "TensorScatterAdd", "ScatterNdNonAliasingAdd" -> scatter(node, Scatter.Mode.ADD, x -> x);
-      case "TensorScatterSub" -> scatter(node, Scatter.Mode.ADD, Tensor::neg);
-      case "TensorScatterMin" -> scatter(node, Scatter.Mode.MIN, x -> x);
-      case "TensorScatterMax" -> scatter(node, Scatter.Mode.MAX, x -> x);
-      case "SparseToDense" -> sparseToDense(node);
-      case "DynamicPartition" -> partition(node);
-      case "DynamicStitch", "ParallelDynamicStitch" -> Operation.single(GatherLoaders::stitch);
-      case "InvertPermutation" -> unary(GatherLoaders::invertPermutation);
-      case "Where" -> unary(x -> stack(x.nonzero(), 1));
-      default -> throw Registry.notInFamily(node);
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Gather" -> _ -> binary((x, indices) -> gather(x, indices, 0, 0));
+      case "GatherV2" ->
+          node -> {
+            int batchAxes = Inputs.narrowed(node.integer("batch_dims", 0));
+            return taking(
+                node, 3, in -> gather(in.get(0), in.get(1), Inputs.axis(in.get(2)), batchAxes));
+          };
+      case "GatherNd" -> node -> binary(Coordinates.of(node)::gather);
+      case "ScatterNd" -> node -> scatterIntoZeros(node);
+      case "TensorScatterUpdate" -> node -> scatter(node, Scatter.Mode.SET, x -> x);
+      case "TensorScatterAdd", "ScatterNdNonAliasingAdd" ->
+          node -> scatter(node, Scatter.Mode.ADD, x -> x);
+      case "TensorScatterSub" -> node -> scatter(node, Scatter.Mode.ADD, Tensor::neg);
+      case "TensorScatterMin" -> node -> scatter(node, Scatter.Mode.MIN, x -> x);
+      case "TensorScatterMax" -> node -> scatter(node, Scatter.Mode.MAX, x -> x);
+      case "SparseToDense" -> node -> sparseToDense(node);
+      case "DynamicPartition" -> node -> partition(node);
+      case "DynamicStitch", "ParallelDynamicStitch" -> _ -> Operation.single(GatherLoaders::stitch);
+      case "InvertPermutation" -> _ -> unary(GatherLoaders::invertPermutation);
+      case "Where" -> _ -> unary(x -> stack(x.nonzero(), 1));
+      default -> null;
     };
   }
 
@@ -71,7 +74,7 @@ final class GatherLoaders {
       // With nothing to copy, TensorFlow looks at no index.
       return Balboa.zeros(x.dtype(), Sizes.vector(gatheredSizes(x, indices, axis, batchAxes)));
     }
-    Tensor positions = Rows.positions("Gather", indices, Size.of(x, axis));
+    Tensor positions = FlatAxes.positions("Gather", indices, Size.of(x, axis));
     if (batchAxes == 0) {
       return x.take(positions, axis);
     }
@@ -126,7 +129,7 @@ final class GatherLoaders {
           if (validates) {
             Tensor ascends = coordinates.rows(blank, indices).diff().gt(0);
             values =
-                Require.that(
+                RuntimeCheck.that(
                     "SparseToDense", ascends, "the indices must be distinct and in order", values);
           }
           return coordinates.scatter(Scatter.Mode.SET, blank, indices, values);
@@ -140,10 +143,10 @@ final class GatherLoaders {
         node,
         2,
         in -> {
-          Tensor rows = Rows.matching(op, in.get(0), in.get(1));
-          Tensor parts = Rows.positions(op, in.get(1), Size.of(count));
+          Tensor rows = FlatAxes.matching(op, in.get(0), in.get(1));
+          Tensor parts = FlatAxes.positions(op, in.get(1), Size.of(count));
           return IntStream.range(0, count)
-              .mapToObj(part -> rows.take(TruePositions.of(op, parts.eq(part)), 0))
+              .mapToObj(part -> rows.take(NonZero.of(op, parts.eq(part)), 0))
               .toList();
         });
   }
@@ -157,12 +160,12 @@ final class GatherLoaders {
     Tensor rows =
         concat(
             IntStream.range(0, count)
-                .mapToObj(i -> Rows.matching(op, inputs.get(count + i), inputs.get(i)))
+                .mapToObj(i -> FlatAxes.matching(op, inputs.get(count + i), inputs.get(i)))
                 .toList(),
             0);
-    Size length = Rows.countFor(indices);
+    Size length = FlatAxes.countFor(indices);
     return new Scatter(op, Scatter.Mode.SET)
-        .call(Rows.zeros(rows, length), Rows.positions(op, indices, length), rows);
+        .call(FlatAxes.zeros(rows, length), FlatAxes.positions(op, indices, length), rows);
   }
 
   private static Tensor invertPermutation(Tensor order) {
@@ -171,9 +174,10 @@ final class GatherLoaders {
     Tensor inverse =
         new Scatter(op, Scatter.Mode.SET)
             .call(
-                Rows.filled(order, length, tensor(-1L)),
-                Rows.positions(op, order, length),
+                FlatAxes.filled(order, length, tensor(-1L)),
+                FlatAxes.positions(op, order, length),
                 Iota.of(length));
-    return Require.that(op, inverse.ge(0), "an index occurs twice", inverse).cast(order.dtype());
+    return RuntimeCheck.that(op, inverse.ge(0), "an index occurs twice", inverse)
+        .cast(order.dtype());
   }
 }

@@ -2,7 +2,7 @@ package dev.balboa.tensorflow.loaders;
 
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
@@ -101,7 +101,8 @@ final class Inputs {
     return count.isKnown() && count.value() >= 0
         ? count
         : Size.of(
-            Require.that(op, count.tensor().ge(0), "a count must not be negative", count.tensor()));
+            RuntimeCheck.that(
+                op, count.tensor().ge(0), "a count must not be negative", count.tensor()));
   }
 
   /** Returns sizes as the int64 vector that ops take. Old graphs give a single size as a scalar. */

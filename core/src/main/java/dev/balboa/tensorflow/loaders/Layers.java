@@ -5,7 +5,7 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.batching.Stacks;
+import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.tensorflow.nodes.Operation;

@@ -11,11 +11,11 @@ import static dev.balboa.tensorflow.nodes.Operation.binary;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Arrangements;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.functions.Arrangements;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -24,29 +24,34 @@ import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that join, split, repeat and reorder tensors. */
 final class LayoutLoaders {
   private LayoutLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
       case "ConcatV2" ->
-          Operation.single(in -> concat(in.subList(0, in.size() - 1), Inputs.axis(in.getLast())));
+          _ ->
+              Operation.single(
+                  in -> concat(in.subList(0, in.size() - 1), Inputs.axis(in.getLast())));
       case "Concat" ->
-          Operation.single(in -> concat(in.subList(1, in.size()), Inputs.axis(in.getFirst())));
-      case "ParallelConcat" -> Operation.single(in -> concat(in, 0));
-      case "Pack" -> pack(node);
-      case "Unpack" -> unpack(node);
-      case "Split" -> split(node);
-      case "SplitV" -> splitInto(node);
-      case "Tile" -> binary(LayoutLoaders::tile);
-      case "ReverseV2" -> binary((x, axes) -> flip(x, Inputs.axes(axes)));
-      case "Reverse" -> binary(LayoutLoaders::flipMarked);
-      case "ReverseSequence" -> reverseSequence(node);
+          _ -> Operation.single(in -> concat(in.subList(1, in.size()), Inputs.axis(in.getFirst())));
+      case "ParallelConcat" -> _ -> Operation.single(in -> concat(in, 0));
+      case "Pack" -> node -> pack(node);
+      case "Unpack" -> node -> unpack(node);
+      case "Split" -> node -> split(node);
+      case "SplitV" -> node -> splitInto(node);
+      case "Tile" -> _ -> binary(LayoutLoaders::tile);
+      case "ReverseV2" -> _ -> binary((x, axes) -> flip(x, Inputs.axes(axes)));
+      case "Reverse" -> _ -> binary(LayoutLoaders::flipMarked);
+      case "ReverseSequence" -> node -> reverseSequence(node);
       case "Roll" ->
-          taking(node, 3, in -> roll(in.get(0), Inputs.longs(in.get(1)), Inputs.axes(in.get(2))));
-      default -> throw Registry.notInFamily(node);
+          node ->
+              taking(
+                  node, 3, in -> roll(in.get(0), Inputs.longs(in.get(1)), Inputs.axes(in.get(2))));
+      default -> null;
     };
   }
 
@@ -65,7 +70,7 @@ final class LayoutLoaders {
           Tensor x = in.getFirst();
           long[] sizes = x.shape().toArray();
           sizes[Axes.resolve("Unpack", x, axis)] = count;
-          return Conform.to("Unpack", "the tensor", x, new Spec(x.dtype(), Shape.of(sizes)))
+          return EnsureShape.to("Unpack", "the tensor", x, new Spec(x.dtype(), Shape.of(sizes)))
               .unstack(axis);
         });
   }
@@ -87,7 +92,7 @@ final class LayoutLoaders {
           Size start = Size.of(0);
           for (Size length :
               Inputs.sizes("the sizes", lengths(in.get(1), Size.of(x, axis)), parts)) {
-            pieces.add(Narrow.along(x, axis, start, length));
+            pieces.add(DynamicSlice.along(x, axis, start, length));
             start = start.plus(length);
           }
           return pieces;
@@ -100,7 +105,7 @@ final class LayoutLoaders {
     Tensor isOpen = sizes.eq(-1);
     Tensor rest = total.tensor().sub(sizes.maximum(0).sum());
     Tensor fits = isOpen.sum().eq(1).logicalOr(rest.eq(0).logicalAnd(isOpen.any().logicalNot()));
-    return Require.that(
+    return RuntimeCheck.that(
         "SplitV",
         fits,
         "the sizes must add up to that of the axis, or one must be -1",
@@ -124,7 +129,7 @@ final class LayoutLoaders {
 
   private static Tensor flipMarked(Tensor x, Tensor marks) {
     boolean[] marked =
-        Conform.to("Reverse", "the marks", marks, new Spec(BOOL, Shape.vector(x.rank())))
+        EnsureShape.to("Reverse", "the marks", marks, new Spec(BOOL, Shape.vector(x.rank())))
             .toBooleanArray();
     return flip(x, IntStream.range(0, marked.length).filter(axis -> marked[axis]).toArray());
   }
@@ -140,8 +145,9 @@ final class LayoutLoaders {
       Inputs.ranked(x, Math.max(sequenceAxis, batchAxis) + 1);
       Spec onePerRow = new Spec(given.dtype(), Shape.vector(x.shape().size(batchAxis)));
       Size limit = Size.of(x, sequenceAxis).plus(Size.of(1));
-      Tensor checked = Rows.positions(op, Conform.to(op, "the lengths", given, onePerRow), limit);
-      Tensor lengths = Rows.leading(checked, x.rank() - batchAxis);
+      Tensor checked =
+          FlatAxes.positions(op, EnsureShape.to(op, "the lengths", given, onePerRow), limit);
+      Tensor lengths = FlatAxes.leading(checked, x.rank() - batchAxis);
       Tensor steps = Iota.along(x, sequenceAxis);
       Tensor sources = where(steps.lt(lengths), lengths.sub(1).sub(steps), steps);
       while (sources.rank() < x.rank()) {

@@ -11,8 +11,8 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Grids;
-import dev.balboa.internal.linalg.Matrices;
+import dev.balboa.internal.ops.functions.Grids;
+import dev.balboa.internal.ops.linalg.Matrices;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.linalg.Eigh;
 import dev.balboa.linalg.Extent;
@@ -25,6 +25,7 @@ import dev.balboa.linalg.Triangle;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Factorisations and linear systems. The signs of the vectors that Qr, Svd and SelfAdjointEigV2
@@ -33,51 +34,67 @@ import java.util.List;
 final class LinalgLoaders {
   private LinalgLoaders() {}
 
-  static Operation load(NodeView node) {
-    boolean adjoint = node.bool("adjoint", false);
-    Extent extent = node.bool("full_matrices", false) ? Extent.FULL : Extent.REDUCED;
-    return switch (node.op()) {
-      case "MatrixInverse" -> unary(a -> Linalg.inv(ProductLoaders.transposedIf(adjoint, a)));
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "MatrixInverse" ->
+          node -> unary(a -> Linalg.inv(ProductLoaders.transposedIf(isAdjoint(node), a)));
       case "MatrixSolve" ->
-          binary(
-              (a, b) -> Linalg.solve(ProductLoaders.transposedIf(adjoint, a), Inputs.ranked(b, 2)));
-      case "MatrixTriangularSolve" -> {
-        Triangle triangle = node.bool("lower", true) != adjoint ? Triangle.LOWER : Triangle.UPPER;
-        yield binary((a, b) ->
-            Linalg.solveTriangular(
-                ProductLoaders.transposedIf(adjoint, a), Inputs.ranked(b, 2), triangle));
-      }
-      case "MatrixSolveLs" -> leastSquares(node);
-      case "TridiagonalSolve" -> {
-        // Pivoting gives the same solution wherever there is one without it.
-        if (node.bool("perturb_singular", false)) {
-          throw node.unsupported("perturb_singular");
-        }
-        yield binary(Tridiagonal::solve);
-      }
-      case "MatrixDeterminant" -> unary(Linalg::det);
+          node ->
+              binary((a, b) ->
+                  Linalg.solve(
+                      ProductLoaders.transposedIf(isAdjoint(node), a), Inputs.ranked(b, 2)));
+      case "MatrixTriangularSolve" ->
+          node -> {
+            Triangle triangle =
+                node.bool("lower", true) != isAdjoint(node) ? Triangle.LOWER : Triangle.UPPER;
+            return binary((a, b) ->
+                Linalg.solveTriangular(
+                    ProductLoaders.transposedIf(isAdjoint(node), a),
+                    Inputs.ranked(b, 2),
+                    triangle));
+          };
+      case "MatrixSolveLs" -> node -> leastSquares(node);
+      case "TridiagonalSolve" ->
+          node -> {
+            // Pivoting gives the same solution wherever there is one without it.
+            if (node.bool("perturb_singular", false)) {
+              throw node.unsupported("perturb_singular");
+            }
+            return binary(Tridiagonal::solve);
+          };
+      case "MatrixDeterminant" -> _ -> unary(Linalg::det);
       case "LogMatrixDeterminant" ->
-          takingAll(
-              node,
-              1,
-              in -> {
-                Slogdet parts = Linalg.slogdet(in.getFirst());
-                return List.of(parts.sign(), parts.logAbsDet());
-              });
-      case "Cholesky" -> unary(Linalg::cholesky);
-      case "Lu" -> lu(node);
+          node ->
+              takingAll(
+                  node,
+                  1,
+                  in -> {
+                    Slogdet parts = Linalg.slogdet(in.getFirst());
+                    return List.of(parts.sign(), parts.logAbsDet());
+                  });
+      case "Cholesky" -> _ -> unary(Linalg::cholesky);
+      case "Lu" -> node -> lu(node);
       case "Qr" ->
-          takingAll(
-              node,
-              1,
-              in -> {
-                Qr factors = Linalg.qr(in.getFirst(), extent);
-                return List.of(factors.q(), factors.r());
-              });
-      case "Svd" -> svd(node, extent);
-      case "SelfAdjointEigV2" -> eigh(node);
-      default -> throw Registry.notInFamily(node);
+          node ->
+              takingAll(
+                  node,
+                  1,
+                  in -> {
+                    Qr factors = Linalg.qr(in.getFirst(), extent(node));
+                    return List.of(factors.q(), factors.r());
+                  });
+      case "Svd" -> node -> svd(node, extent(node));
+      case "SelfAdjointEigV2" -> node -> eigh(node);
+      default -> null;
     };
+  }
+
+  private static boolean isAdjoint(NodeView node) {
+    return node.bool("adjoint", false);
+  }
+
+  private static Extent extent(NodeView node) {
+    return node.bool("full_matrices", false) ? Extent.FULL : Extent.REDUCED;
   }
 
   private static Operation leastSquares(NodeView node) {

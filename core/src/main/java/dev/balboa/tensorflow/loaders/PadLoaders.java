@@ -7,8 +7,8 @@ import static dev.balboa.tensorflow.nodes.Operation.binary;
 import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.ops.Pad;
+import dev.balboa.internal.ops.array.Pad;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -18,26 +18,28 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that pad. Their widths are a pair for each axis, before and after. */
 final class PadLoaders {
   private PadLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "Pad" -> binary((x, widths) -> withZeros(x, widths(x, widths)));
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Pad" -> _ -> binary((x, widths) -> withZeros(x, widths(x, widths)));
       case "PadV2" ->
-          taking(
-              node,
-              3,
-              in ->
-                  pad(
-                      in.get(0),
-                      widths(in.get(0), in.get(1)),
-                      Balboa.stopGradient(Inputs.single(in.get(2)))));
-      case "MirrorPad" -> eachAxis(node, PadLoaders::mirror);
-      case "MirrorPadGrad" -> eachAxis(node, PadLoaders::foldBack);
-      default -> throw Registry.notInFamily(node);
+          node ->
+              taking(
+                  node,
+                  3,
+                  in ->
+                      pad(
+                          in.get(0),
+                          widths(in.get(0), in.get(1)),
+                          Balboa.stopGradient(Inputs.single(in.get(2)))));
+      case "MirrorPad" -> node -> eachAxis(node, PadLoaders::mirror);
+      case "MirrorPadGrad" -> node -> eachAxis(node, PadLoaders::foldBack);
+      default -> null;
     };
   }
 
@@ -88,17 +90,17 @@ final class PadLoaders {
   }
 
   private static Tensor mirror(Tensor x, Mirror m) {
-    Tensor front = Narrow.along(x, m.axis, m.edge, m.before).flip(m.axis);
-    Tensor back = Narrow.along(x.flip(m.axis), m.axis, m.edge, m.after);
+    Tensor front = DynamicSlice.along(x, m.axis, m.edge, m.before).flip(m.axis);
+    Tensor back = DynamicSlice.along(x.flip(m.axis), m.axis, m.edge, m.after);
     return concat(List.of(front, x, back), m.axis);
   }
 
   /** Adds each image to the elements that it mirrors. */
   private static Tensor foldBack(Tensor padded, Mirror m) {
     Size length = Size.of(padded, m.axis).minus(m.before).minus(m.after);
-    Tensor front = Narrow.along(padded, m.axis, Size.of(0), m.before).flip(m.axis);
-    Tensor back = Narrow.along(padded, m.axis, m.before.plus(length), m.after);
-    return Narrow.along(padded, m.axis, m.before, length)
+    Tensor front = DynamicSlice.along(padded, m.axis, Size.of(0), m.before).flip(m.axis);
+    Tensor back = DynamicSlice.along(padded, m.axis, m.before.plus(length), m.after);
+    return DynamicSlice.along(padded, m.axis, m.before, length)
         .add(placed(front, m, length))
         .add(placed(back, m, length).flip(m.axis));
   }

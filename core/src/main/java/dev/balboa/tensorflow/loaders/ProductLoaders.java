@@ -10,27 +10,30 @@ import dev.balboa.linalg.Linalg;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The products of matrices and vectors. */
 final class ProductLoaders {
   private ProductLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "MatMul" -> binary(product(node, "transpose_a", "transpose_b", 2));
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "MatMul" -> node -> binary(product(node, "transpose_a", "transpose_b", 2));
       case "BatchMatMul", "BatchMatMulV2" ->
-          binary(product(node, "adj_x", "adj_y", Integer.MAX_VALUE));
+          node -> binary(product(node, "adj_x", "adj_y", Integer.MAX_VALUE));
       case "BatchMatMulV3" ->
-          inType(node.type("Tout"), product(node, "adj_x", "adj_y", Integer.MAX_VALUE));
+          node -> inType(node.type("Tout"), product(node, "adj_x", "adj_y", Integer.MAX_VALUE));
       // Its operands are dense, and that they hold many zeros is only a hint.
-      case "SparseMatMul" -> inType(FLOAT32, product(node, "transpose_a", "transpose_b", 2));
-      case "Einsum" -> {
-        String equation = node.string("equation");
-        yield Operation.single(
-            in -> Balboa.einsum(equation, in.toArray(Tensor[]::new)).cast(in.getFirst().dtype()));
-      }
-      case "Cross" -> binary((a, b) -> Linalg.cross(a, b).cast(a.dtype()));
-      default -> throw Registry.notInFamily(node);
+      case "SparseMatMul" ->
+          node -> inType(FLOAT32, product(node, "transpose_a", "transpose_b", 2));
+      case "Einsum" ->
+          node -> {
+            String equation = node.string("equation");
+            return Operation.single(in ->
+                Balboa.einsum(equation, in.toArray(Tensor[]::new)).cast(in.getFirst().dtype()));
+          };
+      case "Cross" -> _ -> binary((a, b) -> Linalg.cross(a, b).cast(a.dtype()));
+      default -> null;
     };
   }
 

@@ -8,16 +8,17 @@ import static dev.balboa.tensorflow.nodes.Operation.binary;
 import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Cumulative;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.Reducer;
-import dev.balboa.internal.ops.Subscript;
+import dev.balboa.internal.ops.indexing.Subscript;
+import dev.balboa.internal.ops.reduction.Cumulative;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Reductions and running totals. Unlike NumPy's, they keep their operand's type. */
 final class ReductionLoaders {
@@ -28,28 +29,29 @@ final class ReductionLoaders {
 
   private ReductionLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "Sum" -> reduction(node, Reduce::sum);
-      case "Mean" -> reduction(node, ReductionLoaders::mean);
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Sum" -> node -> reduction(node, Reduce::sum);
+      case "Mean" -> node -> reduction(node, ReductionLoaders::mean);
       case "Prod" ->
-          reduction(
-              node,
-              (x, axes, keep) ->
-                  new Reduce("prod", Reducer.PRODUCT, axes, keep, Reduce.totalType(x.dtype()))
-                      .call(x));
-      case "Max" -> extreme(node, Reducer.MAX_OR_LOWEST);
-      case "Min" -> extreme(node, Reducer.MIN_OR_HIGHEST);
-      case "All" -> extreme(node, Reducer.ALL);
-      case "Any" -> extreme(node, Reducer.ANY);
-      case "EuclideanNorm" -> euclideanNorm(node);
-      case "ArgMax" -> argExtreme(node, true);
-      case "ArgMin" -> argExtreme(node, false);
-      case "Cumsum" -> running(node, 0, Tensor::cumulativeSum);
-      case "Cumprod" -> running(node, 1, Tensor::cumulativeProd);
+          node ->
+              reduction(
+                  node,
+                  (x, axes, keep) ->
+                      new Reduce("prod", Reducer.PRODUCT, axes, keep, Reduce.totalType(x.dtype()))
+                          .call(x));
+      case "Max" -> node -> extreme(node, Reducer.MAX_OR_LOWEST);
+      case "Min" -> node -> extreme(node, Reducer.MIN_OR_HIGHEST);
+      case "All" -> node -> extreme(node, Reducer.ALL);
+      case "Any" -> node -> extreme(node, Reducer.ANY);
+      case "EuclideanNorm" -> node -> euclideanNorm(node);
+      case "ArgMax" -> node -> argExtreme(node, true);
+      case "ArgMin" -> node -> argExtreme(node, false);
+      case "Cumsum" -> node -> running(node, 0, Tensor::cumulativeSum);
+      case "Cumprod" -> node -> running(node, 1, Tensor::cumulativeProd);
       case "CumulativeLogsumexp" ->
-          running(node, Double.NEGATIVE_INFINITY, ReductionLoaders::runningLogSumExp);
-      default -> throw Registry.notInFamily(node);
+          node -> running(node, Double.NEGATIVE_INFINITY, ReductionLoaders::runningLogSumExp);
+      default -> null;
     };
   }
 

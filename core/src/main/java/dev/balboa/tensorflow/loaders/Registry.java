@@ -1,52 +1,114 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.tensorflow.nodes.NodeView;
-import java.util.Collections;
+import dev.balboa.tensorflow.export.OpOutputs;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The loader of each op. A family's loader is a switch on the op, behind a lambda, so that a model
- * pays for loading only the classes and lambdas of its own ops.
+ * Finds the loader of an op. Each family's {@code find} is a switch on the op's name, so a model
+ * pays for creating only the lambdas of its own ops.
  */
 public final class Registry {
-  private static final Map<String, Loader> LOADERS = new ConcurrentHashMap<>();
+  /** The commonest come first, so that most models never load the classes of the others. */
+  private enum Family {
+    UNARY,
+    BINARY,
+    SHAPE,
+    LAYOUT,
+    SLICE,
+    ACTIVATION,
+    REDUCTION,
+    PRODUCT,
+    CONVOLUTION,
+    POOL,
+    BATCH_NORM,
+    GATHER,
+    FILL,
+    PAD,
+    DIVISION,
+    RESIZE,
+    SORTING,
+    SEGMENT,
+    BLOCK,
+    DIAGONAL,
+    LINALG,
+    RANDOM,
+    LOSS,
+    RECURRENT_CELL,
+    PATCH,
+    FAKE_QUANT,
+    COLOUR,
+    NON_MAX_SUPPRESSION,
+    LOCAL_RESPONSE_NORM;
 
-  static {
-    MathFamilies.register();
-    NetworkFamilies.register();
-  }
-
-  private Registry() {}
-
-  /** Registers a family of built-in ops, whose names are separated by spaces or line breaks. */
-  static void family(String ops, Loader loader) {
-    for (String op : ops.strip().replace('\n', ' ').split(" ", -1)) {
-      if (LOADERS.put(op, loader) != null) {
-        throw new AssertionError(op + " is in two families");
-      }
+    @Nullable NodeLoader find(String op) {
+      return switch (this) {
+        case UNARY -> UnaryLoaders.find(op);
+        case BINARY -> BinaryLoaders.find(op);
+        case SHAPE -> ShapeLoaders.find(op);
+        case LAYOUT -> LayoutLoaders.find(op);
+        case SLICE -> SliceLoaders.find(op);
+        case ACTIVATION -> ActivationLoaders.find(op);
+        case REDUCTION -> ReductionLoaders.find(op);
+        case PRODUCT -> ProductLoaders.find(op);
+        case CONVOLUTION -> ConvolutionLoaders.find(op);
+        case POOL -> PoolLoaders.find(op);
+        case BATCH_NORM -> BatchNormLoaders.find(op);
+        case GATHER -> GatherLoaders.find(op);
+        case FILL -> FillLoaders.find(op);
+        case PAD -> PadLoaders.find(op);
+        case DIVISION -> DivisionLoaders.find(op);
+        case RESIZE -> ResizeLoaders.find(op);
+        case SORTING -> SortingLoaders.find(op);
+        case SEGMENT -> SegmentLoaders.find(op);
+        case BLOCK -> BlockLoaders.find(op);
+        case DIAGONAL -> DiagonalLoaders.find(op);
+        case LINALG -> LinalgLoaders.find(op);
+        case RANDOM -> RandomLoaders.find(op);
+        case LOSS -> LossLoaders.find(op);
+        case RECURRENT_CELL -> RecurrentCellLoaders.find(op);
+        case PATCH -> PatchLoaders.find(op);
+        case FAKE_QUANT -> FakeQuantLoaders.find(op);
+        case COLOUR -> ColourLoaders.find(op);
+        case NON_MAX_SUPPRESSION -> NonMaxSuppressionLoaders.find(op);
+        case LOCAL_RESPONSE_NORM -> LocalResponseNorm.find(op);
+      };
     }
   }
 
-  /** Returns the error for a family's switch that lacks one of the family's ops. */
-  static AssertionError notInFamily(NodeView node) {
-    return new AssertionError(node.op() + " is listed for a family that lacks it");
-  }
+  /** The users' loaders, and the built-in ones that have been looked up. */
+  private static final Map<String, NodeLoader> LOADERS = new ConcurrentHashMap<>();
+
+  private Registry() {}
 
   /** Adds or replaces a loader. */
-  public static void register(String op, Loader loader) {
+  public static void register(String op, NodeLoader loader) {
     LOADERS.put(op, loader);
   }
 
   /** Returns an op's loader, if it has one. */
-  public static Optional<Loader> find(String op) {
-    return Optional.ofNullable(LOADERS.get(op));
+  public static Optional<NodeLoader> find(String op) {
+    return Optional.ofNullable(LOADERS.computeIfAbsent(op, Registry::builtIn));
   }
 
   /** Returns the ops that have a loader. */
   public static Set<String> ops() {
-    return Collections.unmodifiableSet(LOADERS.keySet());
+    Set<String> ops = new HashSet<>(LOADERS.keySet());
+    OpOutputs.ops().filter(op -> find(op).isPresent()).forEach(ops::add);
+    return ops;
+  }
+
+  private static @Nullable NodeLoader builtIn(String op) {
+    for (Family family : Family.values()) {
+      NodeLoader loader = family.find(op);
+      if (loader != null) {
+        return loader;
+      }
+    }
+    return null;
   }
 }

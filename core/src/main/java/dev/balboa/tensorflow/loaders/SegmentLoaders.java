@@ -13,13 +13,13 @@ import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.ops.Reduce;
-import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.ops.indexing.Scatter;
+import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -28,35 +28,42 @@ import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that combine the rows that have the same id, and those that count by bin. */
 final class SegmentLoaders {
   private SegmentLoaders() {}
 
-  static Operation load(NodeView node) {
-    String op = node.op();
+  static @Nullable NodeLoader find(String op) {
     return switch (op) {
-      case "SegmentSum" -> binary((x, ids) -> sorted(op, x, ids).sum());
-      case "SegmentMean" -> binary((x, ids) -> sorted(op, x, ids).mean());
-      case "SegmentProd" -> binary((x, ids) -> sorted(op, x, ids).product());
-      case "SegmentMax" -> binary((x, ids) -> sorted(op, x, ids).extremeOrZero(Scatter.Mode.MAX));
-      case "SegmentMin" -> binary((x, ids) -> sorted(op, x, ids).extremeOrZero(Scatter.Mode.MIN));
-      case "UnsortedSegmentSum" -> unsorted(node, Segments::sum);
-      case "UnsortedSegmentProd" -> unsorted(node, Segments::product);
-      case "UnsortedSegmentMax" -> unsorted(node, segments -> segments.extreme(Scatter.Mode.MAX));
-      case "UnsortedSegmentMin" -> unsorted(node, segments -> segments.extreme(Scatter.Mode.MIN));
-      case "SparseSegmentSum", "SparseSegmentSumWithNumSegments" -> sparse(node, Segments::sum);
-      case "SparseSegmentMean", "SparseSegmentMeanWithNumSegments" -> sparse(node, Segments::mean);
+      case "SegmentSum" -> _ -> binary((x, ids) -> sorted(op, x, ids).sum());
+      case "SegmentMean" -> _ -> binary((x, ids) -> sorted(op, x, ids).mean());
+      case "SegmentProd" -> _ -> binary((x, ids) -> sorted(op, x, ids).product());
+      case "SegmentMax" ->
+          _ -> binary((x, ids) -> sorted(op, x, ids).extremeOrZero(Scatter.Mode.MAX));
+      case "SegmentMin" ->
+          _ -> binary((x, ids) -> sorted(op, x, ids).extremeOrZero(Scatter.Mode.MIN));
+      case "UnsortedSegmentSum" -> node -> unsorted(node, Segments::sum);
+      case "UnsortedSegmentProd" -> node -> unsorted(node, Segments::product);
+      case "UnsortedSegmentMax" ->
+          node -> unsorted(node, segments -> segments.extreme(Scatter.Mode.MAX));
+      case "UnsortedSegmentMin" ->
+          node -> unsorted(node, segments -> segments.extreme(Scatter.Mode.MIN));
+      case "SparseSegmentSum", "SparseSegmentSumWithNumSegments" ->
+          node -> sparse(node, Segments::sum);
+      case "SparseSegmentMean", "SparseSegmentMeanWithNumSegments" ->
+          node -> sparse(node, Segments::mean);
       case "SparseSegmentSqrtN", "SparseSegmentSqrtNWithNumSegments" ->
-          sparse(node, Segments::sumOverRoot);
+          node -> sparse(node, Segments::sumOverRoot);
       case "Bincount" ->
-          taking(
-              node,
-              3,
-              in -> bincount(op, in.get(0).reshape(1, -1), in.get(1), in.get(2)).squeeze(0));
-      case "DenseBincount" -> denseBincount(node);
-      case "HistogramFixedWidth" -> histogram(node);
-      default -> throw Registry.notInFamily(node);
+          node ->
+              taking(
+                  node,
+                  3,
+                  in -> bincount(op, in.get(0).reshape(1, -1), in.get(1), in.get(2)).squeeze(0));
+      case "DenseBincount" -> node -> denseBincount(node);
+      case "HistogramFixedWidth" -> node -> histogram(node);
+      default -> null;
     };
   }
 
@@ -66,7 +73,7 @@ final class SegmentLoaders {
     Tensor sum() {
       Tensor terms = rows.dtype().isFloating() ? rows.cast(FLOAT64) : rows;
       return new Scatter(op, Scatter.Mode.ADD)
-          .call(Rows.zeros(terms, count), ids, terms)
+          .call(FlatAxes.zeros(terms, count), ids, terms)
           .cast(rows.dtype());
     }
 
@@ -109,22 +116,24 @@ final class SegmentLoaders {
     /** Returns how many rows each segment has, shaped to broadcast against its result. */
     Tensor lengths() {
       Tensor ones = tensor(1L).broadcastTo(ids.shapeTensor());
-      return Rows.leading(new Segments(op, ones, ids, count).sum(), rows.rank());
+      return FlatAxes.leading(new Segments(op, ones, ids, count).sum(), rows.rank());
     }
 
     private Tensor combine(Scatter.Mode mode, Tensor initial) {
-      return new Scatter(op, mode).call(Rows.filled(rows, count, initial), ids, rows);
+      return new Scatter(op, mode).call(FlatAxes.filled(rows, count, initial), ids, rows);
     }
   }
 
   private static Segments sorted(String op, Tensor x, Tensor given) {
     Tensor ids = Inputs.ranked(given, 1, 1).cast(INT64);
-    return sorted(op, x, ids, Rows.countFor(ids));
+    return sorted(op, x, ids, FlatAxes.countFor(ids));
   }
 
   private static Segments sorted(String op, Tensor x, Tensor ids, Size count) {
-    Tensor ascending = Require.that(op, ids.diff().ge(0), "the segment ids must not decrease", ids);
-    return new Segments(op, Rows.matching(op, x, ids), Rows.positions(op, ascending, count), count);
+    Tensor ascending =
+        RuntimeCheck.that(op, ids.diff().ge(0), "the segment ids must not decrease", ids);
+    return new Segments(
+        op, FlatAxes.matching(op, x, ids), FlatAxes.positions(op, ascending, count), count);
   }
 
   /** Rows with a negative id go to a further segment, which is then dropped. */
@@ -137,12 +146,12 @@ final class SegmentLoaders {
           Size count = Inputs.count(op, in.get(2));
           Tensor given = in.get(1).flatten().cast(INT64);
           Tensor ids =
-              Require.that(
+              RuntimeCheck.that(
                   op, given.lt(count.tensor()), "a segment id is out of range", given.maximum(-1));
           Segments segments =
               new Segments(
-                  op, Rows.matching(op, in.get(0), in.get(1)), ids, count.plus(Size.of(1)));
-          return Rows.first(combination.apply(segments), count);
+                  op, FlatAxes.matching(op, in.get(0), in.get(1)), ids, count.plus(Size.of(1)));
+          return FlatAxes.first(combination.apply(segments), count);
         });
   }
 
@@ -182,7 +191,7 @@ final class SegmentLoaders {
     Size bins = Inputs.count(op, size);
     Size slots = bins.plus(Size.of(1));
     Tensor values =
-        Require.that(op, lines.ge(0), "the values must not be negative", lines.cast(INT64));
+        RuntimeCheck.that(op, lines.ge(0), "the values must not be negative", lines.cast(INT64));
     Tensor ids =
         values.minimum(bins.tensor()).add(Iota.along(lines, 0).mul(slots.tensor())).flatten();
     Tensor terms =
@@ -191,7 +200,7 @@ final class SegmentLoaders {
             : weights.flatten();
     Size count = Size.of(lines, 0);
     Tensor sums = new Segments(op, terms, ids, count.times(slots)).sum();
-    return Narrow.along(Reshape.to(sums, List.of(count, slots)), 1, Size.of(0), bins);
+    return DynamicSlice.along(Reshape.to(sums, List.of(count, slots)), 1, Size.of(0), bins);
   }
 
   /** Values outside the range count in the bins at its ends. */
@@ -204,14 +213,14 @@ final class SegmentLoaders {
         in -> {
           Tensor values = in.get(0).flatten();
           Tensor range =
-              Conform.to(op, "the range", in.get(1), new Spec(values.dtype(), Shape.vector(2)));
+              EnsureShape.to(op, "the range", in.get(1), new Spec(values.dtype(), Shape.vector(2)));
           Tensor low = range.get(Index.at(0));
           Tensor bins = Inputs.size(in.get(2)).tensor();
           Tensor width = range.get(Index.at(1)).cast(FLOAT64).sub(low.cast(FLOAT64)).div(bins);
           Tensor valid = width.gt(0).logicalAnd(bins.gt(0)).logicalAnd(values.eq(values).all());
           Tensor offsets = values.maximum(low).cast(FLOAT64).sub(low.cast(FLOAT64));
           Tensor ids =
-              Require.that(
+              RuntimeCheck.that(
                   op,
                   valid,
                   "it needs a range that ascends, some bins, and no NaN",

@@ -11,11 +11,11 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.ops.Resolve;
-import dev.balboa.internal.ops.TruePositions;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.indexing.NonZero;
+import dev.balboa.internal.ops.indexing.ResolveIndices;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Scalars;
@@ -29,28 +29,30 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that read a shape, change one, or compute with shapes. */
 final class ShapeLoaders {
   private ShapeLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "Shape", "ShapeN" -> shapes(node);
-      case "Size" -> size(node);
-      case "Rank" -> unary(x -> tensor(x.rank()));
-      case "EnsureShape" -> ensureShape(node);
-      case "Reshape" -> binary(ShapeLoaders::reshape);
-      case "ExpandDims" -> binary((x, axis) -> x.expandDims(Inputs.axis(axis)));
-      case "Squeeze" -> squeeze(node);
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Shape", "ShapeN" -> node -> shapes(node);
+      case "Size" -> node -> size(node);
+      case "Rank" -> _ -> unary(x -> tensor(x.rank()));
+      case "EnsureShape" -> node -> ensureShape(node);
+      case "Reshape" -> _ -> binary(ShapeLoaders::reshape);
+      case "ExpandDims" -> _ -> binary((x, axis) -> x.expandDims(Inputs.axis(axis)));
+      case "Squeeze" -> node -> squeeze(node);
       case "Transpose", "ConjugateTranspose" ->
-          binary((x, order) -> x.permuteDims(Inputs.axes(order)));
-      case "BroadcastTo" -> binary((x, sizes) -> x.broadcastTo(Inputs.vector(sizes)));
-      case "BroadcastArgs" -> binary(ShapeLoaders::broadcastSizes);
-      case "BroadcastGradientArgs" -> takingAll(node, 2, in -> summedAxes(in.get(0), in.get(1)));
-      case "ConcatOffset" -> ShapeLoaders::concatOffsets;
-      case "UnravelIndex" -> binary(ShapeLoaders::unravelIndex);
-      default -> throw Registry.notInFamily(node);
+          _ -> binary((x, order) -> x.permuteDims(Inputs.axes(order)));
+      case "BroadcastTo" -> _ -> binary((x, sizes) -> x.broadcastTo(Inputs.vector(sizes)));
+      case "BroadcastArgs" -> _ -> binary(ShapeLoaders::broadcastSizes);
+      case "BroadcastGradientArgs" ->
+          node -> takingAll(node, 2, in -> summedAxes(in.get(0), in.get(1)));
+      case "ConcatOffset" -> _ -> ShapeLoaders::concatOffsets;
+      case "UnravelIndex" -> _ -> binary(ShapeLoaders::unravelIndex);
+      default -> null;
     };
   }
 
@@ -73,7 +75,7 @@ final class ShapeLoaders {
 
   private static Operation ensureShape(NodeView node) {
     Shape shape = node.shape("shape");
-    return unary(x -> Conform.to("EnsureShape", "the tensor", x, new Spec(x.dtype(), shape)));
+    return unary(x -> EnsureShape.to("EnsureShape", "the tensor", x, new Spec(x.dtype(), shape)));
   }
 
   /** Beside a 0, a -1 could be anything. TensorFlow takes it from the sizes that are not 0. */
@@ -112,7 +114,8 @@ final class ShapeLoaders {
     Tensor a = alignedWith(second, first);
     Tensor b = alignedWith(first, second);
     Tensor fits = a.eq(b).logicalOr(a.eq(1)).logicalOr(b.eq(1));
-    return Require.that("BroadcastArgs", fits, "the shapes do not broadcast", where(a.eq(1), b, a));
+    return RuntimeCheck.that(
+        "BroadcastArgs", fits, "the shapes do not broadcast", where(a.eq(1), b, a));
   }
 
   /** Puts ones before a vector of sizes, until it is as long as another. */
@@ -127,8 +130,7 @@ final class ShapeLoaders {
     Tensor differ = first.size(0) == second.size(0) ? first.ne(second).any() : tensor(true);
     return Stream.of(first, second)
         .map(sizes ->
-            TruePositions.of(
-                    "BroadcastGradientArgs", alignedWith(target, sizes).eq(1).logicalAnd(differ))
+            NonZero.of("BroadcastGradientArgs", alignedWith(target, sizes).eq(1).logicalAnd(differ))
                 .cast(first.dtype()))
         .toList();
   }
@@ -136,19 +138,19 @@ final class ShapeLoaders {
   private static List<Tensor> concatOffsets(List<Tensor> inputs) {
     Tensor shapes = stack(inputs.subList(1, inputs.size()), 0);
     Tensor axis =
-        new Resolve("ConcatOffset", "the shapes' axes", true)
+        new ResolveIndices("ConcatOffset", "the shapes' axes", true)
             .apply(Inputs.single(inputs.getFirst()), Size.of(shapes, 1));
     Tensor isJoined = Iota.along(shapes, 1).eq(axis);
     Tensor fits = isJoined.logicalOr(shapes.eq(inputs.get(1)));
     Tensor lengths =
-        Require.that(
+        RuntimeCheck.that(
             "ConcatOffset", fits, "the other sizes must be the same", where(isJoined, shapes, 0));
     return lengths.cumulativeSum(0).cast(shapes.dtype()).sub(lengths).unstack(0);
   }
 
   private static Tensor unravelIndex(Tensor indices, Tensor shape) {
     List<Size> sizes = Inputs.sizes(shape);
-    Tensor rest = Rows.positions("UnravelIndex", indices, Sizes.product(sizes));
+    Tensor rest = FlatAxes.positions("UnravelIndex", indices, Sizes.product(sizes));
     List<Tensor> coordinates = new ArrayList<>();
     for (Size size : sizes.reversed()) {
       coordinates.addFirst(rest.remainder(size.tensor()));

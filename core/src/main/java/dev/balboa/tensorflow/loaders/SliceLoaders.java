@@ -4,39 +4,45 @@ import static dev.balboa.Balboa.where;
 import static dev.balboa.tensorflow.loaders.Inputs.taking;
 
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Narrow;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.tensorflow.nodes.NodeView;
-import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that read or replace a slice. */
 final class SliceLoaders {
   private SliceLoaders() {}
 
-  static Operation load(NodeView node) {
-    if (node.op().equals("Slice")) {
-      return taking(node, 3, in -> slice(in.get(0), in.get(1), in.get(2)));
-    }
-    StridedSlice.Masks masks = StridedSlice.Masks.of(node);
-    return switch (node.op()) {
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Slice" -> node -> taking(node, 3, in -> slice(in.get(0), in.get(1), in.get(2)));
       case "StridedSlice" ->
-          taking(node, 4, in -> new StridedSlice(masks, in.get(0), in.subList(1, 4)).get());
+          node -> {
+            StridedSlice.Masks masks = StridedSlice.Masks.of(node);
+            return taking(
+                node, 4, in -> new StridedSlice(masks, in.get(0), in.subList(1, 4)).get());
+          };
       case "TensorStridedSliceUpdate" ->
-          taking(
-              node, 5, in -> new StridedSlice(masks, in.get(0), in.subList(1, 4)).set(in.get(4)));
+          node -> {
+            StridedSlice.Masks masks = StridedSlice.Masks.of(node);
+            return taking(
+                node, 5, in -> new StridedSlice(masks, in.get(0), in.subList(1, 4)).set(in.get(4)));
+          };
       case "StridedSliceGrad" ->
-          taking(
-              node,
-              5,
-              in -> {
-                Tensor zeros =
-                    Scalars.ofBits(in.get(4).dtype(), 0).broadcastTo(Inputs.vector(in.get(0)));
-                return new StridedSlice(masks, zeros, in.subList(1, 4)).set(in.get(4));
-              });
-      default -> throw Registry.notInFamily(node);
+          node -> {
+            StridedSlice.Masks masks = StridedSlice.Masks.of(node);
+            return taking(
+                node,
+                5,
+                in -> {
+                  Tensor zeros =
+                      Scalars.ofBits(in.get(4).dtype(), 0).broadcastTo(Inputs.vector(in.get(0)));
+                  return new StridedSlice(masks, zeros, in.subList(1, 4)).set(in.get(4));
+                });
+          };
+      default -> null;
     };
   }
 
@@ -55,6 +61,6 @@ final class SliceLoaders {
                 : Size.of(where(given.tensor().eq(-1), rest.tensor(), given.tensor())));
       }
     }
-    return Narrow.apply(x, Sizes.vector(starts), Sizes.vector(sizes));
+    return DynamicSlice.apply(x, Sizes.vector(starts), Sizes.vector(sizes));
   }
 }

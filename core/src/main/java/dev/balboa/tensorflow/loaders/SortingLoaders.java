@@ -15,14 +15,14 @@ import dev.balboa.Order;
 import dev.balboa.Side;
 import dev.balboa.Tensor;
 import dev.balboa.Unique;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Iota;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.ops.OrderKey;
-import dev.balboa.internal.ops.Require;
-import dev.balboa.internal.ops.Reshape;
-import dev.balboa.internal.ops.Search;
-import dev.balboa.internal.ops.TruePositions;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.ops.indexing.NonZero;
+import dev.balboa.internal.ops.sorting.OrderKey;
+import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -30,41 +30,46 @@ import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The ops that rank, search and compare sets of elements. */
 final class SortingLoaders {
   private SortingLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
       // Where "sorted" is false any order will do, so the attribute changes nothing.
-      case "TopK" -> {
-        Size k = Size.of(node.integer("k"));
-        yield takingAll(node, 1, in -> topK(in.get(0), k, INT32));
-      }
-      case "TopKV2" -> {
-        DType type = node.type("index_type", INT32);
-        yield takingAll(node, 2, in -> topK(in.get(0), Inputs.size(in.get(1)), type));
-      }
-      case "InTopK" -> {
-        long k = node.integer("k");
-        yield binary((scores, targets) -> inTopK(scores, targets, tensor(k)));
-      }
+      case "TopK" ->
+          node -> {
+            Size k = Size.of(node.integer("k"));
+            return takingAll(node, 1, in -> topK(in.get(0), k, INT32));
+          };
+      case "TopKV2" ->
+          node -> {
+            DType type = node.type("index_type", INT32);
+            return takingAll(node, 2, in -> topK(in.get(0), Inputs.size(in.get(1)), type));
+          };
+      case "InTopK" ->
+          node -> {
+            long k = node.integer("k");
+            return binary((scores, targets) -> inTopK(scores, targets, tensor(k)));
+          };
       case "InTopKV2" ->
-          taking(node, 3, in -> inTopK(in.get(0), in.get(1), Inputs.single(in.get(2))));
-      case "NthElement" -> nthElement(node);
-      case "LowerBound" -> bound(node, false);
-      case "UpperBound" -> bound(node, true);
-      case "Bucketize" -> bucketize(node);
-      case "Unique", "UniqueV2" -> unique(node, 2);
-      case "UniqueWithCounts", "UniqueWithCountsV2" -> unique(node, 3);
-      case "ListDiff" -> listDiff(node);
-      default -> throw Registry.notInFamily(node);
+          node -> taking(node, 3, in -> inTopK(in.get(0), in.get(1), Inputs.single(in.get(2))));
+      case "NthElement" -> node -> nthElement(node);
+      case "LowerBound" -> node -> bound(node, false);
+      case "UpperBound" -> node -> bound(node, true);
+      case "Bucketize" -> node -> bucketize(node);
+      case "Unique", "UniqueV2" -> node -> unique(node, 2);
+      case "UniqueWithCounts", "UniqueWithCountsV2" -> node -> unique(node, 3);
+      case "ListDiff" -> node -> listDiff(node);
+      default -> null;
     };
   }
 
   private static List<Tensor> topK(Tensor x, Size k, DType indexType) {
-    Tensor indices = Narrow.along(x.argsort(-1, Order.DESCENDING), x.rank() - 1, Size.of(0), k);
+    Tensor indices =
+        DynamicSlice.along(x.argsort(-1, Order.DESCENDING), x.rank() - 1, Size.of(0), k);
     return List.of(x.takeAlongAxis(indices, -1), indices.cast(indexType));
   }
 
@@ -72,7 +77,7 @@ final class SortingLoaders {
   private static Tensor inTopK(Tensor scores, Tensor targets, Tensor k) {
     Spec onePerRow = new Spec(targets.dtype(), Inputs.ranked(scores, 2, 2).shape().slice(0, 1));
     Tensor isTarget =
-        Conform.to("InTopK", "the targets", targets, onePerRow)
+        EnsureShape.to("InTopK", "the targets", targets, onePerRow)
             .expandDims(1)
             .eq(Iota.along(scores, 1));
     Tensor own = where(isTarget, scores, 0).sum(Balboa.keepDims(1));
@@ -87,7 +92,8 @@ final class SortingLoaders {
   private static Operation nthElement(NodeView node) {
     Order order = node.bool("reverse", false) ? Order.DESCENDING : Order.ASCENDING;
     return binary((x, n) ->
-        x.sort(-1, order).take(Rows.positions("NthElement", Inputs.single(n), Size.of(x, -1)), -1));
+        x.sort(-1, order)
+            .take(FlatAxes.positions("NthElement", Inputs.single(n), Size.of(x, -1)), -1));
   }
 
   private static Operation bound(NodeView node, boolean afterEquals) {
@@ -99,12 +105,12 @@ final class SortingLoaders {
               .tensor()
               .eq(Size.of(Inputs.ranked(values, 2, 2), 0).tensor());
       Tensor keys =
-          Require.that(
+          RuntimeCheck.that(
               op,
               sameLines,
               "both operands must have the same number of rows",
               OrderKey.of(values));
-      return new Search(afterEquals).call(OrderKey.of(sorted), keys).cast(type);
+      return new SearchSorted(afterEquals).call(OrderKey.of(sorted), keys).cast(type);
     });
   }
 
@@ -163,7 +169,7 @@ final class SortingLoaders {
           Tensor removed = in.get(1).sort();
           Tensor isAbsent =
               removed.searchSorted(x, Side.LEFT).eq(removed.searchSorted(x, Side.RIGHT));
-          Tensor kept = TruePositions.of("ListDiff", isAbsent.logicalOr(x.isNan()));
+          Tensor kept = NonZero.of("ListDiff", isAbsent.logicalOr(x.isNan()));
           return List.of(x.take(kept, 0), kept.cast(type));
         });
   }

@@ -5,13 +5,13 @@ import static dev.balboa.Balboa.where;
 
 import dev.balboa.Index;
 import dev.balboa.Tensor;
-import dev.balboa.internal.functions.Selection;
-import dev.balboa.internal.index.Range;
-import dev.balboa.internal.ops.Narrow;
-import dev.balboa.internal.ops.Overwrite;
-import dev.balboa.internal.ops.Scatter;
+import dev.balboa.internal.ops.functions.AdvancedIndexing;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.ops.indexing.Scatter;
+import dev.balboa.internal.ops.indexing.SliceUpdate;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.index.Range;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -75,23 +75,23 @@ final class StridedSlice {
   }
 
   Tensor get() {
-    return new Selection("StridedSlice", block(), indices).get();
+    return new AdvancedIndexing("StridedSlice", block(), indices).get();
   }
 
   /** Returns the whole tensor with values, which are broadcast, in the slice's place. */
   Tensor set(Tensor values) {
     Tensor changed =
-        new Selection("StridedSlice", block(), indices).update(Scatter.Mode.SET, values);
+        new AdvancedIndexing("StridedSlice", block(), indices).update(Scatter.Mode.SET, values);
     return starts.isEmpty()
         ? changed
-        : new Overwrite(new Narrow())
+        : new SliceUpdate(new DynamicSlice())
             .call(whole, changed, Sizes.vector(starts), Sizes.vector(sizes));
   }
 
   private Tensor block() {
     return starts.isEmpty()
         ? whole
-        : Narrow.apply(whole, Sizes.vector(starts), Sizes.vector(sizes));
+        : DynamicSlice.apply(whole, Sizes.vector(starts), Sizes.vector(sizes));
   }
 
   private int spareAxes(Masks masks, int entries) {

@@ -7,8 +7,8 @@ import dev.balboa.Balboa;
 import dev.balboa.Scanned;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.ops.Iota;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import java.util.List;
@@ -27,7 +27,8 @@ final class Tridiagonal {
     int rank = Inputs.ranked(sides, 2).rank();
     Shape wanted = sides.shape().slice(0, rank - 2).append(3).append(sides.shape().size(-2));
     Tensor checked =
-        Conform.to("TridiagonalSolve", "the diagonals", diagonals, new Spec(sides.dtype(), wanted));
+        EnsureShape.to(
+            "TridiagonalSolve", "the diagonals", diagonals, new Spec(sides.dtype(), wanted));
     // An equation is its three coefficients from left to right, and then its right sides.
     Tensor coefficients = checked.matrixTranspose().flip(-1);
     Tensor columns = Iota.along(coefficients, rank - 2).add(Balboa.arange(-1, 2));
@@ -35,7 +36,7 @@ final class Tridiagonal {
     Tensor equations = concat(List.of(where(exists, coefficients, 0), sides), -1).moveAxis(-2, 0);
 
     // The equation x = 0 before and after the others spares the first and last a case of their own.
-    Tensor zeros = Rows.zeros(equations, Size.of(1));
+    Tensor zeros = FlatAxes.zeros(equations, Size.of(1));
     Tensor first = zeros.squeeze(0).at("..., 0").set(1);
     Tensor all = concat(List.of(equations, zeros.at("..., 1").set(1)), 0);
     Tensor pivots = Balboa.scan(Tridiagonal::eliminate, first, all).output();

@@ -11,65 +11,66 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Require;
+import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The functions of each element, casts, and the ops that only pass a tensor on. */
 final class UnaryLoaders {
   private UnaryLoaders() {}
 
-  static Operation load(NodeView node) {
-    return switch (node.op()) {
-      case "Abs" -> unary(Tensor::abs);
-      case "Neg" -> unary(Tensor::neg);
-      case "Sign" -> unary(Tensor::sign);
-      case "Square" -> unary(Tensor::square);
-      case "Sqrt" -> unary(Tensor::sqrt);
+  static @Nullable NodeLoader find(String op) {
+    return switch (op) {
+      case "Abs" -> _ -> unary(Tensor::abs);
+      case "Neg" -> _ -> unary(Tensor::neg);
+      case "Sign" -> _ -> unary(Tensor::sign);
+      case "Square" -> _ -> unary(Tensor::square);
+      case "Sqrt" -> _ -> unary(Tensor::sqrt);
       case "Rsqrt" ->
-          unary(x -> x.cast(Types.working(x.dtype())).sqrt().reciprocal().cast(x.dtype()));
-      case "Inv", "Reciprocal" -> unary(x -> x.reciprocal().cast(x.dtype()));
-      case "Exp" -> unary(Tensor::exp);
-      case "Expm1" -> unary(Tensor::expm1);
-      case "Log" -> unary(Tensor::log);
-      case "Log1p" -> unary(Tensor::log1p);
-      case "Sin" -> unary(Tensor::sin);
-      case "Cos" -> unary(Tensor::cos);
-      case "Tan" -> unary(Tensor::tan);
-      case "Asin" -> unary(Tensor::asin);
-      case "Acos" -> unary(Tensor::acos);
-      case "Atan" -> unary(Tensor::atan);
-      case "Sinh" -> unary(Tensor::sinh);
-      case "Cosh" -> unary(Tensor::cosh);
-      case "Tanh" -> unary(Tensor::tanh);
-      case "Sigmoid" -> unary(Tensor::sigmoid);
-      case "Asinh" -> unary(Tensor::asinh);
-      case "Acosh" -> unary(Tensor::acosh);
-      case "Atanh" -> unary(Tensor::atanh);
-      case "Erf" -> unary(Tensor::erf);
-      case "Erfc" -> unary(Tensor::erfc);
-      case "Erfinv" -> unary(Tensor::erfinv);
-      case "Lgamma" -> unary(Tensor::lgamma);
-      case "Digamma" -> unary(UnaryLoaders::digamma);
-      case "Floor" -> unary(Tensor::floor);
-      case "Ceil" -> unary(Tensor::ceil);
-      case "Rint", "Round" -> unary(Tensor::round);
-      case "IsFinite" -> unary(Tensor::isFinite);
-      case "IsInf" -> unary(Tensor::isInf);
-      case "IsNan" -> unary(Tensor::isNan);
-      case "LogicalNot" -> unary(Tensor::logicalNot);
-      case "Invert" -> unary(Tensor::bitwiseInvert);
-      case "PopulationCount" -> unary(UnaryLoaders::populationCount);
-      case "Cast" -> cast(node);
-      case "Bitcast" -> bitcast(node);
-      case "DeepCopy", "GuaranteeConst" -> unary(x -> x);
-      case "StopGradient" -> unary(Balboa::stopGradient);
-      case "PreventGradient" -> preventGradient(node);
-      case "CheckNumerics", "CheckNumericsV2" -> checkNumerics(node);
-      default -> throw Registry.notInFamily(node);
+          _ -> unary(x -> x.cast(Types.working(x.dtype())).sqrt().reciprocal().cast(x.dtype()));
+      case "Inv", "Reciprocal" -> _ -> unary(x -> x.reciprocal().cast(x.dtype()));
+      case "Exp" -> _ -> unary(Tensor::exp);
+      case "Expm1" -> _ -> unary(Tensor::expm1);
+      case "Log" -> _ -> unary(Tensor::log);
+      case "Log1p" -> _ -> unary(Tensor::log1p);
+      case "Sin" -> _ -> unary(Tensor::sin);
+      case "Cos" -> _ -> unary(Tensor::cos);
+      case "Tan" -> _ -> unary(Tensor::tan);
+      case "Asin" -> _ -> unary(Tensor::asin);
+      case "Acos" -> _ -> unary(Tensor::acos);
+      case "Atan" -> _ -> unary(Tensor::atan);
+      case "Sinh" -> _ -> unary(Tensor::sinh);
+      case "Cosh" -> _ -> unary(Tensor::cosh);
+      case "Tanh" -> _ -> unary(Tensor::tanh);
+      case "Sigmoid" -> _ -> unary(Tensor::sigmoid);
+      case "Asinh" -> _ -> unary(Tensor::asinh);
+      case "Acosh" -> _ -> unary(Tensor::acosh);
+      case "Atanh" -> _ -> unary(Tensor::atanh);
+      case "Erf" -> _ -> unary(Tensor::erf);
+      case "Erfc" -> _ -> unary(Tensor::erfc);
+      case "Erfinv" -> _ -> unary(Tensor::erfinv);
+      case "Lgamma" -> _ -> unary(Tensor::lgamma);
+      case "Digamma" -> _ -> unary(UnaryLoaders::digamma);
+      case "Floor" -> _ -> unary(Tensor::floor);
+      case "Ceil" -> _ -> unary(Tensor::ceil);
+      case "Rint", "Round" -> _ -> unary(Tensor::round);
+      case "IsFinite" -> _ -> unary(Tensor::isFinite);
+      case "IsInf" -> _ -> unary(Tensor::isInf);
+      case "IsNan" -> _ -> unary(Tensor::isNan);
+      case "LogicalNot" -> _ -> unary(Tensor::logicalNot);
+      case "Invert" -> _ -> unary(Tensor::bitwiseInvert);
+      case "PopulationCount" -> _ -> unary(UnaryLoaders::populationCount);
+      case "Cast" -> node -> cast(node);
+      case "Bitcast" -> node -> bitcast(node);
+      case "DeepCopy", "GuaranteeConst" -> _ -> unary(x -> x);
+      case "StopGradient" -> _ -> unary(Balboa::stopGradient);
+      case "PreventGradient" -> node -> preventGradient(node);
+      case "CheckNumerics", "CheckNumericsV2" -> node -> checkNumerics(node);
+      default -> null;
     };
   }
 
@@ -121,6 +122,6 @@ final class UnaryLoaders {
 
   private static Operation checkNumerics(NodeView node) {
     String complaint = "found NaN or an infinity: " + node.string("message");
-    return unary(x -> Require.that("CheckNumerics", x.isFinite(), complaint, x));
+    return unary(x -> RuntimeCheck.that("CheckNumerics", x.isFinite(), complaint, x));
   }
 }

@@ -2,9 +2,9 @@ package dev.balboa.tensorflow.loaders;
 
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Narrow;
+import dev.balboa.internal.cpu.window.SlidingWindow;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.window.Slide;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,10 +18,10 @@ import java.util.function.UnaryOperator;
  * @param layout its order of axes
  * @param rank the rank of its images
  */
-record Windowing(NodeView node, Layout layout, int rank) {
+record Windowing(NodeView node, AxisOrder layout, int rank) {
   static Windowing of(NodeView node) {
     boolean volumes = node.op().contains("3D") || node.op().contains("Volume");
-    return new Windowing(node, Layout.of(node), volumes ? 5 : 4);
+    return new Windowing(node, AxisOrder.of(node), volumes ? 5 : 4);
   }
 
   /** Returns a positive number for each spatial axis. Those of the batch and channels must be 1. */
@@ -46,20 +46,21 @@ record Windowing(NodeView node, Layout layout, int rank) {
   }
 
   /** Returns the slides of the node's strides and padding, and of an attribute of dilations. */
-  List<Slide> slides(String dilations) {
+  List<SlidingWindow> slides(String dilations) {
     List<Integer> gaps = node.has(dilations) ? spatial(dilations) : Collections.nCopies(rank, 1);
     return slides(spatial("strides"), gaps);
   }
 
   /** Returns slides with the node's padding. */
-  List<Slide> slides(List<Integer> strides, List<Integer> dilations) {
+  List<SlidingWindow> slides(List<Integer> strides, List<Integer> dilations) {
     String padding = node.choice("padding", "", "SAME", "VALID", "EXPLICIT");
     List<Integer> before = widths(padding, 0);
     List<Integer> after = widths(padding, 1);
-    List<Slide> slides = new ArrayList<>();
+    List<SlidingWindow> slides = new ArrayList<>();
     for (int i = 0; i < rank - 2; i++) {
       boolean same = padding.equals("SAME");
-      slides.add(new Slide(strides.get(i), dilations.get(i), same, before.get(i), after.get(i)));
+      slides.add(
+          new SlidingWindow(strides.get(i), dilations.get(i), same, before.get(i), after.get(i)));
     }
     return slides;
   }
@@ -101,16 +102,17 @@ record Windowing(NodeView node, Layout layout, int rank) {
    * Applies an op with windows. Where a window is only just too large for the image, TensorFlow
    * gives an empty result, though Balboa's ops refuse.
    */
-  static Tensor orEmpty(Tensor image, Shape window, List<Slide> slides, UnaryOperator<Tensor> op) {
+  static Tensor orEmpty(
+      Tensor image, Shape window, List<SlidingWindow> slides, UnaryOperator<Tensor> op) {
     for (int axis = 0; axis < slides.size(); axis++) {
-      Slide slide = slides.get(axis);
+      SlidingWindow slide = slides.get(axis);
       long size = image.shape().size(axis + 1);
       long missing = slide.span(window.size(axis)) - size - slide.before() - slide.after();
       if (!slide.same() && size >= 0 && missing > 0 && missing < 2L * slide.stride()) {
         long[][] widths = new long[image.rank()][2];
         widths[axis + 1][1] = missing;
         Tensor one = orEmpty(image.pad(widths), window, slides, op);
-        return Narrow.along(one, axis + 1, Size.of(0), Size.of(0));
+        return DynamicSlice.along(one, axis + 1, Size.of(0), Size.of(0));
       }
     }
     return op.apply(image);

@@ -1,12 +1,12 @@
 package dev.balboa.tensorflow.model;
 
-import dev.balboa.internal.export.NodeNames;
-import dev.balboa.internal.proto.AttrValue;
-import dev.balboa.internal.proto.DataType;
-import dev.balboa.internal.proto.FunctionDef;
-import dev.balboa.internal.proto.NameAttrList;
-import dev.balboa.internal.proto.NodeDef;
-import dev.balboa.internal.proto.OpDef;
+import dev.balboa.internal.transform.trace.NodeNames;
+import dev.balboa.relocated.proto.AttrValue;
+import dev.balboa.relocated.proto.DataType;
+import dev.balboa.relocated.proto.FunctionDef;
+import dev.balboa.relocated.proto.NameAttrList;
+import dev.balboa.relocated.proto.NodeDef;
+import dev.balboa.relocated.proto.OpDef;
 import dev.balboa.tensorflow.builtins.Run;
 import dev.balboa.tensorflow.nodes.Edge;
 import dev.balboa.tensorflow.nodes.FunctionBody;

@@ -1,17 +1,17 @@
 package dev.balboa.tensorflow.model;
 
-import dev.balboa.internal.proto.AttrValue;
-import dev.balboa.internal.proto.CollectionDef;
-import dev.balboa.internal.proto.GraphDef;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.proto.NodeDef;
-import dev.balboa.internal.proto.SignatureDef;
-import dev.balboa.internal.state.Cell;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.wire.DataTypes;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.relocated.proto.AttrValue;
+import dev.balboa.relocated.proto.CollectionDef;
+import dev.balboa.relocated.proto.GraphDef;
+import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.proto.NodeDef;
+import dev.balboa.relocated.proto.SignatureDef;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.TensorProtos;
 import dev.balboa.tensorflow.nodes.Vertex;
+import dev.balboa.tensorflow.wire.DataTypes;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,7 +26,7 @@ final class FrozenGraph {
     FrozenNodes nodes = new FrozenNodes(graph.wiring(), functions, /* depth= */ 0);
     long bytes = graph.message().getSerializedSize();
     for (Vertex node : graph.wiring().nodes()) {
-      Cell cell = graph.interpreter().variables().cellOf(node.view());
+      VariableCell cell = graph.interpreter().variables().cellOf(node.view());
       if (cell != null) {
         bytes += Dense.byteSize(cell.dtype(), cell.shape());
         if (bytes > Integer.MAX_VALUE) {

@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow.model;
 
 import dev.balboa.Balboa;
-import dev.balboa.internal.export.NodeNames;
-import dev.balboa.internal.proto.AttrValue;
-import dev.balboa.internal.proto.DataType;
-import dev.balboa.internal.proto.NodeDef;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.transform.trace.NodeNames;
+import dev.balboa.relocated.proto.AttrValue;
+import dev.balboa.relocated.proto.DataType;
+import dev.balboa.relocated.proto.NodeDef;
 import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.tensorflow.nodes.Edge;
 import dev.balboa.tensorflow.nodes.FunctionBody;

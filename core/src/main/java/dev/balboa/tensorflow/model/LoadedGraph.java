@@ -8,16 +8,14 @@ import dev.balboa.graph.Context;
 import dev.balboa.graph.Graph;
 import dev.balboa.graph.GraphSignature;
 import dev.balboa.graph.TensorInfo;
-import dev.balboa.internal.collection.CollectionTable;
-import dev.balboa.internal.proto.CollectionDef;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.relocated.protobuf.InvalidProtocolBufferException;
-import dev.balboa.internal.serial.Format;
 import dev.balboa.internal.serial.SerialGraph;
-import dev.balboa.internal.state.Cell;
-import dev.balboa.internal.trace.ForeignGraph;
-import dev.balboa.internal.wire.ContextProtos;
-import dev.balboa.internal.wire.ShapeProtos;
+import dev.balboa.internal.tensor.SerialProxies;
+import dev.balboa.internal.transform.collection.CollectionTable;
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.trace.ForeignGraph;
+import dev.balboa.relocated.proto.CollectionDef;
+import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.tensorflow.nodes.Attributes;
 import dev.balboa.tensorflow.nodes.Edge;
@@ -26,6 +24,8 @@ import dev.balboa.tensorflow.nodes.Vertex;
 import dev.balboa.tensorflow.nodes.Wiring;
 import dev.balboa.tensorflow.run.Declared;
 import dev.balboa.tensorflow.run.Interpreter;
+import dev.balboa.tensorflow.wire.ContextProtos;
+import dev.balboa.tensorflow.wire.ShapeProtos;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.Serial;
@@ -103,7 +103,7 @@ public final class LoadedGraph implements ForeignGraph {
   public Map<String, Variable> variables() {
     Map<String, Variable> variables = new LinkedHashMap<>();
     for (Vertex node : wiring().nodes()) {
-      Cell cell = interpreter.variables().cellOf(node.view());
+      VariableCell cell = interpreter.variables().cellOf(node.view());
       if (cell != null) {
         variables.put(node.name(), cell);
       }
@@ -217,7 +217,7 @@ public final class LoadedGraph implements ForeignGraph {
   }
 
   private static Map<String, TensorInfo> infos(
-      Map<String, dev.balboa.internal.proto.TensorInfo> messages) {
+      Map<String, dev.balboa.relocated.proto.TensorInfo> messages) {
     Map<String, TensorInfo> infos = new HashMap<>();
     messages.forEach((key, info) ->
         infos.put(
@@ -238,6 +238,6 @@ public final class LoadedGraph implements ForeignGraph {
 
   @Serial
   private void readObject(ObjectInputStream unused) throws InvalidObjectException {
-    throw Format.notAProxy("graph");
+    throw SerialProxies.notAProxy("graph");
   }
 }

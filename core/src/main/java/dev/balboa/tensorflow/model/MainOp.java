@@ -1,7 +1,7 @@
 package dev.balboa.tensorflow.model;
 
-import dev.balboa.internal.proto.CollectionDef;
-import dev.balboa.internal.proto.MetaGraphDef;
+import dev.balboa.relocated.proto.CollectionDef;
+import dev.balboa.relocated.proto.MetaGraphDef;
 import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.NodeView;

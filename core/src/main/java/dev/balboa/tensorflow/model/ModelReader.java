@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow.model;
 
 import dev.balboa.internal.files.ReadLimits;
-import dev.balboa.internal.listing.Words;
-import dev.balboa.internal.proto.MetaGraphDef;
-import dev.balboa.internal.proto.VersionDef;
-import dev.balboa.internal.wire.BundleReader;
+import dev.balboa.internal.tensor.text.Words;
+import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.proto.VersionDef;
 import dev.balboa.tensorflow.nodes.TensorProtos;
+import dev.balboa.tensorflow.wire.BundleReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

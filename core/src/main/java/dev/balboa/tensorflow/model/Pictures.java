@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow.model;
 
-import dev.balboa.internal.listing.Drawing;
-import dev.balboa.internal.listing.Drawing.Arrow;
-import dev.balboa.internal.listing.Drawing.Box;
-import dev.balboa.internal.listing.Drawing.Look;
-import dev.balboa.internal.listing.Words;
-import dev.balboa.internal.proto.NameAttrList;
+import dev.balboa.internal.tensor.text.Words;
+import dev.balboa.internal.transform.listing.Drawing;
+import dev.balboa.internal.transform.listing.Drawing.Arrow;
+import dev.balboa.internal.transform.listing.Drawing.Box;
+import dev.balboa.internal.transform.listing.Drawing.Look;
+import dev.balboa.relocated.proto.NameAttrList;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.Attributes;
 import dev.balboa.tensorflow.nodes.Edge;

@@ -2,12 +2,12 @@ package dev.balboa.tensorflow.nodes;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
-import dev.balboa.internal.proto.AttrValue;
-import dev.balboa.internal.proto.DataType;
-import dev.balboa.internal.proto.TensorShapeProto;
-import dev.balboa.internal.relocated.protobuf.ByteString;
-import dev.balboa.internal.relocated.protobuf.TextFormat;
-import dev.balboa.internal.wire.DataTypes;
+import dev.balboa.relocated.proto.AttrValue;
+import dev.balboa.relocated.proto.DataType;
+import dev.balboa.relocated.proto.TensorShapeProto;
+import dev.balboa.relocated.protobuf.ByteString;
+import dev.balboa.relocated.protobuf.TextFormat;
+import dev.balboa.tensorflow.wire.DataTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,10 +1,10 @@
 package dev.balboa.tensorflow.nodes;
 
-import dev.balboa.internal.proto.AttrValue;
-import dev.balboa.internal.proto.FunctionDef;
-import dev.balboa.internal.proto.NameAttrList;
-import dev.balboa.internal.proto.NodeDef;
-import dev.balboa.internal.proto.OpDef;
+import dev.balboa.relocated.proto.AttrValue;
+import dev.balboa.relocated.proto.FunctionDef;
+import dev.balboa.relocated.proto.NameAttrList;
+import dev.balboa.relocated.proto.NodeDef;
+import dev.balboa.relocated.proto.OpDef;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.balboa.tensorflow.nodes;
 
-import dev.balboa.internal.listing.Words;
+import dev.balboa.internal.tensor.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 

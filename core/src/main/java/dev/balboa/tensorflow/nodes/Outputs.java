@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow.nodes;
 
-import dev.balboa.internal.export.OpOutputs;
-import dev.balboa.internal.export.OpOutputs.Output;
-import dev.balboa.internal.proto.AttrValue;
-import dev.balboa.internal.proto.DataType;
-import dev.balboa.internal.proto.FunctionDef;
-import dev.balboa.internal.proto.OpDef;
+import dev.balboa.relocated.proto.AttrValue;
+import dev.balboa.relocated.proto.DataType;
+import dev.balboa.relocated.proto.FunctionDef;
+import dev.balboa.relocated.proto.OpDef;
+import dev.balboa.tensorflow.export.OpOutputs;
+import dev.balboa.tensorflow.export.OpOutputs.Output;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.balboa.tensorflow.nodes;
 
-import dev.balboa.internal.listing.Words;
-import dev.balboa.internal.proto.FunctionDef;
-import dev.balboa.internal.proto.GraphDef;
-import dev.balboa.internal.proto.NodeDef;
+import dev.balboa.internal.tensor.text.Words;
+import dev.balboa.relocated.proto.FunctionDef;
+import dev.balboa.relocated.proto.GraphDef;
+import dev.balboa.relocated.proto.NodeDef;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -13,28 +13,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Steps that run out of their order, each as soon as the slots that it waits for are written. */
 final class Backlog {
-  private final Map<Step, Integer> positions = new HashMap<>();
-  private final Map<Integer, Step> writers = new HashMap<>();
-  private final Map<Integer, List<Step>> readers = new HashMap<>();
+  private final Map<ProgramStep, Integer> positions = new HashMap<>();
+  private final Map<Integer, ProgramStep> writers = new HashMap<>();
+  private final Map<Integer, List<ProgramStep>> readers = new HashMap<>();
 
   /** For each slot that is still to be written, the steps that wait for it. */
-  private final Map<Integer, List<Step>> waiting = new HashMap<>();
+  private final Map<Integer, List<ProgramStep>> waiting = new HashMap<>();
 
   private final int[] waits;
   private final BitSet done = new BitSet();
-  private final Queue<Step> ready = new PriorityQueue<>(order());
+  private final Queue<ProgramStep> ready = new PriorityQueue<>(order());
 
   /** Takes steps that each come after those whose slots they read. */
-  Backlog(List<Step> steps) {
+  Backlog(List<ProgramStep> steps) {
     this.waits = new int[steps.size()];
-    for (Step step : steps) {
+    for (ProgramStep step : steps) {
       positions.put(step, positions.size());
       for (int slot : step.reads) {
         readers.computeIfAbsent(slot, _ -> new ArrayList<>()).add(step);
       }
       await(step, step.reads);
       for (int slot : step.writes) {
-        if (slot != Step.UNUSED) {
+        if (slot != ProgramStep.UNUSED) {
           writers.put(slot, step);
           waiting.put(slot, new ArrayList<>());
         }
@@ -43,15 +43,15 @@ final class Backlog {
   }
 
   /** Returns the order in which the steps were given. */
-  Comparator<Step> order() {
+  Comparator<ProgramStep> order() {
     return Comparator.comparing(positions::get);
   }
 
   /** Has {@link #next} give a step once some slots have been written. */
-  void await(Step step, int[] slots) {
+  void await(ProgramStep step, int[] slots) {
     int position = positionOf(step);
     for (int slot : slots) {
-      List<Step> others = waiting.get(slot);
+      List<ProgramStep> others = waiting.get(slot);
       if (others != null) {
         others.add(step);
         waits[position]++;
@@ -63,8 +63,8 @@ final class Backlog {
   }
 
   /** Takes out the first step that waits for nothing, if there is one. */
-  @Nullable Step next() {
-    Step step = ready.poll();
+  @Nullable ProgramStep next() {
+    ProgramStep step = ready.poll();
     while (step != null && isDone(step)) {
       step = ready.poll();
     }
@@ -72,10 +72,11 @@ final class Backlog {
   }
 
   /** Notes that a step has written its slots. */
-  void finish(Step step) {
+  void finish(ProgramStep step) {
     done.set(positionOf(step));
     for (int slot : step.writes) {
-      for (Step reader : Objects.requireNonNullElse(waiting.remove(slot), List.<Step>of())) {
+      for (ProgramStep reader :
+          Objects.requireNonNullElse(waiting.remove(slot), List.<ProgramStep>of())) {
         if (--waits[positionOf(reader)] == 0) {
           ready.add(reader);
         }
@@ -83,7 +84,7 @@ final class Backlog {
     }
   }
 
-  boolean isDone(Step step) {
+  boolean isDone(ProgramStep step) {
     return done.get(positionOf(step));
   }
 
@@ -91,15 +92,15 @@ final class Backlog {
     return waiting.containsKey(slot);
   }
 
-  List<Step> readersOf(int slot) {
+  List<ProgramStep> readersOf(int slot) {
     return readers.getOrDefault(slot, List.of());
   }
 
-  Step writerOf(int slot) {
+  ProgramStep writerOf(int slot) {
     return Objects.requireNonNull(writers.get(slot));
   }
 
-  private int positionOf(Step step) {
+  private int positionOf(ProgramStep step) {
     return Objects.requireNonNull(positions.get(step));
   }
 }

@@ -3,12 +3,11 @@ package dev.balboa.tensorflow.run;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.Conform;
-import dev.balboa.internal.proto.DataType;
+import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Tracer;
-import dev.balboa.internal.wire.DataTypes;
+import dev.balboa.relocated.proto.DataType;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.Attributes;
 import dev.balboa.tensorflow.nodes.Edge;
@@ -16,6 +15,7 @@ import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Outputs;
 import dev.balboa.tensorflow.nodes.Vertex;
 import dev.balboa.tensorflow.nodes.Wiring;
+import dev.balboa.tensorflow.wire.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +59,7 @@ public record Declared(DataType type, Shape shape) {
     Dispatch.usable(op, feed);
     boolean fits = shape.isCompatibleWith(feed.shape());
     if (fits && (type == DataType.DT_INVALID || DataTypes.fromMessage(type) == feed.dtype())) {
-      return feed instanceof Tracer ? Conform.to(op, '"' + name + '"', feed, shape) : feed;
+      return feed instanceof Tracer ? EnsureShape.to(op, '"' + name + '"', feed, shape) : feed;
     }
     String problem =
         "%s: \"%s\" takes %s%s, not %s."

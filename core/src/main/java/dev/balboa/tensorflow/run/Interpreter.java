@@ -1,6 +1,7 @@
 package dev.balboa.tensorflow.run;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.storage.LruCache;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.Edge;
 import dev.balboa.tensorflow.nodes.Vertex;
@@ -24,7 +25,7 @@ public final class Interpreter {
   private final Linker linker;
 
   /** By the names of the feeds, the fetches and the targets. */
-  private final Recent<List<Collection<String>>, Plan> plans = new Recent<>(MOST_PLANS);
+  private final LruCache<List<Collection<String>>, RunPlan> plans = new LruCache<>(MOST_PLANS);
 
   /** Takes a graph, and the version of TensorFlow that wrote it. */
   public Interpreter(Wiring graph, int producer) {
@@ -66,7 +67,7 @@ public final class Interpreter {
   /** Runs what some fetches and targets need, and returns the fetches' values. */
   public List<Tensor> run(
       String op, Map<String, Tensor> feeds, List<String> fetches, List<String> targets) {
-    Plan plan = plans.get(List.of(feeds.keySet(), fetches, targets));
+    RunPlan plan = plans.get(List.of(feeds.keySet(), fetches, targets));
     if (plan == null) {
       plan =
           plans.add(
@@ -76,7 +77,7 @@ public final class Interpreter {
     return plan.run(op, feeds);
   }
 
-  private Plan plan(String op, List<String> feeds, List<String> fetches, List<String> targets) {
+  private RunPlan plan(String op, List<String> feeds, List<String> fetches, List<String> targets) {
     try {
       Set<Edge> fed = new LinkedHashSet<>();
       List<Declared> declared = new ArrayList<>();
@@ -89,8 +90,8 @@ public final class Interpreter {
       }
       List<Edge> fetched = fetches.stream().map(graph::output).toList();
       List<Vertex> run = targets.stream().map(name -> graph.output(name).node()).toList();
-      Program program = linker.link(new Scheduler(List.copyOf(fed), fetched, run));
-      return new Plan(program, feeds, declared, fetched, variables);
+      NodeProgram program = linker.link(new Scheduler(List.copyOf(fed), fetched, run));
+      return new RunPlan(program, feeds, declared, fetched, variables);
     } catch (IllegalArgumentException problem) {
       throw new IllegalArgumentException(op + ": " + problem.getMessage(), problem);
     }

@@ -1,9 +1,9 @@
 package dev.balboa.tensorflow.run;
 
-import dev.balboa.internal.proto.FunctionDef;
-import dev.balboa.internal.proto.NameAttrList;
-import dev.balboa.internal.state.Holders;
 import dev.balboa.internal.storage.Scope;
+import dev.balboa.internal.transform.state.VariableHolders;
+import dev.balboa.relocated.proto.FunctionDef;
+import dev.balboa.relocated.proto.NameAttrList;
 import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.tensorflow.builtins.Kernel;
 import dev.balboa.tensorflow.builtins.Surroundings;
@@ -43,20 +43,20 @@ final class Linker {
   }
 
   /** Returns the program of a pruned graph, or throws an error that lists all that it lacks. */
-  synchronized Program link(Scheduler scheduler) {
-    Lacks lacks = lacks(scheduler.needed());
+  synchronized NodeProgram link(Scheduler scheduler) {
+    MissingOps lacks = lacks(scheduler.needed());
     lacks.throwIfAny();
     return scheduler.program(this::kernelOf);
   }
 
   /** Loads some nodes and the functions that they call, and returns what is lacking. */
-  synchronized Lacks lacks(Collection<Vertex> nodes) {
+  synchronized MissingOps lacks(Collection<Vertex> nodes) {
     // What a loader makes must outlast the scope or the trace that the first run happens to be in.
-    return Scope.outside(() -> Holders.outside(() -> loadWithCallees(nodes)));
+    return Scope.outside(() -> VariableHolders.outside(() -> loadWithCallees(nodes)));
   }
 
-  private Lacks loadWithCallees(Collection<Vertex> nodes) {
-    Lacks lacks = new Lacks();
+  private MissingOps loadWithCallees(Collection<Vertex> nodes) {
+    MissingOps lacks = new MissingOps();
     Deque<Subroutine> called = new ArrayDeque<>();
     Set<Subroutine> seen = new HashSet<>();
     load(nodes, "", called, lacks);
@@ -79,7 +79,7 @@ final class Linker {
   }
 
   private boolean load(
-      Collection<Vertex> nodes, String prefix, Deque<Subroutine> called, Lacks lacks) {
+      Collection<Vertex> nodes, String prefix, Deque<Subroutine> called, MissingOps lacks) {
     boolean isComplete = true;
     for (Vertex node : nodes) {
       try {

@@ -8,7 +8,7 @@ import dev.balboa.tensorflow.nodes.Vertex;
  * One node. It reads its data inputs and then its control inputs. It writes its control edge, and
  * then its outputs as far as any is read.
  */
-final class NodeStep extends Step {
+final class NodeStep extends ProgramStep {
   final Vertex node;
   final Kernel kernel;
   final int inputCount;

@@ -21,19 +21,19 @@ import org.jspecify.annotations.Nullable;
  * Turns the remaining iterations of a frame, whose predicate is traced, into a {@code whileLoop}.
  */
 final class RecordedFrame {
-  private final LoopStep loop;
-  private final Activation outer;
+  private final FrameStep loop;
+  private final Execution outer;
   private final NodeStep condition;
 
   /** The Merges of the loop's variables. */
   private final List<NodeStep> merges = new ArrayList<>();
 
   /** Takes an activation that has run the head of an iteration. */
-  RecordedFrame(LoopStep loop, Activation outer) {
+  RecordedFrame(FrameStep loop, Execution outer) {
     this.loop = loop;
     this.outer = outer;
     this.condition = (NodeStep) loop.head.getLast();
-    for (Step step : Stream.concat(loop.head.stream(), loop.body.stream()).toList()) {
+    for (ProgramStep step : Stream.concat(loop.head.stream(), loop.body.stream()).toList()) {
       if (step instanceof NodeStep one
           && one.node.inputs().stream().anyMatch(one.node::isBackEdge)) {
         merges.add(one);
@@ -42,13 +42,15 @@ final class RecordedFrame {
   }
 
   /** Returns whether a loop's head, which has just run, has given a predicate without a value. */
-  static boolean isUndecided(LoopStep loop, Activation activation) {
+  static boolean isUndecided(FrameStep loop, Execution activation) {
     return !loop.head.isEmpty() && predicate(loop, activation) instanceof Tracer;
   }
 
-  private static @Nullable Object predicate(LoopStep loop, Activation activation) {
+  private static @Nullable Object predicate(FrameStep loop, Execution activation) {
     int[] writes = loop.head.getLast().writes;
-    return writes.length > 1 && writes[1] != Step.UNUSED ? activation.slots[writes[1]] : null;
+    return writes.length > 1 && writes[1] != ProgramStep.UNUSED
+        ? activation.slots[writes[1]]
+        : null;
   }
 
   void run() {
@@ -72,7 +74,7 @@ final class RecordedFrame {
 
   /** The head runs both for the predicate and for the body, so it must have no effect. */
   private void checkHead() {
-    for (Step step : loop.head) {
+    for (ProgramStep step : loop.head) {
       if (step instanceof NodeStep one && Builtins.assigns(one.node.op())) {
         throw new IllegalStateException(
             "it has no value here, and cannot be recorded since it needs " + one.node + ".");
@@ -107,21 +109,21 @@ final class RecordedFrame {
   }
 
   private @Nullable Object[] step(Object[] state) {
-    Activation inner = iteration(state, true);
+    Execution inner = iteration(state, true);
     inner.run(loop.body);
     inner.run(loop.tail);
     return merges.stream().map(merge -> inner.slots[merge.reads[backEdge(merge)]]).toArray();
   }
 
   /** Returns an iteration whose head has run, and that is known to go on or to end. */
-  private Activation iteration(Object[] state, boolean goesOn) {
-    Activation inner = head(state, goesOn);
+  private Execution iteration(Object[] state, boolean goesOn) {
+    Execution inner = head(state, goesOn);
     inner.slots[condition.writes[1]] = Balboa.tensor(goesOn);
     return inner;
   }
 
-  private Activation head(Object[] state, boolean goesOn) {
-    Activation inner = outer.assuming(new Edge(condition.node, 0), goesOn);
+  private Execution head(Object[] state, boolean goesOn) {
+    Execution inner = outer.assuming(new Edge(condition.node, 0), goesOn);
     inner.clear(loop.initial);
     for (int i = 0; i < state.length; i++) {
       inner.slots[merges.get(i).reads[backEdge(merges.get(i))]] = state[i];

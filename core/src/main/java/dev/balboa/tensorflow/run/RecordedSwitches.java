@@ -18,16 +18,16 @@ import org.jspecify.annotations.Nullable;
  * Switches and their Merges become the two branches of a {@code cond}.
  */
 final class RecordedSwitches {
-  private final Activation activation;
-  private final List<Step> steps;
+  private final Execution activation;
+  private final List<ProgramStep> steps;
   private final Backlog backlog;
   private final Regions regions;
   private final Queue<NodeStep> undecided;
 
   /** The members of the regions that wait for inputs, but for the one that each is known by. */
-  private final Set<Step> postponed = new HashSet<>();
+  private final Set<ProgramStep> postponed = new HashSet<>();
 
-  RecordedSwitches(Activation activation, List<Step> steps) {
+  RecordedSwitches(Execution activation, List<ProgramStep> steps) {
     this.activation = activation;
     this.steps = steps;
     this.backlog = new Backlog(steps);
@@ -42,7 +42,7 @@ final class RecordedSwitches {
         recordOrPostpone(regions.of(start));
       }
     }
-    for (Step step : steps) {
+    for (ProgramStep step : steps) {
       // The first that is left waits for no other, so it is a Switch.
       if (!backlog.isDone(step)) {
         throw new IllegalStateException(
@@ -54,7 +54,7 @@ final class RecordedSwitches {
 
   /** Runs all that waits for no undecided Switch, and notes those Switches. */
   private void runUnblocked() {
-    for (Step step = backlog.next(); step != null; step = backlog.next()) {
+    for (ProgramStep step = backlog.next(); step != null; step = backlog.next()) {
       if (activation.isUndecided(step)) {
         undecided.add((NodeStep) step);
       } else {

@@ -31,17 +31,17 @@ final class Regions {
    * @param merged the slots that they write on both sides
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record Region(NodeStep start, List<Step> steps, int[] inputs, int[] merged) {}
+  record Region(NodeStep start, List<ProgramStep> steps, int[] inputs, int[] merged) {}
 
   private final Backlog backlog;
-  private final Map<Edge, List<Step>> switches = new HashMap<>();
+  private final Map<Edge, List<ProgramStep>> switches = new HashMap<>();
 
   /** For each predicate, the sides of the slots that depend on it. Many conds may share one. */
   private final Map<Edge, Map<Integer, Integer>> knownSides = new HashMap<>();
 
-  Regions(List<Step> steps, Backlog backlog) {
+  Regions(List<ProgramStep> steps, Backlog backlog) {
     this.backlog = backlog;
-    for (Step step : steps) {
+    for (ProgramStep step : steps) {
       if (step instanceof NodeStep one && one.node.role() == Role.SWITCH) {
         switches.computeIfAbsent(one.predicate(), _ -> new ArrayList<>()).add(one);
       }
@@ -51,7 +51,7 @@ final class Regions {
   /** Returns the region of a Switch, among the steps that are not done. */
   Region of(NodeStep start) {
     Map<Integer, Integer> sides = knownSides.computeIfAbsent(start.predicate(), this::findSides);
-    Set<Step> members = connected(start, sides);
+    Set<ProgramStep> members = connected(start, sides);
     if (members.stream().anyMatch(backlog::isDone)) {
       knownSides.remove(start.predicate());
       return of(start);
@@ -67,16 +67,16 @@ final class Regions {
             .toArray(),
         written.stream()
             .mapToInt(slot -> slot)
-            .filter(slot -> slot != Step.UNUSED && !sides.containsKey(slot))
+            .filter(slot -> slot != ProgramStep.UNUSED && !sides.containsKey(slot))
             .toArray());
   }
 
   private Map<Integer, Integer> findSides(Edge predicate) {
     Map<Integer, Integer> sides = new HashMap<>();
-    NavigableSet<Step> unvisited = new TreeSet<>(backlog.order());
+    NavigableSet<ProgramStep> unvisited = new TreeSet<>(backlog.order());
     unvisited.addAll(switches.getOrDefault(predicate, List.of()));
     while (!unvisited.isEmpty()) {
-      Step step = unvisited.removeFirst();
+      ProgramStep step = unvisited.removeFirst();
       if (!backlog.isDone(step)) {
         markSides(step, predicate, sides);
         IntStream.of(step.writes)
@@ -87,7 +87,7 @@ final class Regions {
     return sides;
   }
 
-  private static void markSides(Step step, Edge predicate, Map<Integer, Integer> sides) {
+  private static void markSides(ProgramStep step, Edge predicate, Map<Integer, Integer> sides) {
     IntStream read = IntStream.of(step.reads).map(slot -> sides.getOrDefault(slot, ALWAYS));
     int own =
         switch (step) {
@@ -102,18 +102,18 @@ final class Regions {
             && one.predicate().equals(predicate);
     for (int i = 0; i < step.writes.length; i++) {
       int side = splits && i > 0 ? own & (i == 1 ? IF_FALSE : IF_TRUE) : own;
-      if (side != ALWAYS && step.writes[i] != Step.UNUSED) {
+      if (side != ALWAYS && step.writes[i] != ProgramStep.UNUSED) {
         sides.put(step.writes[i], side);
       }
     }
   }
 
-  private Set<Step> connected(Step start, Map<Integer, Integer> sides) {
-    Set<Step> members = new TreeSet<>(backlog.order());
+  private Set<ProgramStep> connected(ProgramStep start, Map<Integer, Integer> sides) {
+    Set<ProgramStep> members = new TreeSet<>(backlog.order());
     Set<Integer> followed = new HashSet<>();
-    Deque<Step> unvisited = new ArrayDeque<>(List.of(start));
+    Deque<ProgramStep> unvisited = new ArrayDeque<>(List.of(start));
     while (!unvisited.isEmpty()) {
-      Step step = unvisited.pop();
+      ProgramStep step = unvisited.pop();
       if (members.add(step)) {
         IntStream.concat(IntStream.of(step.reads), IntStream.of(step.writes))
             .filter(slot -> sides.containsKey(slot) && followed.add(slot))

@@ -36,13 +36,13 @@ final class Scheduler {
     private int waitsFor;
 
     /** The slots of a node's control edge and outputs. */
-    private int[] writes = {Step.UNUSED};
+    private int[] writes = {ProgramStep.UNUSED};
 
     /** A loop's Enters, and its own units in order. */
     private final List<Unit> enters = new ArrayList<>();
 
     private final List<Unit> members = new ArrayList<>();
-    private @Nullable Step step;
+    private @Nullable ProgramStep step;
 
     Unit(Object subject) {
       this.subject = subject;
@@ -85,7 +85,7 @@ final class Scheduler {
   }
 
   /** Returns the program, given each needed node's kernel. */
-  Program program(Function<Vertex, Kernel> kernels) {
+  NodeProgram program(Function<Vertex, Kernel> kernels) {
     order();
     nodes.forEach((node, unit) -> {
       int[] reads = new int[node.edges().size()];
@@ -94,7 +94,7 @@ final class Scheduler {
       }
       unit.step = new NodeStep(node, kernels.apply(node), reads, unit.writes);
     });
-    return new Program(block(outermost, 0), slotCount, results);
+    return new NodeProgram(block(outermost, 0), slotCount, results);
   }
 
   private static Edge outsideLoops(Edge edge) {
@@ -117,9 +117,9 @@ final class Scheduler {
     int length = unit.writes.length;
     if (position >= length) {
       unit.writes = Arrays.copyOf(unit.writes, Math.max(position + 1, 2 * length));
-      Arrays.fill(unit.writes, length, unit.writes.length, Step.UNUSED);
+      Arrays.fill(unit.writes, length, unit.writes.length, ProgramStep.UNUSED);
     }
-    if (unit.writes[position] == Step.UNUSED) {
+    if (unit.writes[position] == ProgramStep.UNUSED) {
       unit.writes[position] = slotCount++;
     }
     return unit.writes[position];
@@ -212,8 +212,8 @@ final class Scheduler {
     }
   }
 
-  private List<Step> block(List<Unit> units, int depth) {
-    List<Step> steps = new ArrayList<>();
+  private List<ProgramStep> block(List<Unit> units, int depth) {
+    List<ProgramStep> steps = new ArrayList<>();
     for (Unit unit : units) {
       steps.add(unit.step != null ? unit.step : loop(unit, depth + 1));
     }
@@ -223,19 +223,19 @@ final class Scheduler {
     return steps;
   }
 
-  private LoopStep loop(Unit unit, int depth) {
+  private FrameStep loop(Unit unit, int depth) {
     Run.checkDepth(depth, unit.subject);
     List<NodeStep> enters =
         unit.enters.stream().map(enter -> (NodeStep) Objects.requireNonNull(enter.step)).toList();
-    LoopStep loop = new LoopStep((Frame) unit.subject, enters, block(unit.members, depth));
+    FrameStep loop = new FrameStep((Frame) unit.subject, enters, block(unit.members, depth));
     markLastReads(Stream.concat(loop.head.stream(), loop.body.stream()).toList(), loop.tail);
     return loop;
   }
 
   /** Lets go of each value that some steps make, and nothing after them reads, at its last use. */
-  private void markLastReads(List<Step> steps, List<Step> after) {
+  private void markLastReads(List<ProgramStep> steps, List<ProgramStep> after) {
     Set<Integer> held = new HashSet<>();
-    for (Step step : steps) {
+    for (ProgramStep step : steps) {
       for (int slot : step.writes) {
         held.add(slot);
       }
@@ -246,7 +246,7 @@ final class Scheduler {
             : after.stream().flatMapToInt(step -> IntStream.of(step.reads)).toArray()) {
       held.remove(slot);
     }
-    for (Step step : steps.reversed()) {
+    for (ProgramStep step : steps.reversed()) {
       int[] last = new int[step.reads.length];
       int count = 0;
       for (int slot : step.reads) {

@@ -2,8 +2,8 @@ package dev.balboa.tensorflow.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.balboa.internal.proto.FunctionDef;
-import dev.balboa.internal.proto.NameAttrList;
+import dev.balboa.relocated.proto.FunctionDef;
+import dev.balboa.relocated.proto.NameAttrList;
 import dev.balboa.tensorflow.builtins.Run;
 import dev.balboa.tensorflow.builtins.Surroundings;
 import dev.balboa.tensorflow.nodes.FunctionBody;
@@ -17,7 +17,7 @@ final class Subroutine implements Surroundings.Callee {
   // Written under the linker's lock, before any run can call this.
   private @Nullable FunctionBody body;
   private @Nullable Scheduler scheduler;
-  private @Nullable Program program;
+  private @Nullable NodeProgram program;
 
   Subroutine(NameAttrList name) {
     this.name = name;
@@ -45,7 +45,7 @@ final class Subroutine implements Surroundings.Callee {
     return program != null;
   }
 
-  void setProgram(Program ready) {
+  void setProgram(NodeProgram ready) {
     program = ready;
   }
 

@@ -19,9 +19,9 @@ import static org.junit.jupiter.api.Named.named;
 import dev.balboa.Scanned;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
-import dev.balboa.internal.state.Holders;
 import dev.balboa.internal.storage.Scope;
-import dev.balboa.internal.trace.Recorder;
+import dev.balboa.internal.transform.state.VariableHolders;
+import dev.balboa.internal.transform.trace.Recorder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -58,7 +58,7 @@ class StopsTest {
     assertThat(Scope.current()).isNull();
     assertThat(Recorder.isOpen()).isFalse();
     assertThat(Transform.floor()).isNull();
-    assertThat(Holders.isOutermost()).isTrue();
+    assertThat(VariableHolders.isOutermost()).isTrue();
     assertThat(ones(4).sum().item()).isEqualTo(4);
   }
 

@@ -9,7 +9,7 @@ import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Lane;
-import dev.balboa.kernels.formula.Primitive;
+import dev.balboa.kernels.formula.PrimitiveOp;
 import dev.balboa.kernels.machine.Unchecked;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
@@ -72,7 +72,7 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
     Map<Expr, Value> constants = new HashMap<>();
     Map<Lane, Map<Object, Value>> byNumber = new EnumMap<>(Lane.class);
     for (Expr step : steps) {
-      if (step.primitive() == Primitive.CONSTANT) {
+      if (step.primitive() == PrimitiveOp.CONSTANT) {
         Map<Object, Value> ofLane = byNumber.computeIfAbsent(step.lane(), _ -> new HashMap<>());
         constants.put(step, ofLane.computeIfAbsent(step.detail(), _ -> apply(step, List.of())));
       }
@@ -91,7 +91,7 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
         for (Expr argument : step.arguments()) {
           arguments.add(values.get(argument));
         }
-        boolean isInput = step.primitive() == Primitive.INPUT;
+        boolean isInput = step.primitive() == PrimitiveOp.INPUT;
         last = isInput ? inputs.apply((int) step.detail()) : apply(step, arguments);
         values.put(step, last);
       }

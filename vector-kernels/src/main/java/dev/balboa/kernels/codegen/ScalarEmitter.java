@@ -7,7 +7,7 @@ import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.formula.Call;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
-import dev.balboa.kernels.formula.Primitive;
+import dev.balboa.kernels.formula.PrimitiveOp;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.OperatorInstruction;
@@ -75,7 +75,7 @@ final class ScalarEmitter extends Emitter {
     return pop(kind);
   }
 
-  private void operate(Primitive primitive, TypeKind from, TypeKind to, int arity) {
+  private void operate(PrimitiveOp primitive, TypeKind from, TypeKind to, int arity) {
     switch (primitive) {
       case ADD, SUB, MUL, DIV, NEG, AND, OR, XOR -> instruction(to, primitive.name());
       case LSHL -> shift(to, "SHL");
@@ -105,7 +105,7 @@ final class ScalarEmitter extends Emitter {
     instruction(kind, operation);
   }
 
-  private void compare(Primitive comparison, TypeKind kind) {
+  private void compare(PrimitiveOp comparison, TypeKind kind) {
     if (kind != TypeKind.INT) {
       // The G forms count NaN as greater, so that it fails "less" and "equal" alike.
       instruction(kind, kind == TypeKind.LONG ? "CMP" : "CMPG");

@@ -9,7 +9,7 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.Lane;
-import dev.balboa.kernels.formula.Primitive;
+import dev.balboa.kernels.formula.PrimitiveOp;
 import dev.balboa.kernels.machine.Cpu;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
@@ -64,7 +64,7 @@ final class VectorEmitter extends Emitter {
 
   static boolean hasInstructions(Formula formula) {
     for (Expr step : formula.steps()) {
-      if (step.primitive() == Primitive.CALL || (convertsLongs(step) && Cpu.VECTOR_BITS < 512)) {
+      if (step.primitive() == PrimitiveOp.CALL || (convertsLongs(step) && Cpu.VECTOR_BITS < 512)) {
         return false;
       }
     }
@@ -72,7 +72,7 @@ final class VectorEmitter extends Emitter {
   }
 
   private static boolean convertsLongs(Expr step) {
-    if (step.primitive() != Primitive.CONVERT) {
+    if (step.primitive() != PrimitiveOp.CONVERT) {
       return false;
     }
     Expr source = step.arguments().getFirst();
@@ -136,13 +136,13 @@ final class VectorEmitter extends Emitter {
   @Override
   Value apply(Expr expr, List<Value> arguments) {
     TypeKind kind = kind(expr.lane());
-    Primitive primitive = expr.primitive();
-    if (primitive == Primitive.CONSTANT) {
+    PrimitiveOp primitive = expr.primitive();
+    if (primitive == PrimitiveOp.CONSTANT) {
       pushSpecies(kind);
       pushNumber(kind, (Number) expr.detail());
       spread(kind);
       return pop(kind);
-    } else if (primitive == Primitive.SELECT) {
+    } else if (primitive == PrimitiveOp.SELECT) {
       return select(arguments.get(0), arguments.get(1), arguments.get(2));
     }
     TypeKind from = arguments.getFirst().kind();
@@ -185,7 +185,7 @@ final class VectorEmitter extends Emitter {
     return pop(vector.kind());
   }
 
-  private void makeMask(Primitive primitive, TypeKind kind, Value second) {
+  private void makeMask(PrimitiveOp primitive, TypeKind kind, Value second) {
     switch (primitive) {
       case NOT -> out.invokevirtual(MASK, "not", MethodTypeDesc.of(MASK));
       case AND, OR, XOR -> {
@@ -204,7 +204,7 @@ final class VectorEmitter extends Emitter {
   /** A shift by a constant has an instruction of its own. */
   private void shift(Expr expr, List<Value> arguments) {
     Expr count = expr.arguments().getLast();
-    if (count.primitive() != Primitive.CONSTANT) {
+    if (count.primitive() != PrimitiveOp.CONSTANT) {
       lanewise(expr.primitive(), "Binary", arguments);
       return;
     }
@@ -217,7 +217,7 @@ final class VectorEmitter extends Emitter {
   }
 
   /** Applies an operator to the vector on the stack, which is the first argument, and the rest. */
-  private void lanewise(Primitive primitive, String family, List<Value> arguments) {
+  private void lanewise(PrimitiveOp primitive, String family, List<Value> arguments) {
     ClassDesc type = type(arguments.getFirst().kind());
     out.getstatic(OPERATORS, primitive.name(), OPERATORS.nested(family));
     MethodTypeDesc signature =

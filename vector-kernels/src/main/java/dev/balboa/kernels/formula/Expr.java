@@ -17,12 +17,12 @@ import java.util.function.LongBinaryOperator;
  * }
  */
 public final class Expr {
-  private final Primitive primitive;
+  private final PrimitiveOp primitive;
   private final Lane lane;
   private final List<Expr> arguments;
   private final Object detail;
 
-  private Expr(Primitive primitive, Lane lane, Object detail, Expr... arguments) {
+  private Expr(PrimitiveOp primitive, Lane lane, Object detail, Expr... arguments) {
     this.primitive = primitive;
     this.lane = lane;
     this.detail = detail;
@@ -31,18 +31,18 @@ public final class Expr {
 
   /** Returns the stored form of an element of the given operand. */
   public static Expr input(int operand, Lane lane) {
-    return new Expr(Primitive.INPUT, lane, operand);
+    return new Expr(PrimitiveOp.INPUT, lane, operand);
   }
 
   /** Returns a constant. */
   public static Expr constant(Lane lane, Number value) {
     return lane == Lane.MASK
         ? constant(Lane.INT, value).ne(0)
-        : new Expr(Primitive.CONSTANT, lane, value);
+        : new Expr(PrimitiveOp.CONSTANT, lane, value);
   }
 
   /** Returns the operation at the root. */
-  public Primitive primitive() {
+  public PrimitiveOp primitive() {
     return primitive;
   }
 
@@ -64,9 +64,9 @@ public final class Expr {
   /** Returns the same operation on other arguments. */
   Expr withArguments(List<Expr> others) {
     // A truth value that is turned into a number and back is itself.
-    if (primitive == Primitive.NE && others.get(1).is(0)) {
+    if (primitive == PrimitiveOp.NE && others.get(1).is(0)) {
       Expr number = others.getFirst();
-      if (number.primitive == Primitive.SELECT
+      if (number.primitive == PrimitiveOp.SELECT
           && number.arguments.get(1).is(1)
           && number.arguments.get(2).is(0)) {
         return number.arguments.getFirst();
@@ -76,7 +76,7 @@ public final class Expr {
   }
 
   private boolean is(int value) {
-    return primitive == Primitive.CONSTANT && ((Number) detail).doubleValue() == value;
+    return primitive == PrimitiveOp.CONSTANT && ((Number) detail).doubleValue() == value;
   }
 
   /** Returns a constant of this value's type. */
@@ -86,7 +86,7 @@ public final class Expr {
 
   /** Returns the sum; of masks, their union. */
   public Expr add(Expr other) {
-    return lane == Lane.MASK ? or(other) : apply(Primitive.ADD, other);
+    return lane == Lane.MASK ? or(other) : apply(PrimitiveOp.ADD, other);
   }
 
   /** Returns the sum with a constant. */
@@ -96,7 +96,7 @@ public final class Expr {
 
   /** Returns the difference. */
   public Expr sub(Expr other) {
-    return apply(Primitive.SUB, other);
+    return apply(PrimitiveOp.SUB, other);
   }
 
   /** Returns the difference from a constant. */
@@ -106,7 +106,7 @@ public final class Expr {
 
   /** Returns the product; of masks, their intersection. */
   public Expr mul(Expr other) {
-    return lane == Lane.MASK ? and(other) : apply(Primitive.MUL, other);
+    return lane == Lane.MASK ? and(other) : apply(PrimitiveOp.MUL, other);
   }
 
   /** Returns the product with a constant. */
@@ -116,25 +116,25 @@ public final class Expr {
 
   /** Returns the quotient of floats. */
   public Expr div(Expr other) {
-    return apply(Primitive.DIV, other);
+    return apply(PrimitiveOp.DIV, other);
   }
 
   /** Returns {@code this * factor + term}, rounded once where the processor can. */
   public Expr mulAdd(Expr factor, Expr term) {
     return lane.isFloating() && Cpu.HAS_FMA
-        ? new Expr(Primitive.FMA, lane, "", this, factor, term)
+        ? new Expr(PrimitiveOp.FMA, lane, "", this, factor, term)
         : mul(factor).add(term);
   }
 
   /** Returns the negation. */
   public Expr neg() {
-    return new Expr(Primitive.NEG, lane, "", this);
+    return new Expr(PrimitiveOp.NEG, lane, "", this);
   }
 
   /** Returns the magnitude. */
   public Expr abs() {
     return switch (lane) {
-      case FLOAT, DOUBLE -> new Expr(Primitive.ABS, lane, "", this);
+      case FLOAT, DOUBLE -> new Expr(PrimitiveOp.ABS, lane, "", this);
       case INT, LONG -> lt(0).select(neg(), this);
       case MASK, UNSIGNED_LONG -> this;
     };
@@ -142,13 +142,13 @@ public final class Expr {
 
   /** Returns the square root. */
   public Expr sqrt() {
-    return new Expr(Primitive.SQRT, lane, "", this);
+    return new Expr(PrimitiveOp.SQRT, lane, "", this);
   }
 
   /** Returns the smaller value, or NaN if either is. */
   public Expr min(Expr other) {
     return switch (lane) {
-      case FLOAT, DOUBLE -> apply(Primitive.MIN, other);
+      case FLOAT, DOUBLE -> apply(PrimitiveOp.MIN, other);
       case MASK -> and(other);
       default -> lt(other).select(this, other);
     };
@@ -157,7 +157,7 @@ public final class Expr {
   /** Returns the larger value, or NaN if either is. */
   public Expr max(Expr other) {
     return switch (lane) {
-      case FLOAT, DOUBLE -> apply(Primitive.MAX, other);
+      case FLOAT, DOUBLE -> apply(PrimitiveOp.MAX, other);
       case MASK -> or(other);
       default -> lt(other).select(other, this);
     };
@@ -177,7 +177,7 @@ public final class Expr {
 
   /** Returns the bitwise or logical and. */
   public Expr and(Expr other) {
-    return apply(Primitive.AND, other);
+    return apply(PrimitiveOp.AND, other);
   }
 
   /** Returns the bitwise and with a constant. */
@@ -187,22 +187,22 @@ public final class Expr {
 
   /** Returns the bitwise or logical or. */
   public Expr or(Expr other) {
-    return apply(Primitive.OR, other);
+    return apply(PrimitiveOp.OR, other);
   }
 
   /** Returns the bitwise or logical exclusive or. */
   public Expr xor(Expr other) {
-    return apply(Primitive.XOR, other);
+    return apply(PrimitiveOp.XOR, other);
   }
 
   /** Returns the bitwise or logical complement. */
   public Expr not() {
-    return lane == Lane.MASK ? new Expr(Primitive.NOT, lane, "", this) : xor(like(-1));
+    return lane == Lane.MASK ? new Expr(PrimitiveOp.NOT, lane, "", this) : xor(like(-1));
   }
 
   /** Shifts left, by a count that is taken modulo the lane's bits. */
   public Expr shiftLeft(Expr count) {
-    return apply(Primitive.LSHL, count);
+    return apply(PrimitiveOp.LSHL, count);
   }
 
   /** Shifts left. */
@@ -212,7 +212,7 @@ public final class Expr {
 
   /** Shifts right, keeping the sign if the lane has one. */
   public Expr shiftRight(Expr count) {
-    return apply(lane == Lane.UNSIGNED_LONG ? Primitive.LSHR : Primitive.ASHR, count);
+    return apply(lane == Lane.UNSIGNED_LONG ? PrimitiveOp.LSHR : PrimitiveOp.ASHR, count);
   }
 
   /** Shifts right, keeping the sign if the lane has one. */
@@ -222,7 +222,7 @@ public final class Expr {
 
   /** Returns whether this is less. */
   public Expr lt(Expr other) {
-    return compare(Primitive.LT, other);
+    return compare(PrimitiveOp.LT, other);
   }
 
   /** Returns whether this is less than a constant. */
@@ -232,7 +232,7 @@ public final class Expr {
 
   /** Returns whether this is less or equal. */
   public Expr le(Expr other) {
-    return compare(Primitive.LE, other);
+    return compare(PrimitiveOp.LE, other);
   }
 
   /** Returns whether this is greater. */
@@ -252,7 +252,7 @@ public final class Expr {
 
   /** Returns whether the two are equal. */
   public Expr eq(Expr other) {
-    return compare(Primitive.EQ, other);
+    return compare(PrimitiveOp.EQ, other);
   }
 
   /** Returns whether this equals a constant. */
@@ -262,7 +262,7 @@ public final class Expr {
 
   /** Returns whether the two differ. */
   public Expr ne(Expr other) {
-    return compare(Primitive.NE, other);
+    return compare(PrimitiveOp.NE, other);
   }
 
   /** Returns whether this differs from a constant. */
@@ -280,7 +280,7 @@ public final class Expr {
     if (whenTrue.lane == Lane.MASK) {
       return and(whenTrue).or(not().and(whenFalse));
     }
-    return new Expr(Primitive.SELECT, whenTrue.lane, "", this, whenTrue, whenFalse);
+    return new Expr(PrimitiveOp.SELECT, whenTrue.lane, "", this, whenTrue, whenFalse);
   }
 
   /** Converts the value. Floats are truncated towards zero, and integers wrap. */
@@ -299,15 +299,15 @@ public final class Expr {
       Expr upperHalf = sub(0x1p63).to(Lane.LONG).add(Long.MIN_VALUE);
       return ge(like(0x1p63)).select(upperHalf, to(Lane.LONG)).as(target);
     }
-    return new Expr(Primitive.CONVERT, target, "", this);
+    return new Expr(PrimitiveOp.CONVERT, target, "", this);
   }
 
   /** Reads the same bits as another type of the same size. */
   public Expr as(Lane target) {
-    if (primitive == Primitive.REINTERPRET && arguments.getFirst().lane == target) {
+    if (primitive == PrimitiveOp.REINTERPRET && arguments.getFirst().lane == target) {
       return arguments.getFirst();
     }
-    return target == lane ? this : new Expr(Primitive.REINTERPRET, target, "", this);
+    return target == lane ? this : new Expr(PrimitiveOp.REINTERPRET, target, "", this);
   }
 
   /** Returns the bits of a float as an integer of its size. */
@@ -318,13 +318,13 @@ public final class Expr {
   /** Applies a Java function, in double precision. The loop is then scalar. */
   public Expr call(DoubleUnaryOperator function) {
     Call call = new Call(DoubleUnaryOperator.class, "applyAsDouble", function);
-    return new Expr(Primitive.CALL, Lane.DOUBLE, call, to(Lane.DOUBLE)).to(lane);
+    return new Expr(PrimitiveOp.CALL, Lane.DOUBLE, call, to(Lane.DOUBLE)).to(lane);
   }
 
   /** Applies a Java function of two floats, in double precision. The loop is then scalar. */
   public Expr call(DoubleBinaryOperator function, Expr other) {
     Call call = new Call(DoubleBinaryOperator.class, "applyAsDouble", function);
-    return new Expr(Primitive.CALL, Lane.DOUBLE, call, to(Lane.DOUBLE), other.to(Lane.DOUBLE))
+    return new Expr(PrimitiveOp.CALL, Lane.DOUBLE, call, to(Lane.DOUBLE), other.to(Lane.DOUBLE))
         .to(lane);
   }
 
@@ -332,16 +332,16 @@ public final class Expr {
   public Expr call(DoubleTernaryOperator function, Expr second, Expr third) {
     Call call = new Call(DoubleTernaryOperator.class, "applyAsDouble", function);
     Expr[] wide = {to(Lane.DOUBLE), second.to(Lane.DOUBLE), third.to(Lane.DOUBLE)};
-    return new Expr(Primitive.CALL, Lane.DOUBLE, call, wide).to(lane);
+    return new Expr(PrimitiveOp.CALL, Lane.DOUBLE, call, wide).to(lane);
   }
 
   /** Applies a Java function of two integers, as longs. The loop is then scalar. */
   public Expr callOnLongs(LongBinaryOperator function, Expr other) {
     Call call = new Call(LongBinaryOperator.class, "applyAsLong", function);
-    return new Expr(Primitive.CALL, Lane.LONG, call, to(Lane.LONG), other.to(Lane.LONG)).to(lane);
+    return new Expr(PrimitiveOp.CALL, Lane.LONG, call, to(Lane.LONG), other.to(Lane.LONG)).to(lane);
   }
 
-  private Expr compare(Primitive comparison, Expr other) {
+  private Expr compare(PrimitiveOp comparison, Expr other) {
     requireSameLane(other);
     return switch (lane) {
       case MASK -> to(Lane.INT).compare(comparison, other.to(Lane.INT));
@@ -354,7 +354,7 @@ public final class Expr {
     return as(Lane.LONG).add(Long.MIN_VALUE);
   }
 
-  private Expr apply(Primitive operation, Expr other) {
+  private Expr apply(PrimitiveOp operation, Expr other) {
     requireSameLane(other);
     return new Expr(operation, lane, "", this, other);
   }

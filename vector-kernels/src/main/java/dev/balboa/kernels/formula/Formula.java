@@ -53,12 +53,12 @@ public record Formula(List<Element> inputs, Element output, Expr body) {
     for (Expr step : steps()) {
       rebuilt.put(
           step,
-          step.primitive() == Primitive.INPUT
+          step.primitive() == PrimitiveOp.INPUT
               ? stored.get((int) step.detail()).as(step.lane())
               : step.withArguments(step.arguments().stream().map(rebuilt::get).toList()));
     }
     Expr result = requireNonNull(rebuilt.get(body));
-    return body.primitive() == Primitive.INPUT && inputs.get((int) body.detail()) == output
+    return body.primitive() == PrimitiveOp.INPUT && inputs.get((int) body.detail()) == output
         ? result
         : output.reloaded(result);
   }
@@ -67,7 +67,7 @@ public record Formula(List<Element> inputs, Element output, Expr body) {
   public int cost() {
     int cost = 0;
     for (Expr step : steps()) {
-      cost += step.primitive() == Primitive.CALL ? CALL_COST : step.arguments().isEmpty() ? 0 : 1;
+      cost += step.primitive() == PrimitiveOp.CALL ? CALL_COST : step.arguments().isEmpty() ? 0 : 1;
     }
     return cost;
   }

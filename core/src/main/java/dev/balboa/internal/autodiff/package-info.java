@@ -1,2 +1,0 @@
-/** Reverse-mode differentiation. */
-package dev.balboa.internal.autodiff;

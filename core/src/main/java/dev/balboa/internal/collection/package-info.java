@@ -1,5 +1,0 @@
-/** The members of a graph's collections, and how scopes rename them. */
-@NullMarked
-package dev.balboa.internal.collection;
-
-import org.jspecify.annotations.NullMarked;

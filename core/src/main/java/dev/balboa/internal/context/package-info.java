@@ -1,2 +1,0 @@
-/** The contexts, which a trace and the dataflow lowering both fill. */
-package dev.balboa.internal.context;

@@ -1,0 +1,2 @@
+/** Fourier transforms. */
+package dev.balboa.internal.cpu.fft;

@@ -1,0 +1,2 @@
+/** Bilinear sampling and non-maximum suppression. */
+package dev.balboa.internal.cpu.image;

@@ -1,0 +1,74 @@
+package dev.balboa.internal.cpu.linalg;
+
+import static dev.balboa.internal.cpu.linalg.TriangularSolveKernel.LEAF;
+
+import dev.balboa.internal.tensor.Workspace;
+
+/**
+ * The Cholesky factorisation {@code A = L L'} of a row-major matrix, in place. It reads the lower
+ * triangle, and leaves arbitrary values in the upper one.
+ */
+public final class CholeskyKernel {
+  /** A symmetric update no wider than this computes both triangles, in one product. */
+  private static final int WHOLE_UPDATE = 128;
+
+  private CholeskyKernel() {}
+
+  /**
+   * Factorises the first columns of a matrix, halving them until a panel is left.
+   *
+   * @return the size of the first leading block that is not positive definite, or 0
+   */
+  public static long factorise(MatrixView part) {
+    if (part.columns() <= LEAF) {
+      return factorisePanel(part);
+    }
+    long half = TriangularSolveKernel.half(part.columns());
+    long failed = factorise(part.left(half));
+    if (failed > 0) {
+      return failed;
+    }
+    MatrixView rest = part.from(half, half);
+    MatrixView done = part.from(half, 0).left(half);
+    try (Workspace work = new Workspace()) {
+      addBelowDiagonal(rest, done, done.top(rest.columns()).negated(work));
+    }
+    failed = factorise(rest);
+    return failed > 0 ? half + failed : 0;
+  }
+
+  /** Adds {@code a b'} to the elements on and below the diagonal, and to few others. */
+  private static void addBelowDiagonal(MatrixView target, MatrixView a, MatrixView b) {
+    for (long start = 0; start < target.columns(); start += WHOLE_UPDATE) {
+      long width = Math.min(WHOLE_UPDATE, target.columns() - start);
+      target
+          .from(start, start)
+          .left(width)
+          .addProduct(a.from(start, 0), b.from(start, 0).top(width).transposed());
+    }
+  }
+
+  /** Works on a copy whose columns are dense. */
+  private static long factorisePanel(MatrixView part) {
+    VectorArithmetic lines = part.lines();
+    try (Workspace work = new Workspace()) {
+      MatrixView panel = part.transposed().copy(work).transposed();
+      for (long step = 0; step < panel.columns(); step++) {
+        long length = panel.rows() - step;
+        long column = panel.address(step, step);
+        for (long done = 0; done < step; done++) {
+          long factor = panel.address(step, done);
+          lines.subtractMultiple(length, column, factor, factor);
+        }
+        double pivot = lines.get(column);
+        if (pivot <= 0 || Double.isNaN(pivot)) {
+          return step + 1;
+        }
+        lines.set(column, Math.sqrt(pivot));
+        lines.divide(length - 1, panel.address(step + 1, step), column);
+      }
+      part.copyFrom(panel);
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,69 @@
+package dev.balboa.internal.cpu.window;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.ffi.ConvolutionShape;
+import dev.balboa.ffi.WindowAxis;
+import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Runs one pass of a convolution: on oneDNN where it can, and otherwise as matrix products.
+ *
+ * @param pass which array is computed
+ * @param image the shape of the images
+ * @param filter the shape of the filter
+ * @param slides how the filter moves along each spatial axis
+ * @param groups the number of independent runs of channels
+ */
+public record ConvolutionKernel(
+    ConvolutionPass pass, Shape image, Shape filter, List<SlidingWindow> slides, int groups) {
+  /**
+   * Writes the pass into a new tensor.
+   *
+   * @param inputs the image, the filter and the output's gradient. The one that the pass computes
+   *     is not read
+   */
+  public void run(Dense result, Dense[] inputs, Epilogue epilogue) {
+    DType type = Types.working(result.dtype());
+    long count = result.shape().numElements();
+    try (Workspace work = new Workspace()) {
+      Floats target = new Floats(type, work.output(result, type));
+      if (image.numElements() == 0 || filter.numElements() == 0) {
+        target.clear(0, count);
+        return;
+      }
+      Operands data =
+          new Operands(
+              pass == ConvolutionPass.INPUT_GRADIENT
+                  ? target
+                  : new Floats(type, work.contiguous(inputs[0], type)),
+              pass == ConvolutionPass.FILTER_GRADIENT
+                  ? target
+                  : new Floats(type, work.contiguous(inputs[1], type)),
+              pass == ConvolutionPass.FORWARD
+                  ? target
+                  : new Floats(type, work.contiguous(inputs[2], type)));
+      ConvolutionShape shape = geometry();
+      if (!NativeConvolution.tryRun(pass, shape, data, inputs[1], work, epilogue)) {
+        new Im2colConvolution(shape, data).run(pass);
+        epilogue.finish(target.address(), count / shape.outChannels(), 0, shape.outChannels());
+      }
+    }
+  }
+
+  /** The three arrays, of which the pass writes one. For a gradient, the output is its gradient. */
+  record Operands(Floats image, Floats filter, Floats output) {}
+
+  private ConvolutionShape geometry() {
+    List<WindowAxis> axes = new ArrayList<>();
+    for (int axis = 0; axis < slides.size(); axis++) {
+      axes.add(slides.get(axis).over(image.size(axis + 1), filter.size(axis)));
+    }
+    return new ConvolutionShape(image.size(0), image.size(-1), filter.size(-1), groups, axes);
+  }
+}

@@ -1,0 +1,219 @@
+package dev.balboa.internal.cpu.window;
+
+import dev.balboa.DType;
+import dev.balboa.ffi.Convolution;
+import dev.balboa.ffi.ConvolutionShape;
+import dev.balboa.ffi.OneDnn;
+import dev.balboa.internal.cpu.ArithmeticKernels;
+import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.cpu.ReductionKernels;
+import dev.balboa.internal.cpu.window.ConvolutionKernel.Operands;
+import dev.balboa.internal.storage.Storage;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Operand;
+import dev.balboa.kernels.machine.Bounds;
+import dev.balboa.kernels.machine.Workers;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a convolution on oneDNN, as parts that our own workers share. */
+final class NativeConvolution implements AutoCloseable {
+  private static final double NANOS_PER_TERM = 0.04;
+  private static final double LEAST_PART_NANOS = 20_000;
+
+  /** A filter's note of its last use. The copy is kept from the second use on. */
+  private record Packed(Object layout, @Nullable Storage copy) {}
+
+  private final ConvolutionPass pass;
+  private final ConvolutionShape whole;
+  private final Operands data;
+  private final Windows windows;
+  private final long filterCount;
+  private final List<ConvolutionPart> parts;
+  private final List<Convolution> primitives = new ArrayList<>();
+
+  private NativeConvolution(ConvolutionPass pass, ConvolutionShape whole, Operands data) {
+    this.pass = pass;
+    this.whole = whole;
+    this.data = data;
+    this.windows = new Windows(whole.axes());
+    this.filterCount = windows.size() * (whole.inChannels() / whole.groups()) * whole.outChannels();
+    this.parts = ConvolutionPart.divide(pass, whole, wantedParts());
+  }
+
+  /** Runs a pass, or returns false if it is not one for oneDNN. */
+  static boolean tryRun(
+      ConvolutionPass pass,
+      ConvolutionShape shape,
+      Operands data,
+      Dense filter,
+      Workspace work,
+      Epilogue epilogue) {
+    if (data.image().type() != DType.FLOAT32 || !OneDnn.isAvailable()) {
+      return false;
+    }
+    try (NativeConvolution convolution = new NativeConvolution(pass, shape, data)) {
+      return convolution.lease()
+          && (pass == ConvolutionPass.FILTER_GRADIENT
+              ? convolution.sumFilterGradients(work)
+              : convolution.applyFilter(filter, work, epilogue));
+    }
+  }
+
+  private boolean lease() {
+    for (ConvolutionPart part : parts) {
+      Convolution primitive = Convolution.of(nativePass(), part.shape());
+      if (primitive == null) {
+        return false;
+      }
+      primitives.add(primitive);
+    }
+    return true;
+  }
+
+  private Convolution.Pass nativePass() {
+    return switch (pass) {
+      case FORWARD -> Convolution.Pass.FORWARD;
+      case INPUT_GRADIENT -> Convolution.Pass.INPUT_GRADIENT;
+      case FILTER_GRADIENT -> Convolution.Pass.FILTER_GRADIENT;
+    };
+  }
+
+  private double nanos() {
+    return NANOS_PER_TERM * whole.batch() * windows.count() * filterCount;
+  }
+
+  private long wantedParts() {
+    long most =
+        pass == ConvolutionPass.FILTER_GRADIENT || Workers.count() == 1
+            ? Workers.count()
+            : 2L * Workers.count();
+    return Math.clamp((long) (nanos() / LEAST_PART_NANOS), 1, most);
+  }
+
+  private boolean applyFilter(Dense filter, Workspace work, Epilogue epilogue) {
+    // oneDNN skips the padding, where a weight that is not finite must meet zeros and give NaN.
+    if (!(filter.derived() instanceof Packed)
+        && !Double.isFinite(data.filter().reduce(ReductionKernels.SUM, filterCount))) {
+      return false;
+    }
+    Map<Object, Long> packed = new HashMap<>();
+    long[] filters = new long[parts.size()];
+    for (int i = 0; i < filters.length; i++) {
+      Convolution primitive = primitives.get(i);
+      filters[i] =
+          packed.computeIfAbsent(primitive.filterLayout(), _ -> pack(primitive, filter, work));
+    }
+    forEach(
+        parts.size(),
+        i -> {
+          runPart(i, filters[i]);
+          ConvolutionPart part = parts.get(i);
+          epilogue.finish(
+              data.output().addressOf(part.outputStart()),
+              part.windowCount(),
+              0,
+              whole.outChannels());
+        });
+    return true;
+  }
+
+  private long pack(Convolution primitive, Dense filter, Workspace work) {
+    Object layout = primitive.filterLayout();
+    Packed last =
+        filter.derived() instanceof Packed note && note.layout().equals(layout) ? note : null;
+    Storage copy = last == null ? null : last.copy();
+    if (copy != null) {
+      work.hold(copy);
+      return copy.address();
+    }
+    long bytes = primitive.packedFilterBytes();
+    copy = last != null && bytes > Storage.LARGEST_ON_HEAP ? Storage.unscoped(bytes) : null;
+    long address = copy == null ? work.temporary(bytes) : copy.address();
+    primitive.packFilter(data.filter().range(0, filterCount), address);
+    Packed note = new Packed(layout, copy);
+    work.hold(note);
+    filter.setDerived(note);
+    return address;
+  }
+
+  private boolean sumFilterGradients(Workspace work) {
+    // oneDNN skips the padding, where a gradient that is not finite must meet zeros and give NaN.
+    long outputCount = whole.batch() * windows.count() * whole.outChannels();
+    if (!Double.isFinite(data.output().reduce(ReductionKernels.SUM, outputCount))) {
+      return false;
+    }
+    int count = Math.min(parts.size(), Workers.count());
+    long[] sizes = {count, filterCount};
+    Floats shares = new Floats(DType.FLOAT32, work.temporary(count * filterCount * Float.BYTES));
+    forEach(count, i -> sumShare(i, count, shares.range(i * filterCount, filterCount)));
+    ReductionKernels.SUM
+        .kernel(DType.FLOAT32, DType.FLOAT32)
+        .run(
+            sizes,
+            new boolean[] {true, false},
+            data.filter().address(),
+            Operand.dense(shares.address(), sizes, Float.BYTES));
+    return true;
+  }
+
+  /** Sums the filter gradients of one of so many runs of parts. */
+  private void sumShare(long share, int count, long total) {
+    int first = (int) (share * parts.size() / count);
+    int end = (int) ((share + 1) * parts.size() / count);
+    filterGradient(first, total);
+    long[] sizes = {filterCount};
+    Operand sum = Operand.dense(total, sizes, Float.BYTES);
+    for (int i = first + 1; i < end; i++) {
+      try (Workspace own = new Workspace()) {
+        long term = own.temporary(filterCount * Float.BYTES);
+        filterGradient(i, term);
+        ArithmeticKernels.ADD
+            .get(DType.FLOAT32)
+            .run(sizes, sum, sum, Operand.dense(term, sizes, Float.BYTES));
+      }
+    }
+  }
+
+  private void filterGradient(int i, long plain) {
+    try (Workspace own = new Workspace()) {
+      long packed = own.temporary(primitives.get(i).packedFilterBytes());
+      runPart(i, packed);
+      primitives.get(i).unpackFilter(packed, plain);
+    }
+  }
+
+  /** Runs so many tasks, which together are the whole pass. */
+  private void forEach(int count, IntConsumer task) {
+    Workers.split(
+        count,
+        nanos() / count,
+        (start, end) -> {
+          for (int i = (int) start; i < end; i++) {
+            task.accept(i);
+          }
+        });
+  }
+
+  private void runPart(int i, long packedFilter) {
+    ConvolutionPart part = parts.get(i);
+    Convolution primitive = primitives.get(i);
+    try (Workspace own = new Workspace()) {
+      primitive.run(
+          data.image().range(part.imageStart(), part.imageCount()),
+          Bounds.check(packedFilter, primitive.packedFilterBytes()),
+          data.output().range(part.outputStart(), part.outputCount()),
+          own.temporary(primitive.scratchBytes()));
+    }
+  }
+
+  @Override
+  public void close() {
+    primitives.forEach(Convolution::close);
+  }
+}

@@ -1,2 +1,0 @@
-/** Describes a graph as TensorFlow nodes, in plain data that needs no protobuf class. */
-package dev.balboa.internal.export;

@@ -1,2 +1,0 @@
-/** The discrete Fourier transform along the last axis, as an op, and its kernels. */
-package dev.balboa.internal.fourier;

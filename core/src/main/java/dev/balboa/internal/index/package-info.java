@@ -1,5 +1,0 @@
-/** The kinds of index, and their text form. */
-@NullMarked
-package dev.balboa.internal.index;
-
-import org.jspecify.annotations.NullMarked;

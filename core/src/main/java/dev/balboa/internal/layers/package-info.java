@@ -1,2 +1,0 @@
-/** The ops of network layers that are not compositions of tensor calls. */
-package dev.balboa.internal.layers;

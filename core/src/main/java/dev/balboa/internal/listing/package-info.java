@@ -1,2 +1,0 @@
-/** Shows a graph to people. */
-package dev.balboa.internal.listing;

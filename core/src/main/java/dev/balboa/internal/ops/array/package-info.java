@@ -1,0 +1,2 @@
+/** Ops that make, reshape, join, pad and check tensors. */
+package dev.balboa.internal.ops.array;

@@ -1,0 +1,61 @@
+package dev.balboa.internal.ops.elementwise;
+
+import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.PerType;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.formula.IncompleteIntegrals;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The regularised incomplete beta function, of two parameters and a position. */
+public final class BetaInc extends Pointwise {
+  private static final BetaInc OP = new BetaInc();
+
+  private final PerType<Elementwise> kernels =
+      new PerType<>(type ->
+          Elementwise.of(
+              name(),
+              Collections.nCopies(3, Types.element(type)),
+              Types.element(type),
+              x -> x.get(0).call(IncompleteIntegrals::beta, x.get(1), x.get(2))));
+
+  private BetaInc() {
+    super("betaInc");
+  }
+
+  /** Promotes the operands and calls the op. */
+  public static Tensor apply(Tensor a, Tensor b, Tensor x) {
+    List<Tensor> operands = Stream.of(a, b, x).map(t -> Dispatch.usable(OP.name(), t)).toList();
+    DType type = Types.floating(Types.promote(operands));
+    return OP.call(a.cast(type), b.cast(type), x.cast(type));
+  }
+
+  @Override
+  protected DType resultType(DType input) {
+    return input;
+  }
+
+  @Override
+  public Elementwise kernel(DType input) {
+    return kernels.get(input);
+  }
+
+  @Override
+  protected Tensor localGradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    if (input < 2) {
+      throw SpecialOps.noGradientByParameter(name());
+    }
+    Tensor a = inputs[0];
+    Tensor b = inputs[1];
+    Tensor logPowers =
+        SpecialOps.timesLog(a.sub(1), inputs[2])
+            .add(SpecialOps.timesLog(b.sub(1), Balboa.sub(1, inputs[2])));
+    return ChainRule.times(
+        upstream, logPowers.add(a.add(b).lgamma()).sub(a.lgamma()).sub(b.lgamma()).exp());
+  }
+}

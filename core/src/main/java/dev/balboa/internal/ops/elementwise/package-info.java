@@ -1,0 +1,2 @@
+/** Ops that compute each element from those at the same position. */
+package dev.balboa.internal.ops.elementwise;

@@ -1,0 +1,245 @@
+package dev.balboa.internal.ops.functions;
+
+import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Index;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.PadMode;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.array.Concat;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.array.Pad;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.ops.indexing.ResolveIndices;
+import dev.balboa.internal.ops.indexing.Subscript;
+import dev.balboa.internal.ops.indexing.Take;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.sorting.SearchSorted;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Functions that repeat, reorder and divide up elements. */
+public final class Arrangements {
+  private Arrangements() {}
+
+  /** Returns views of tensors that all have the shape to which they broadcast. */
+  public static List<Tensor> broadcastArrays(List<Tensor> tensors) {
+    if (tensors.isEmpty()) {
+      return List.of();
+    }
+    tensors.forEach(x -> Dispatch.usable("broadcastArrays", x));
+    int rank = Axes.broadcast("broadcastArrays", tensors.toArray(Tensor[]::new)).rank();
+    List<Size> sizes = new ArrayList<>(Collections.nCopies(rank, Size.of(1)));
+    for (Tensor x : tensors) {
+      for (int back = 1; back <= x.rank(); back++) {
+        sizes.set(rank - back, stretched(sizes.get(rank - back), Size.of(x, -back)));
+      }
+    }
+    Tensor target = Sizes.vector(sizes);
+    return tensors.stream().map(x -> Broadcast.to(x, target)).toList();
+  }
+
+  private static Size stretched(Size a, Size b) {
+    if (a.isKnown() || b.isKnown()) {
+      Size known = a.isKnown() ? a : b;
+      return known.value() != 1 ? known : a.isKnown() ? b : a;
+    }
+    return Size.of(Balboa.where(a.tensor().eq(1), b.tensor(), a.tensor()));
+  }
+
+  /** Reverses the given axes, or all of them. */
+  public static Tensor flip(Tensor x, int... axes) {
+    List<Index> indices = new ArrayList<>();
+    for (boolean reversed : Reduce.mark("flip", x, axes)) {
+      indices.add(Index.all().step(reversed ? -1 : 1));
+    }
+    return new Subscript(indices).call(x);
+  }
+
+  /** Moves elements along an axis, and those that fall off to the front. */
+  public static Tensor roll(Tensor x, long shift, int axis) {
+    int resolved = Axes.resolve("roll", Dispatch.usable("roll", x), axis);
+    Size length = Size.of(x, resolved);
+    Size moved = Size.of(Balboa.tensor(shift).remainder(length.tensor()));
+    Size stays = length.minus(moved);
+    Tensor joined =
+        Concat.apply(
+            List.of(
+                DynamicSlice.along(x, resolved, stays, moved),
+                DynamicSlice.along(x, resolved, Size.of(0), stays)),
+            resolved);
+    return Reshape.to(joined, x.shapeTensor());
+  }
+
+  /** Repeats each slice along an axis the same number of times. */
+  public static Tensor repeat(Tensor x, long times, int axis) {
+    int resolved = Axes.resolve("repeat", Dispatch.usable("repeat", x), axis);
+    return stretch("repeat", x, resolved, resolved + 1, times);
+  }
+
+  /** Repeats each slice along an axis as often as a vector says. */
+  public static Tensor repeat(Tensor x, Tensor times, int axis) {
+    int resolved = Axes.resolve("repeat", Dispatch.usable("repeat", x), axis);
+    if (!Dispatch.usable("repeat", times).dtype().isInteger()) {
+      throw new IllegalArgumentException(
+          "repeat: the counts must be integers, not " + Spec.of(times) + ".");
+    }
+    Tensor counts =
+        AdvancedIndexing.fit(
+            "repeat", times.cast(DType.INT64), Sizes.vector(List.of(Size.of(x, resolved))));
+    Tensor checked =
+        RuntimeCheck.that("repeat", counts.ge(0), "a count must not be negative", counts);
+    Tensor ends = checked.cumulativeSum(0);
+    Tensor total =
+        RuntimeCheck.that("repeat", ends.ge(0), "the counts add up to 2^63 or more", checked.sum());
+    return x.take(new SearchSorted(true).call(ends, new Iota("repeat").call(total)), resolved);
+  }
+
+  /** Repeats the whole tensor along each axis. */
+  public static Tensor tile(Tensor x, long... times) {
+    Tensor tiled = Dispatch.usable("tile", x);
+    while (tiled.rank() < times.length) {
+      tiled = tiled.expandDims(0);
+    }
+    for (int back = 1; back <= times.length; back++) {
+      tiled =
+          stretch(
+              "tile", tiled, tiled.rank() - back, tiled.rank() - back, times[times.length - back]);
+    }
+    return tiled;
+  }
+
+  private static Tensor stretch(String op, Tensor x, int axis, int newAxis, long times) {
+    if (times < 0) {
+      throw new IllegalArgumentException(
+          op + ": a count must not be negative, but is " + times + ".");
+    }
+    return stretch(x, axis, newAxis, Size.of(times));
+  }
+
+  /** Broadcasts a new axis beside another, and joins the two. */
+  public static Tensor stretch(Tensor x, int axis, int newAxis, Size times) {
+    List<Size> stretched = Sizes.of(x);
+    stretched.add(newAxis, times);
+    Tensor repeated = Broadcast.to(x.expandDims(newAxis), Sizes.vector(stretched));
+    List<Size> joined = Sizes.of(x);
+    joined.set(axis, joined.get(axis).times(times));
+    return Reshape.to(repeated, joined);
+  }
+
+  /** Returns the slices along an axis. */
+  public static List<Tensor> unstack(Tensor x, int axis) {
+    int resolved = Axes.resolve("unstack", Dispatch.usable("unstack", x), axis);
+    return LongStream.range(0, x.size(resolved))
+        .mapToObj(i -> Subscript.along(x, resolved, Index.at(i)))
+        .toList();
+  }
+
+  /** Divides an axis into equal parts. */
+  public static List<Tensor> split(Tensor x, int parts, int axis) {
+    int resolved = Axes.resolve("split", Dispatch.usable("split", x), axis);
+    Size each = partLength(x, parts, resolved);
+    return IntStream.range(0, parts)
+        .mapToObj(i -> DynamicSlice.along(x, resolved, each.times(Size.of(i)), each))
+        .toList();
+  }
+
+  private static Size partLength(Tensor x, int parts, int axis) {
+    Size length = Size.of(x, axis);
+    if (length.isKnown() && parts > 0 && length.value() % parts == 0) {
+      return length.dividedBy(parts);
+    }
+    String complaint =
+        "cannot divide axis %s of %s into %s equal parts".formatted(axis, Spec.of(x), parts);
+    Tensor even = length.tensor().remainder(parts).eq(0).logicalAnd(Balboa.tensor(parts > 0));
+    return Size.of(RuntimeCheck.that("split", even, complaint, length.tensor().floorDivide(parts)));
+  }
+
+  /** Pads with elements of the tensor itself. */
+  public static Tensor pad(Tensor x, long[][] widths, PadMode mode) {
+    Pad.checkWidths(x, widths);
+    Tensor padded = x;
+    for (int axis = 0; axis < widths.length; axis++) {
+      long added = widths[axis][0] + widths[axis][1];
+      if (added > 0) {
+        Size size = Size.of(x, axis);
+        Tensor length =
+            RuntimeCheck.that(
+                "pad", size.tensor().gt(0), "an empty axis has nothing to pad with", size.tensor());
+        Tensor positions = Iota.of(size.plus(Size.of(added))).sub(widths[axis][0]);
+        padded = padded.take(source(positions, length, mode), axis);
+      }
+    }
+    return padded;
+  }
+
+  private static Tensor source(Tensor positions, Tensor length, PadMode mode) {
+    return switch (mode) {
+      case EDGE -> positions.maximum(0).minimum(length.sub(1));
+      case WRAP -> positions.remainder(length);
+      case REFLECT, SYMMETRIC -> {
+        Tensor period = mode == PadMode.REFLECT ? length.sub(1).mul(2) : length.mul(2);
+        Tensor phase = positions.remainder(period);
+        yield phase.minimum(period.sub(phase).sub(mode == PadMode.REFLECT ? 0 : 1));
+      }
+    };
+  }
+
+  /** Returns the differences of neighbours along an axis, some number of times over. */
+  public static Tensor diff(Tensor x, int times, int axis) {
+    int resolved = Axes.resolve("diff", Dispatch.usable("diff", x), axis);
+    if (times < 0) {
+      throw new IllegalArgumentException(
+          "diff: the order must not be negative, but is " + times + ".");
+    }
+    Tensor result = x;
+    for (int i = 0; i < times && result.shape().size(resolved) != 0; i++) {
+      Tensor later = Subscript.along(result, resolved, Index.sliceFrom(1));
+      Tensor earlier = Subscript.along(result, resolved, Index.sliceTo(-1));
+      result = x.dtype() == DType.BOOL ? later.ne(earlier) : later.sub(earlier);
+    }
+    return result;
+  }
+
+  /** Picks, from each line along an axis, the elements at that line's own indices. */
+  public static Tensor takeAlongAxis(Tensor x, Tensor indices, int axis) {
+    String op = "takeAlongAxis";
+    int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
+    if (Dispatch.usable(op, indices).rank() != x.rank()) {
+      throw new InvalidShapeException(
+          "%s: %s must have the same rank.".formatted(op, Axes.describe(x, indices)));
+    }
+    Axes.broadcast(
+        op, withUnitAxis(x.shape(), resolved), withUnitAxis(indices.shape(), resolved), x, indices);
+    Tensor lineStarts = Balboa.tensor(0L);
+    Size stride = Size.of(1);
+    Tensor offsets = ResolveIndices.along(op, indices, x, resolved);
+    for (int at = x.rank() - 1; at >= 0; at--) {
+      if (at == resolved) {
+        offsets = at == x.rank() - 1 ? offsets : offsets.mul(stride.tensor());
+      } else {
+        lineStarts = lineStarts.add(Iota.along(x, at).mul(stride.tensor()));
+      }
+      stride = stride.times(Size.of(x, at));
+    }
+    return new Take(op, 0).call(x.flatten(), offsets.add(lineStarts));
+  }
+
+  private static Shape withUnitAxis(Shape shape, int axis) {
+    long[] sizes = shape.toArray();
+    sizes[axis] = 1;
+    return Shape.of(sizes);
+  }
+}

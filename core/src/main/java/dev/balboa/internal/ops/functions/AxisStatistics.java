@@ -1,0 +1,244 @@
+package dev.balboa.internal.ops.functions;
+
+import static dev.balboa.Balboa.where;
+
+import dev.balboa.Balboa;
+import dev.balboa.Correction;
+import dev.balboa.DType;
+import dev.balboa.KeepDims;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.reduction.ArgMinMax;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
+import dev.balboa.internal.ops.reduction.Variance;
+import dev.balboa.internal.ops.sorting.ArgSort;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Types;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A tensor with some axes marked for reduction, and the statistics that can be taken over them.
+ * Integers are computed in float64, and 16-bit floats in float32.
+ */
+public final class AxisStatistics {
+  private final String op;
+  private final Tensor x;
+  private final boolean[] axes;
+  private final boolean keepDims;
+
+  private AxisStatistics(String op, Tensor x, boolean[] axes, boolean keepDims) {
+    this.op = op;
+    this.x = x;
+    this.axes = axes;
+    this.keepDims = keepDims;
+  }
+
+  /** Marks the given axes, or all of them. */
+  public static AxisStatistics axes(String op, Tensor x, int[] axes) {
+    return new AxisStatistics(op, x, Reduce.mark(op, x, axes), false);
+  }
+
+  /** Marks axes that stay in the result. */
+  public static AxisStatistics axes(String op, Tensor x, KeepDims axes) {
+    return new AxisStatistics(op, x, Reduce.mark(op, x, axes.axes()), true);
+  }
+
+  /** Returns the product. */
+  public Tensor prod() {
+    return reduce(Reducer.PRODUCT, x, Reduce.totalType(x.dtype()));
+  }
+
+  /** Returns the number of elements that are not zero. */
+  public Tensor countNonzero() {
+    return sum(x.cast(DType.BOOL));
+  }
+
+  /** Returns the variance, from the deviations, which keeps its digits when the mean is large. */
+  public Tensor var(Correction correction) {
+    return variance(sample(correction));
+  }
+
+  /** Returns the standard deviation. */
+  public Tensor std(Correction correction) {
+    return deviation(sample(correction));
+  }
+
+  /** Returns the logarithm of the sum of the exponentials. */
+  public Tensor logSumExp() {
+    Tensor values = working();
+    Tensor largest =
+        kept().reduce(Reducer.MAX_OR_LOWEST, Balboa.stopGradient(values), values.dtype());
+    // Shifts by the maximum only where that is finite. Subtracting an infinite one would give
+    // NaN, where the result should be that infinity.
+    Tensor shift = where(largest.isFinite(), largest, 0);
+    return rounded(dropKept(kept().sum(values.sub(shift).exp()).log().add(shift)));
+  }
+
+  /** Returns the sum of the elements that are not NaN. */
+  public Tensor nanSum() {
+    return sum(withNanAs(x, 0));
+  }
+
+  /** Returns the product of the elements that are not NaN. */
+  public Tensor nanProd() {
+    return new AxisStatistics(op, withNanAs(x, 1), axes, keepDims).prod();
+  }
+
+  /** Returns the mean of the elements that are not NaN. */
+  public Tensor nanMean() {
+    return rounded(meanOfNumbers(sum(x.eq(x))));
+  }
+
+  /** Returns the variance of the elements that are not NaN. */
+  public Tensor nanVar(Correction correction) {
+    return variance(sampleOfNumbers(correction));
+  }
+
+  /** Returns the standard deviation of the elements that are not NaN. */
+  public Tensor nanStd(Correction correction) {
+    return deviation(sampleOfNumbers(correction));
+  }
+
+  /** Returns the largest or smallest element that is not NaN, or NaN if there is none. */
+  public Tensor nanExtreme(Reducer reducer) {
+    Tensor extreme = reduce(reducer, withNanAs(x, loser(reducer)), x.dtype());
+    return x.dtype().isFloating()
+        ? where(reduce(Reducer.ALL, x.isNan(), DType.BOOL), Double.NaN, extreme)
+        : extreme;
+  }
+
+  /** Returns the position of the first largest or smallest element that is not NaN. */
+  public static Tensor nanArgExtreme(String op, Reducer reducer, Tensor x, int... axis) {
+    Tensor best = axes(op, x, Balboa.keepDims(axis)).nanExtreme(reducer);
+    Tensor matches =
+        RuntimeCheck.that(op, best.eq(best), "a slice holds nothing but NaN", x.eq(best));
+    return ArgMinMax.apply(op, Reducer.MAX, matches, axis, false);
+  }
+
+  /**
+   * Returns quantiles, interpolated linearly, with their axes before the others.
+   *
+   * @param skipsNan whether NaN is left out, rather than being the result
+   */
+  public Tensor quantile(Tensor fractions, boolean skipsNan) {
+    Tensor q = Dispatch.usable(op, fractions).cast(DType.FLOAT64).flatten();
+    q =
+        RuntimeCheck.that(
+            op, q.ge(0).logicalAnd(q.le(1)), "a quantile must lie between 0 and 1", q);
+    Tensor sorted = sortedLines();
+    Tensor numbers = sorted.eq(sorted).sum(Balboa.keepDims(-1));
+    Tensor position = numbers.sub(1).maximum(0).mul(q);
+    Tensor below = position.floor();
+    Tensor low = sorted.takeAlongAxis(below.cast(DType.INT64), -1);
+    Tensor high = sorted.takeAlongAxis(position.ceil().cast(DType.INT64), -1);
+    Tensor between = Interpolation.between(low, high, position.sub(below).cast(sorted.dtype()));
+    Tensor result =
+        skipsNan ? between : where(numbers.lt(Reduce.count(x, axes).tensor()), Double.NaN, between);
+    List<Size> sizes = Sizes.of(fractions);
+    sizes.addAll(resultSizes());
+    return rounded(Reshape.to(result.moveAxis(-1, 0), sizes));
+  }
+
+  /**
+   * Returns the marked axes joined into one sorted last axis. If that may be empty, a NaN is
+   * appended, so that there is an element to pick.
+   */
+  private Tensor sortedLines() {
+    ArgSort.checkLength(op, x, Reduce.count(x, axes).value());
+    Tensor lines = Reduce.asLastAxis(working(), axes);
+    if (lines.shape().size(-1) <= 0) {
+      long[][] widths = new long[lines.rank()][2];
+      widths[lines.rank() - 1][1] = 1;
+      lines = lines.pad(widths, Double.NaN);
+    }
+    return lines.sort();
+  }
+
+  /** Values, their mean with its axes kept, and what their squares are divided by. */
+  private record Sample(Tensor values, Tensor mean, Tensor freedom) {
+    Sample(Tensor values, Tensor mean, Tensor count, Correction correction) {
+      this(values, mean, count.sub(correction.value()).maximum(0));
+    }
+  }
+
+  private Sample sample(Correction correction) {
+    Tensor values = working();
+    Tensor mean = kept().reduce(Reducer.MEAN, values, values.dtype());
+    return new Sample(values, mean, Reduce.count(x, axes).tensor(), correction);
+  }
+
+  /** Each NaN is replaced by the mean, so that it adds nothing to the squared deviations. */
+  private Sample sampleOfNumbers(Correction correction) {
+    Tensor count = kept().sum(x.eq(x));
+    Tensor values = working();
+    Tensor mean = kept().meanOfNumbers(count).cast(values.dtype());
+    return new Sample(where(x.isNan(), mean, values), mean, count, correction);
+  }
+
+  private Tensor meanOfNumbers(Tensor count) {
+    Tensor numbers = withNanAs(x, 0);
+    Tensor mean = reduce(Reducer.SUM, numbers, DType.FLOAT64).div(count);
+    return x.dtype() != DType.FLOAT64
+        ? mean
+        : Overflows.orElse(
+            mean,
+            () -> reduce(Reducer.SUM, numbers.mul(0x1p-64), DType.FLOAT64).div(count).mul(0x1p64));
+  }
+
+  private Tensor variance(Sample sample) {
+    return rounded(
+        dropKept(Variance.variance(sample.values(), sample.mean(), axes, sample.freedom())));
+  }
+
+  private Tensor deviation(Sample sample) {
+    return rounded(
+        dropKept(Variance.deviation(sample.values(), sample.mean(), axes, sample.freedom())));
+  }
+
+  private AxisStatistics kept() {
+    return new AxisStatistics(op, x, axes, true);
+  }
+
+  private Tensor dropKept(Tensor result) {
+    return keepDims ? result : Reshape.to(result, resultSizes());
+  }
+
+  private List<Size> resultSizes() {
+    List<Size> sizes = new ArrayList<>();
+    for (int axis = 0; axis < axes.length; axis++) {
+      if (keepDims || !axes[axis]) {
+        sizes.add(axes[axis] ? Size.of(1) : Size.of(x, axis));
+      }
+    }
+    return sizes;
+  }
+
+  private Tensor sum(Tensor values) {
+    return reduce(Reducer.SUM, values, Reduce.totalType(values.dtype()));
+  }
+
+  private Tensor reduce(Reducer reducer, Tensor values, DType type) {
+    return new Reduce(op, reducer, axes, keepDims, type).call(values);
+  }
+
+  private Tensor working() {
+    return x.cast(Types.exactFloating(x.dtype()));
+  }
+
+  private Tensor rounded(Tensor result) {
+    return result.cast(Types.floating(x.dtype()));
+  }
+
+  private static Tensor withNanAs(Tensor values, double replacement) {
+    return values.dtype().isFloating() ? where(values.isNan(), replacement, values) : values;
+  }
+
+  private static double loser(Reducer reducer) {
+    return reducer == Reducer.MAX ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+  }
+}

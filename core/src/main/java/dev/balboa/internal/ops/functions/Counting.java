@@ -1,0 +1,146 @@
+package dev.balboa.internal.ops.functions;
+
+import static dev.balboa.Balboa.where;
+
+import dev.balboa.Balboa;
+import dev.balboa.DType;
+import dev.balboa.Histogram;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Side;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.indexing.ResolveIndices;
+import dev.balboa.internal.ops.indexing.Scatter;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sums by bin or by segment. */
+public final class Counting {
+  private Counting() {}
+
+  /** Counts in equal bins from the smallest element to the largest. */
+  public static Histogram histogram(Tensor x, long bins) {
+    Tensor values =
+        Balboa.stopGradient(Dispatch.usable("histogram", x)).cast(DType.FLOAT64).flatten();
+    values =
+        RuntimeCheck.that(
+            "histogram",
+            values.isFinite(),
+            "give a range, since some elements are not finite",
+            values);
+    Tensor isEmpty = Size.of(values, 0).tensor().eq(0);
+    // With no elements, both ends of the range are 0.5. The range is then widened as it is for a
+    // single value.
+    Tensor low = where(isEmpty, 0.5, largest(values.neg()).neg());
+    return histogram(x, bins, low, where(isEmpty, 0.5, largest(values)));
+  }
+
+  /** Counts in equal bins over a range. */
+  public static Histogram histogram(Tensor x, long bins, double low, double high) {
+    if (!(low <= high && Double.isFinite(high - low))) {
+      throw new IllegalArgumentException(
+          "histogram: the range from %s to %s must be finite and in order.".formatted(low, high));
+    }
+    return histogram(
+        Dispatch.usable("histogram", x), bins, Balboa.tensor(low), Balboa.tensor(high));
+  }
+
+  private static Histogram histogram(Tensor x, long bins, Tensor low, Tensor high) {
+    if (bins < 1 || bins == Long.MAX_VALUE) {
+      throw new IllegalArgumentException("histogram: cannot make " + bins + " bins.");
+    }
+    Tensor widening = low.eq(high).cast(DType.FLOAT64).mul(0.5);
+    Tensor edges = Ranges.linspace("histogram", low.sub(widening), high.add(widening), bins + 1);
+    Tensor rounded = edges.cast(Types.exactFloating(x.dtype()));
+    String complaint = "%s cannot tell the edges of so many bins apart".formatted(rounded.dtype());
+    return histogram(
+        x,
+        RuntimeCheck.that(
+            "histogram", rounded.get("1:").gt(rounded.get(":-1")), complaint, rounded));
+  }
+
+  /** Counts between given edges. */
+  public static Histogram histogram(Tensor x, Tensor edges) {
+    String op = "histogram";
+    if (Dispatch.usable(op, edges).rank() != 1 || edges.shape().size(0) == 0) {
+      throw new InvalidShapeException(
+          op + ": the edges must be a vector, not " + Spec.of(edges) + ".");
+    }
+    Tensor checked =
+        RuntimeCheck.that(
+            op,
+            edges.get("1:").ge(edges.get(":-1")),
+            "the edges must be in ascending order",
+            edges);
+    Tensor values = Dispatch.usable(op, x).flatten();
+    // The first and last slots take what lies outside, and the last edge belongs to the last bin.
+    Tensor isPast = checked.get("-1:").searchSorted(values, Side.LEFT);
+    Tensor slots = checked.get(":-1").searchSorted(values, Side.RIGHT).add(isPast);
+    Tensor ones = Balboa.tensor(1L).broadcastTo(slots.shapeTensor());
+    return new Histogram(
+        sums(op, ones, slots, Size.of(edges, 0).plus(Size.of(1))).get("1:-1"), edges);
+  }
+
+  /** Sums weights, or ones, by the values of a vector of integers. */
+  public static Tensor bincount(Tensor x, @Nullable Tensor weights, long leastLength) {
+    String op = "bincount";
+    if (Dispatch.usable(op, x).rank() != 1 || x.dtype().isFloating() || leastLength < 0) {
+      throw new IllegalArgumentException(
+          "%s: takes a vector of integers and a length of 0 or more, not %s and %s."
+              .formatted(op, Spec.of(x), leastLength));
+    }
+    Tensor bins = x.cast(DType.INT64);
+    bins = RuntimeCheck.that(op, bins.ge(0), "the values must not be negative", bins);
+    Size length = Size.of(largest(bins).add(1).maximum(leastLength));
+    Tensor terms =
+        weights == null ? Balboa.tensor(1L).broadcastTo(x.shapeTensor()) : matching(op, weights, x);
+    return sums(op, terms, bins, length);
+  }
+
+  /** Sums the rows that have the same id. */
+  public static Tensor segmentSum(Tensor data, Tensor ids, long segments) {
+    String op = "segmentSum";
+    if (segments < 0) {
+      throw new InvalidShapeException(
+          op + ": the number of segments must not be negative, but is " + segments + ".");
+    }
+    Tensor positions =
+        new ResolveIndices(op, segments + " segments", false).apply(ids, Size.of(segments));
+    return sums(op, matching(op, data, ids), positions, Size.of(segments));
+  }
+
+  private static Tensor matching(String op, Tensor data, Tensor ids) {
+    if (ids.rank() != 1
+        || Dispatch.usable(op, data).rank() == 0
+        || !data.shape().slice(0, 1).isCompatibleWith(ids.shape())) {
+      throw new InvalidShapeException(
+          "%s: %s needs a vector with an entry for each row, not %s."
+              .formatted(op, Spec.of(data), Spec.of(ids)));
+    }
+    return data;
+  }
+
+  /** Floats are added in float64: one by one, float32 would stop counting at 2^24. */
+  private static Tensor sums(String op, Tensor rows, Tensor positions, Size count) {
+    DType total = Reduce.totalType(rows.dtype());
+    DType working = total.isFloating() ? DType.FLOAT64 : total;
+    List<Size> sizes = Sizes.of(rows);
+    sizes.set(0, count);
+    Tensor zeros = new Broadcast(op).call(Scalars.ofBits(working, 0), Sizes.vector(sizes));
+    return Scatter.ADD.call(zeros, positions, rows.cast(working)).cast(total);
+  }
+
+  private static Tensor largest(Tensor vector) {
+    return new Reduce("max", Reducer.MAX_OR_LOWEST, new boolean[] {true}, false, vector.dtype())
+        .call(vector);
+  }
+}

@@ -1,0 +1,45 @@
+package dev.balboa.internal.ops.indexing;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Spec;
+import java.util.Arrays;
+
+/**
+ * An op whose result is its first input with some elements changed. A compiled plan that owns that
+ * input updates it in place.
+ */
+public interface InPlaceOp extends SimpleOp {
+  /** About the heap that {@link #saveForUndo} takes beside the elements. */
+  int UNDO_OVERHEAD_BYTES = 256;
+
+  /** Returns the position of the input that holds the new elements. */
+  int valuesInput();
+
+  /** Returns whether {@link #patch} gives the op's own result for a type. */
+  boolean canPatch(DType type);
+
+  /**
+   * Writes into the first input, which is {@linkplain Dense#isWritable writable}. If it throws, it
+   * has written nothing.
+   */
+  void patch(Dense[] inputs);
+
+  /** Calls the op, in place if that is allowed and the operands are plain values. */
+  default Tensor call(boolean mayOverwrite, Tensor... inputs) {
+    if (mayOverwrite
+        && Arrays.stream(inputs).allMatch(Dense.class::isInstance)
+        && ((Dense) inputs[0]).isWritable()
+        && canPatch(inputs[0].dtype())) {
+      Spec _ = infer(inputs);
+      patch(Arrays.copyOf(inputs, inputs.length, Dense[].class));
+      return ((Dense) inputs[0]).sameView();
+    }
+    return call(inputs);
+  }
+
+  /** Copies what {@link #patch} would change, and returns the code that puts it back. */
+  Runnable saveForUndo(Dense[] inputs);
+}

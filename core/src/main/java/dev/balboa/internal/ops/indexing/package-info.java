@@ -1,0 +1,2 @@
+/** Ops that read or replace some elements: slices, gathers and scatters. */
+package dev.balboa.internal.ops.indexing;

@@ -1,0 +1,81 @@
+package dev.balboa.internal.ops.linalg;
+
+import static dev.balboa.Balboa.stopGradient;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.internal.ops.linalg.Matrices.require;
+import static dev.balboa.internal.ops.linalg.Matrices.transposed;
+import static dev.balboa.internal.ops.linalg.Matrices.working;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Types;
+import java.util.List;
+import java.util.OptionalDouble;
+
+/**
+ * Least squares, the pseudo-inverse and the rank, from an SVD without the singular values that
+ * {@link RankTolerance} takes for noise. All is computed in float64, so that the only noise in a
+ * float32 matrix is its own rounding.
+ */
+public final class LeastSquares {
+  private LeastSquares() {}
+
+  /** Returns the int64 ranks. */
+  public static Tensor rank(Tensor a, OptionalDouble rtol) {
+    String op = "matrixRank";
+    Tensor finite = new RequireFinite(op).call(stopGradient(working(require(op, a))));
+    Tensor values = Decompositions.singularValues(op, finite.cast(DType.FLOAT64));
+    return values.gt(new RankTolerance(op, finite, rtol).byNorm(values)).sum(-1);
+  }
+
+  /** Returns the pseudo-inverses. */
+  public static Tensor pinv(Tensor a, OptionalDouble rtol) {
+    Tensor matrices = working(require("pinv", a));
+    return Matrices.rounded(Truncated.of("pinv", matrices, rtol).inverse(), a);
+  }
+
+  /** Returns the solutions, their sums of squared residuals, the ranks and the singular values. */
+  public static List<Tensor> solve(Tensor a, Tensor b, OptionalDouble rtol) {
+    String op = "lstsq";
+    DType type = LinearSystems.resultType(op, a, b);
+    Tensor matrices = new RequireFinite(op).call(a.cast(Types.working(type)));
+    Tensor sides = LinearSystems.asColumns(b.cast(DType.FLOAT64));
+    Truncated svd = Truncated.of(op, matrices, rtol);
+    // The value comes from applying the SVD's factors one by one, which leaves a smaller
+    // residual. The gradient comes from the pseudo-inverse.
+    Tensor rough = svd.inverse().matmul(sides);
+    Tensor x = svd.applyTo(stopGradient(sides)).add(rough.sub(stopGradient(rough)));
+    Tensor errors = svd.a().matmul(x).sub(sides);
+    Tensor residuals = errors.mul(errors).sum(-2);
+    return List.of(
+        (b.rank() == 1 ? x.squeeze(-1) : x).cast(type),
+        (b.rank() == 1 ? residuals.squeeze(-1) : residuals).cast(type),
+        svd.kept().sum(-1).cast(DType.INT64),
+        svd.values().cast(type));
+  }
+
+  /** An SVD, of which only the matrix and the values are followed by {@code grad}. */
+  private record Truncated(Tensor a, Tensor values, Tensor kept, Tensor u, Tensor v) {
+    static Truncated of(String op, Tensor a, OptionalDouble rtol) {
+      Tensor wide = a.cast(DType.FLOAT64);
+      Tensor[] parts = new SvdOp(op, true).call(wide);
+      Tensor values = stopGradient(parts[0]);
+      Tensor u = stopGradient(parts[1]);
+      Tensor v = stopGradient(parts[2]);
+      Tensor noise = new RankTolerance(op, stopGradient(a), rtol).byEntries(values, u, v);
+      return new Truncated(wide, parts[0], values.gt(noise), u, v);
+    }
+
+    Tensor inverse() {
+      return new Pseudoinverse().call(a, v.matmul(divided(transposed(u))));
+    }
+
+    Tensor applyTo(Tensor b) {
+      return v.matmul(divided(transposed(u).matmul(b)));
+    }
+
+    private Tensor divided(Tensor rows) {
+      return rows.div(where(kept, stopGradient(values), Double.POSITIVE_INFINITY).expandDims(-1));
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Layer and batch normalisation. */
+package dev.balboa.internal.ops.norm;

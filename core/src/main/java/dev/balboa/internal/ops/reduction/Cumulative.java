@@ -1,0 +1,99 @@
+package dev.balboa.internal.ops.reduction;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.ChainRule;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Scans;
+
+/**
+ * Running sums or products. Floats run in float64, so that a long one keeps its digits.
+ *
+ * @param axis the axis, counted from the front
+ * @param multiplies whether they are products
+ */
+public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
+  /** Calls the op, whose result has the type of a sum. */
+  public static Tensor apply(Tensor x, int axis, boolean multiplies) {
+    String op = name(multiplies);
+    int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
+    return new Cumulative(resolved, multiplies).call(x);
+  }
+
+  /** Returns, for each element, the product of the others along the last axis. Zeros are fine. */
+  public static Tensor productOfOthers(Tensor x) {
+    int last = x.rank() - 1;
+    return productBefore(x, last).mul(productBefore(x.flip(last), last).flip(last));
+  }
+
+  private static Tensor productBefore(Tensor x, int axis) {
+    return apply(shifted(x, axis, 1), axis, true);
+  }
+
+  /** Moves the elements one place on, and puts a number in the first. */
+  public static Tensor shifted(Tensor x, int axis, double first) {
+    long[][] widths = new long[x.rank()][2];
+    widths[axis][0] = 1;
+    return DynamicSlice.along(x.pad(widths, first), axis, Size.of(0), Size.of(x, axis));
+  }
+
+  static Scans scans(Shape shape, int axis) {
+    return new Scans(
+        shape.slice(0, axis).numElements(),
+        shape.size(axis),
+        shape.slice(axis + 1, shape.rank()).numElements());
+  }
+
+  private static String name(boolean multiplies) {
+    return multiplies ? "cumulativeProd" : "cumulativeSum";
+  }
+
+  @Override
+  public String name() {
+    return name(multiplies);
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return new Spec(Reduce.totalType(inputs[0].dtype()), inputs[0].shape());
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    try (Workspace work = new Workspace()) {
+      if (spec.dtype().isFloating()) {
+        scans(spec.shape(), axis)
+            .ofDoubles(work.outputFrom(result, DType.FLOAT64, inputs[0]), multiplies);
+      } else {
+        scans(spec.shape(), axis)
+            .ofLongs(work.outputFrom(result, spec.dtype(), inputs[0]), multiplies);
+      }
+    }
+    return result;
+  }
+
+  /** That of a product does not divide by the elements, so zeros among them are no trouble. */
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    if (!multiplies) {
+      return call(upstream.flip(axis)).flip(axis);
+    }
+    return ChainRule.times(
+        new LinearRecurrence(axis).backwards(inputs[0], upstream), shifted(result, axis, 1));
+  }
+
+  @Override
+  public Mapped batch(Size count, Mapped[] inputs) {
+    return Mapped.rows(new Cumulative(axis + 1, multiplies).call(inputs[0].value()));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.balboa.internal.ops.reduction;
+
+import static dev.balboa.Balboa.keepDims;
+import static dev.balboa.internal.ops.elementwise.ChainRule.times;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Softmax;
+
+/**
+ * Softmax along an axis, or its logarithm.
+ *
+ * @param axis the axis, counted from the front
+ * @param logarithm which of the two
+ */
+public record SoftmaxOp(int axis, boolean logarithm) implements SimpleOp {
+  /** Promotes the operand and calls the op. */
+  public static Tensor apply(Tensor x, int axis, boolean logarithm) {
+    String op = name(logarithm);
+    int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
+    return new SoftmaxOp(resolved, logarithm).call(x.cast(Types.floating(x.dtype())));
+  }
+
+  private static String name(boolean logarithm) {
+    return logarithm ? "logSoftmax" : "softmax";
+  }
+
+  @Override
+  public String name() {
+    return name(logarithm);
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    return Spec.of(inputs[0]);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    Shape shape = spec.shape();
+    DType type = Types.working(spec.dtype());
+    try (Workspace work = new Workspace()) {
+      (type == DType.FLOAT32 ? Softmax.FLOAT32 : Softmax.FLOAT64)
+          .run(
+              shape.slice(0, axis).numElements(),
+              shape.size(axis),
+              shape.slice(axis + 1, shape.rank()).numElements(),
+              logarithm,
+              work.output(result, type),
+              work.contiguous(inputs[0], type));
+    }
+    return result;
+  }
+
+  @Override
+  public Tensor gradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    DType type = Types.working(result.dtype());
+    Tensor g = upstream.cast(type);
+    Tensor y = result.cast(type);
+    Tensor gradient =
+        logarithm
+            ? g.sub(times(g.sum(keepDims(axis)), y.exp()))
+            : times(g.sub(times(g, y).sum(keepDims(axis))), y);
+    return gradient.cast(result.dtype());
+  }
+
+  @Override
+  public Mapped batch(Size count, Mapped[] inputs) {
+    return Mapped.rows(new SoftmaxOp(axis + 1, logarithm).call(inputs[0].value()));
+  }
+}

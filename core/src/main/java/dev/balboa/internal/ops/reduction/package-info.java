@@ -1,0 +1,2 @@
+/** Reductions, running totals, variances and softmax. */
+package dev.balboa.internal.ops.reduction;

@@ -1,0 +1,53 @@
+package dev.balboa.internal.ops.sorting;
+
+import dev.balboa.DType;
+import dev.balboa.InvalidShapeException;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.DiscreteOp;
+import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Sorts;
+
+/** The positions that sort int64 keys along the last axis. Equal keys keep their order. */
+public record ArgSort() implements DiscreteOp {
+  /** Throws if lines of a tensor are too long to sort. Call it before they are copied. */
+  public static void checkLength(String op, Tensor x, long length) {
+    if (length > Sorts.LONGEST) {
+      throw new InvalidShapeException(
+          "%s: cannot sort %s: a line must be shorter than 2^31 - 8.".formatted(op, Spec.of(x)));
+    }
+  }
+
+  @Override
+  public String name() {
+    return "argsort";
+  }
+
+  @Override
+  public Spec infer(Tensor[] inputs) {
+    checkLength(name(), inputs[0], inputs[0].shape().size(-1));
+    return Spec.of(inputs[0]);
+  }
+
+  @Override
+  public Dense run(Dense[] inputs, Spec spec) {
+    Dense result = Dense.allocate(spec);
+    int length = (int) spec.shape().size(-1);
+    try (Workspace work = new Workspace()) {
+      Sorts.argsort(
+          spec.shape().numElements() / Math.max(length, 1),
+          length,
+          work.output(result),
+          work.contiguous(inputs[0], DType.INT64));
+    }
+    return result;
+  }
+
+  @Override
+  public Mapped batch(Size count, Mapped[] inputs) {
+    return Mapped.rows(call(inputs[0].value()));
+  }
+}

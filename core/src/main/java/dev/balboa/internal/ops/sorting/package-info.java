@@ -1,0 +1,2 @@
+/** Sorting and searching. */
+package dev.balboa.internal.ops.sorting;

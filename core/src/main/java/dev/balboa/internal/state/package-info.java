@@ -1,2 +1,0 @@
-/** Variables, and who sees their reads and assignments. */
-package dev.balboa.internal.state;

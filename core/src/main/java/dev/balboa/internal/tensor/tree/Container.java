@@ -1,0 +1,104 @@
+package dev.balboa.internal.tensor.tree;
+
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One kind of branch in a tree: how to list its members, and how to make another like it. */
+public interface Container {
+  /** Returns the container for a value, or throws if a tree cannot hold it. */
+  static Container of(Object value) {
+    return switch (value) {
+      case Record _ -> new RecordContainer(value.getClass());
+      case List<?> _ -> new OfList();
+      case Object[] _ -> new OfArray(value.getClass().componentType());
+      case Optional<?> _ -> new OfOptional();
+      case Map<?, ?> map -> MapContainer.of(map);
+      default ->
+          throw new IllegalArgumentException(
+              "a tree cannot hold a %s. Use tensors in records, lists, arrays, optionals and maps."
+                  .formatted(value.getClass().getName()));
+    };
+  }
+
+  /** Returns the members of a value of this kind, in order. */
+  List<? extends @Nullable Object> children(Object value);
+
+  /** Makes a value of this kind. It may keep the list. */
+  Object build(List<@Nullable Object> children);
+
+  /** Returns a member's name in a path. */
+  default Object key(int position) {
+    return position;
+  }
+
+  /** Returns a phrase for a message. */
+  String describe(int size);
+
+  /** Any list. It comes back as an {@link ArrayList}. */
+  record OfList() implements Container {
+    @Override
+    public List<?> children(Object value) {
+      return (List<?>) value;
+    }
+
+    @Override
+    public Object build(List<@Nullable Object> children) {
+      return children;
+    }
+
+    @Override
+    public String describe(int size) {
+      return "a list of " + size;
+    }
+  }
+
+  /**
+   * An array of objects.
+   *
+   * @param component their type
+   */
+  record OfArray(Class<?> component) implements Container {
+    @Override
+    public List<?> children(Object value) {
+      return Arrays.asList((Object[]) value);
+    }
+
+    @Override
+    public Object build(List<@Nullable Object> children) {
+      return children.toArray((Object[]) Array.newInstance(component, 0));
+    }
+
+    @Override
+    public String describe(int size) {
+      return "a " + component.getSimpleName() + "[" + size + "]";
+    }
+  }
+
+  /** An optional, with one member or none. */
+  record OfOptional() implements Container {
+    @Override
+    public List<?> children(Object value) {
+      return ((Optional<?>) value).stream().toList();
+    }
+
+    @Override
+    public Object build(List<@Nullable Object> children) {
+      return Optional.ofNullable(children.isEmpty() ? null : children.getFirst());
+    }
+
+    @Override
+    public Object key(int position) {
+      return "value";
+    }
+
+    @Override
+    public String describe(int size) {
+      return size == 0 ? "an empty optional" : "a present optional";
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.balboa.internal.tensor.tree;
+
+import dev.balboa.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A tree without its tensors. Structures are equal if their containers and other leaves are. */
+public sealed interface Structure {
+
+  /** The place of a tensor. */
+  record Slot() implements Structure {
+    @Override
+    public String toString() {
+      return "a tensor";
+    }
+  }
+
+  /**
+   * A leaf that passes through unchanged.
+   *
+   * @param value the leaf
+   */
+  record Constant(@Nullable Object value) implements Structure {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Constant that && Objects.deepEquals(value, that.value);
+    }
+
+    @Override
+    public int hashCode() {
+      return Arrays.deepHashCode(new @Nullable Object[] {value});
+    }
+
+    @Override
+    public String toString() {
+      return value == null ? "null" : "the " + value.getClass().getSimpleName() + " " + value;
+    }
+  }
+
+  /**
+   * A container and what it holds.
+   *
+   * @param container how to put it together again
+   * @param children its members, in order
+   */
+  record Branch(Container container, List<Structure> children) implements Structure {
+    @Override
+    public String toString() {
+      return container.describe(children.size());
+    }
+  }
+
+  /** Puts the value together again, taking its tensors in order. */
+  default @Nullable Object build(Iterator<? extends Tensor> tensors) {
+    return switch (this) {
+      case Slot _ -> tensors.next();
+      case Constant constant -> constant.value();
+      case Branch branch -> {
+        List<@Nullable Object> members = new ArrayList<>();
+        for (Structure child : branch.children()) {
+          members.add(child.build(tensors));
+        }
+        yield branch.container().build(members);
+      }
+    };
+  }
+
+  /** Returns the path of each tensor, joined with slashes. That of a bare tensor is empty. */
+  default List<String> paths() {
+    List<String> paths = new ArrayList<>();
+    forEachLeaf((path, leaf) -> {
+      if (leaf instanceof Slot) {
+        paths.add(path);
+      }
+    });
+    return paths;
+  }
+
+  /** Visits each slot and constant with its path. */
+  default void forEachLeaf(BiConsumer<String, Structure> visitor) {
+    visit(this, new ArrayList<>(), visitor);
+  }
+
+  /** Says where an unequal structure first differs. */
+  default String difference(Structure other) {
+    return differ(this, other, new ArrayList<>());
+  }
+
+  /** Returns a path as it appears in a message. */
+  static String quote(String path) {
+    return path.isEmpty() ? "the root" : "\"" + path + "\"";
+  }
+
+  /** Returns the path of some keys. */
+  static String join(List<Object> keys) {
+    return keys.stream().map(String::valueOf).collect(Collectors.joining("/"));
+  }
+
+  private static void visit(
+      Structure structure, List<Object> path, BiConsumer<String, Structure> visitor) {
+    if (!(structure instanceof Branch branch)) {
+      visitor.accept(join(path), structure);
+      return;
+    }
+    for (int i = 0; i < branch.children().size(); i++) {
+      path.add(branch.container().key(i));
+      visit(branch.children().get(i), path, visitor);
+      path.removeLast();
+    }
+  }
+
+  private static String differ(Structure expected, Structure actual, List<Object> path) {
+    if (expected instanceof Branch a
+        && actual instanceof Branch b
+        && a.container().equals(b.container())
+        && a.children().size() == b.children().size()) {
+      int i = 0;
+      while (a.children().get(i).equals(b.children().get(i))) {
+        i++;
+      }
+      path.add(a.container().key(i));
+      return differ(a.children().get(i), b.children().get(i), path);
+    }
+    return "at %s, expected %s but found %s".formatted(quote(join(path)), expected, actual);
+  }
+}

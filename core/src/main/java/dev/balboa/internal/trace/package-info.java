@@ -1,2 +1,0 @@
-/** Records calls as a graph, and runs such a graph. */
-package dev.balboa.internal.trace;

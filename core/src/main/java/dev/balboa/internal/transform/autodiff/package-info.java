@@ -1,0 +1,2 @@
+/** Reverse-mode differentiation. */
+package dev.balboa.internal.transform.autodiff;

@@ -1,0 +1,2 @@
+/** Shows a graph to people. */
+package dev.balboa.internal.transform.listing;

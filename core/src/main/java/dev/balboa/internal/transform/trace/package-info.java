@@ -1,0 +1,2 @@
+/** Records calls as a graph, and runs such a graph. */
+package dev.balboa.internal.transform.trace;
