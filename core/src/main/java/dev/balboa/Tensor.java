@@ -1441,6 +1441,30 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
     return reshape(-1);
   }
 
+  /**
+   * Joins the axes from {@code first} to {@code last}, both included, into one. The other sizes may
+   * be unknown in a trace.
+   *
+   * {@snippet :
+   * zeros(2, 6, 4, 8).flatten(-2, -1).shape()   // [2, 6, 32]
+   * }
+   */
+  default Tensor flatten(int first, int last) {
+    return Reshape.flatten(this, first, last);
+  }
+
+  /**
+   * Splits an axis into several, and so undoes {@link #flatten(int, int)}. One of the new sizes may
+   * be -1, for what the others leave. The sizes of the other axes may be unknown in a trace.
+   *
+   * {@snippet :
+   * zeros(2, 6, 32).unflatten(-1, 4, 8).shape()   // [2, 6, 4, 8]
+   * }
+   */
+  default Tensor unflatten(int axis, long... sizes) {
+    return Reshape.unflatten(this, axis, sizes);
+  }
+
   /** Drops the given axes, which must have size 1. With none given, drops all such axes. */
   default Tensor squeeze(int... axes) {
     return Reshape.squeeze(this, axes);

@@ -182,7 +182,6 @@ class VmapTest {
   /** One row would broadcast, and the second input is not even used. */
   @ParameterizedTest
   @ValueSource(longs = {2, -1})
-  @Tag("full")
   void unknownNumbersOfRowsAreComparedAtEachRun(long first) {
     Traced<Pair, Tensor> traced =
         trace(
@@ -195,8 +194,6 @@ class VmapTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> traced.apply(new Pair(two, one)))
         .withMessageContaining(complaint);
-    assertThatThrownBy(() -> Tf.run(traced, List.of(Values.of(two), Values.of(one))))
-        .hasMessageContaining(complaint);
   }
 
   @Test

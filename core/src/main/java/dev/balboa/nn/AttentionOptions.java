@@ -56,7 +56,8 @@ public final class AttentionOptions {
    * offset is the position of the first query.
    */
   public AttentionOptions causal(long offset) {
-    return new AttentionOptions(mask, Size.of(offset), scale);
+    // So far back no key is seen, and a position less the offset cannot overflow.
+    return new AttentionOptions(mask, Size.of(Math.max(offset, Long.MIN_VALUE / 2)), scale);
   }
 
   /** As {@link #causal(long)}, for an integer scalar, so that one trace serves every position. */

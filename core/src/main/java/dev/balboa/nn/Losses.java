@@ -8,7 +8,8 @@ import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Reshape;
-import dev.balboa.internal.ops.functions.Overflows;
+import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.functions.OverflowFallback;
 import dev.balboa.internal.ops.indexing.InRange;
 import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Axes;
@@ -150,7 +151,8 @@ public final class Losses {
   private static Tensor meanSquare(Tensor x) {
     boolean[] all = Axes.markOrAll("meanSquaredError", x);
     Tensor count = Sizes.product(Sizes.of(x)).tensor();
-    return Variance.meanSquare(x, Scalars.ofBits(x.dtype(), 0), all, count).reshape();
+    Tensor wide = Variance.meanSquare(x, Scalars.ofBits(x.dtype(), 0), all, count);
+    return Cast.forGuardDigits(x.dtype(), wide.reshape());
   }
 
   /** Returns the mean of the absolute differences. */
@@ -197,7 +199,7 @@ public final class Losses {
   private static Tensor inRange(Reduction reduction, DoubleFunction<Tensor> losses) {
     Tensor quick = reduction.apply(losses.apply(1));
     return reduction == Reduction.MEAN
-        ? Overflows.orElse(quick, () -> losses.apply(0x1p-60).mean().mul(0x1p60))
+        ? OverflowFallback.orElse(quick, () -> losses.apply(0x1p-60).mean().mul(0x1p60))
         : quick;
   }
 

@@ -9,6 +9,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.window.PoolStep;
 import dev.balboa.internal.ops.indexing.InRange;
 import dev.balboa.internal.ops.indexing.Take;
+import dev.balboa.internal.ops.matmul.Attention;
 import dev.balboa.internal.ops.norm.Channels;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
@@ -16,6 +17,7 @@ import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -97,7 +99,10 @@ public final class Nn {
    * @param value {@code [batch..., heads, keys, width]}, with the key's heads
    */
   public static Tensor attention(Tensor query, Tensor key, Tensor value, AttentionOptions options) {
-    return Attention.apply(query, key, value, options);
+    DType type = Arguments.floatType("attention", query, key, value);
+    DType working = Types.working(type);
+    List<Tensor> operands = List.of(query.cast(working), key.cast(working), value.cast(working));
+    return Attention.apply(operands, options.scale, options.causalOffset, options.mask).cast(type);
   }
 
   /** Slides a filter over signals, one cell at a time. */

@@ -8,8 +8,10 @@ import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
 import dev.balboa.internal.ops.array.Creation;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.norm.BatchNorm;
 import dev.balboa.internal.ops.norm.Channels;
+import dev.balboa.internal.ops.norm.InferenceBatchNorm;
 import dev.balboa.internal.ops.norm.LayerNorm;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
@@ -18,6 +20,8 @@ import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Types;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Normalisation layers. Scales, offsets and statistics are vectors along the input's last axis.
@@ -73,9 +77,9 @@ public final class Norms {
     checkBatch("batchNorm", x, scale, offset, stats, epsilon);
     DType type = Arguments.floatType("batchNorm", x, scale, offset);
     DType working = Types.working(type);
-    Tensor gain = scale.cast(working).div(stats.variance().cast(working).add(epsilon).sqrt());
-    return new BatchNorm()
-        .call(x.cast(working), stats.mean().cast(working), gain, offset.cast(working))
+    Stream<Tensor> operands = Stream.of(x, scale, offset, stats.mean(), stats.variance());
+    return new InferenceBatchNorm(epsilon)
+        .call(operands.map(operand -> operand.cast(working)).toArray(Tensor[]::new))
         .cast(type);
   }
 
@@ -130,8 +134,8 @@ public final class Norms {
             : variance.add(epsilon).sqrt();
     Tensor gain = scale.cast(DType.FLOAT64).div(deviation);
     Tensor shift = offset.cast(DType.FLOAT64).sub(rest.mul(gain));
-    Tensor output =
-        new BatchNorm().call(values, centre, gain.cast(values.dtype()), shift.cast(values.dtype()));
+    UnaryOperator<Tensor> narrow = wide -> Cast.forGuardDigits(values.dtype(), wide);
+    Tensor output = new BatchNorm().call(values, centre, narrow.apply(gain), narrow.apply(shift));
     BatchStats batch = new BatchStats(centre, variance.cast(values.dtype()));
     return new BatchNormResult(
         output.cast(type), stopGradient(updated(running, stopGradient(batch), count, momentum)));

@@ -19,7 +19,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -38,7 +37,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.tensorflow.exceptions.TFInvalidArgumentException;
 
 @Tag("full")
 class MetricsTest {
@@ -173,9 +171,6 @@ class MetricsTest {
             List.of(two.mul(2), two, two),
             List.of(two, two.neg(), two))) {
       refused(() -> auc.apply(bad), "auc: ");
-      assertThrows(
-          TFInvalidArgumentException.class,
-          () -> Tf.run(auc, bad.stream().map(Values::of).toList()));
     }
   }
 

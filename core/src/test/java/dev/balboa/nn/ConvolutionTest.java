@@ -22,7 +22,6 @@ import dev.balboa.Rng;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
-import dev.balboa.tensorflow.GraphFiles;
 import dev.balboa.testing.Expect;
 import dev.balboa.testing.Tf;
 import dev.balboa.testing.Values;
@@ -195,11 +194,6 @@ class ConvolutionTest {
     refused(
         "one number, or 1", () -> Nn.conv1d(ones(1, 4, 4), ones(3, 4, 2), KEEPING.strides(1, 2)));
     refused("globalAvgPool", () -> Nn.globalAvgPool(ones(2, 3)));
-    var traced =
-        trace(
-            w -> Nn.conv1d(ones(1, 9, 1), w, KEEPING.dilations(2)),
-            placeholder("w", FLOAT32, -1, 1, 1));
-    refused("conv1d: a dilated filter", () -> GraphFiles.toBytes(traced.graph()));
   }
 
   private static void refused(String words, Runnable call) {

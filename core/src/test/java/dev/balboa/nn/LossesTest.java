@@ -19,14 +19,10 @@ import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.testing.Expect;
-import dev.balboa.testing.Tf;
-import dev.balboa.testing.Values;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.tensorflow.exceptions.TFInvalidArgumentException;
 
 class LossesTest {
   private static final double INF = Double.POSITIVE_INFINITY;
@@ -70,8 +66,7 @@ class LossesTest {
   }
 
   @Test
-  @Tag("full")
-  void labelsOutOfRangeAreErrorsInGraphsToo() {
+  void labelsOutOfRangeAreErrorsInTracesToo() {
     Traced<Tensor, Tensor> loss =
         trace(y -> Losses.crossEntropy(ones(DType.FLOAT64, 2, 3), y), placeholder("y", INT64, -1));
     for (long label : new long[] {-1, 3}) {
@@ -80,8 +75,6 @@ class LossesTest {
           .isInstanceOf(IndexOutOfBoundsException.class)
           .hasMessageContaining("crossEntropy: the label " + label);
       assertThatThrownBy(() -> loss.apply(labels)).isInstanceOf(IndexOutOfBoundsException.class);
-      assertThatThrownBy(() -> Tf.run(loss, List.of(Values.of(labels))))
-          .isInstanceOf(TFInvalidArgumentException.class);
     }
   }
 

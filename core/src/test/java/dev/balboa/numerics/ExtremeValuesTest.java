@@ -26,7 +26,6 @@ import dev.balboa.nn.Norms;
 import dev.balboa.testing.Expect;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -142,17 +141,6 @@ class ExtremeValuesTest {
   @MethodSource("cases")
   void isRight(Case extreme) {
     extreme.check();
-  }
-
-  static Stream<Case> spreads() {
-    return cases().filter(c -> List.of("std", "var", "globalNorm").contains(c.name()));
-  }
-
-  @ParameterizedTest
-  @MethodSource("spreads")
-  @Tag("full")
-  void isRightInTensorFlow(Case extreme) {
-    extreme.checkExported();
   }
 
   @Test

@@ -34,9 +34,12 @@ final class ElementwiseRows {
         unary("log", Tensor::log).between(0.1, 9).gives(FLOAT).tensorFlow(on(DT_DOUBLE, "Log")),
         unary("tanh", Tensor::tanh).gives(FLOAT).tensorFlow(on(DT_DOUBLE, "Tanh")),
         unary("sigmoid", Tensor::sigmoid).gives(FLOAT).tensorFlow(on(DT_DOUBLE, "Sigmoid")),
-        unary("isNan", Tensor::isNan).gives(BOOL).tensorFlow(on(DT_DOUBLE, "IsNan")),
-        unary("isInf", Tensor::isInf).gives(BOOL).tensorFlow(on(DT_DOUBLE, "IsInf")),
-        unary("isFinite", Tensor::isFinite).gives(BOOL).tensorFlow(on(DT_DOUBLE, "IsFinite")),
+        unary("isNan", Tensor::isNan).exportsEdges().gives(BOOL).tensorFlow(on(DT_DOUBLE, "IsNan")),
+        unary("isInf", Tensor::isInf).exportsEdges().gives(BOOL).tensorFlow(on(DT_DOUBLE, "IsInf")),
+        unary("isFinite", Tensor::isFinite)
+            .exportsEdges()
+            .gives(BOOL)
+            .tensorFlow(on(DT_DOUBLE, "IsFinite")),
         unary("logicalNot", Tensor::logicalNot).gives(BOOL).tensorFlow(on(DT_BOOL, "LogicalNot")),
         unary("copy", Tensor::copy).tensorFlow("Identity"),
         unary("stopGradient", x -> stopGradient(x)).noGradient().tensorFlow("Identity"),
@@ -79,6 +82,7 @@ final class ElementwiseRows {
         Row.of("where", x -> where(x.get(0), x.get(1), x.get(2)))
             .shapes("[] [] []", "[0] [0] []", "[17] [17] [17]", "[3,1] [9] [3,9]", "[9] [2,1] []")
             .input(0, BOOL, 0, 1)
+            .exportsEdges()
             .tensorFlow("SelectV2"));
   }
 

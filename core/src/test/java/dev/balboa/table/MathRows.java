@@ -49,6 +49,7 @@ final class MathRows {
         unary("digamma", Tensor::digamma)
             .between(0.1, 14)
             .gives(FLOAT)
+            .hasPoles()
             .numpy("scipy.special.digamma(a)"),
         unary("polygamma", x -> x.polygamma(2))
             .floats()

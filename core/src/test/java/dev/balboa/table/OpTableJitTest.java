@@ -23,7 +23,7 @@ class OpTableJitTest {
   @MethodSource("dev.balboa.table.OpTableTest#rows")
   @Execution(ExecutionMode.CONCURRENT)
   void compiledCallsAndGradientsAgreeWithEagerOnes(Row row) {
-    for (Sample sample : Sample.some(row)) {
+    for (Sample sample : Sample.of(row)) {
       DType type = sample.types().getFirst();
       List<Tensor> inputs = sample.tensors(type);
       Tensor eager = row.call.apply(inputs);

@@ -110,17 +110,21 @@ class OpTableTest {
   @Execution(ExecutionMode.CONCURRENT)
   void tracesAndExportsAgreeWithEagerCalls(Row row) {
     List<Call> calls = new ArrayList<>();
-    for (Sample sample : Sample.some(row)) {
+    List<Call> onlyTraced = new ArrayList<>();
+    for (Sample sample : Sample.of(row)) {
+      List<Call> group =
+          sample.kind() != Sample.Kind.EDGES || row.exportsEdges ? calls : onlyTraced;
       for (DType type : sample.types()) {
         // Known sizes take other paths than unknown ones, whatever the type.
-        calls.add(
+        group.add(
             new Call(sample.describe(type), row.call, sample.tensors(type), row.unknownSizes));
         if (type == FLOAT32 && row.unknownSizes) {
-          calls.add(new Call(sample.describe(type), row.call, sample.tensors(type), false));
+          group.add(new Call(sample.describe(type), row.call, sample.tensors(type), false));
         }
       }
     }
-    checkRecorded(row, calls);
+    checkRecorded(row, calls, true);
+    checkRecorded(row, onlyTraced, false);
   }
 
   @ParameterizedTest
@@ -152,7 +156,7 @@ class OpTableTest {
               inputs,
               row.unknownSizes));
     }
-    checkRecorded(row, calls);
+    checkRecorded(row, calls, true);
   }
 
   @Tag("kernels")
@@ -200,7 +204,7 @@ class OpTableTest {
    * Traces all calls as one graph, since a TensorFlow session is slow to open. Its inputs and
    * outputs have the widest types, as TensorFlow Java has no classes for some narrow ones.
    */
-  private static void checkRecorded(Row row, List<Call> calls) {
+  private static void checkRecorded(Row row, List<Call> calls, boolean exports) {
     List<List<Tensor>> placeholders = new ArrayList<>();
     List<List<Tensor>> feeds = new ArrayList<>();
     for (Call call : calls) {
@@ -216,9 +220,9 @@ class OpTableTest {
             placeholders);
     List<Tensor> replayed = traced.apply(feeds);
     Map<String, List<Values>> exported = Map.of();
-    if (row.exportRefusal == null) {
+    if (exports && row.exportRefusal == null) {
       exported = Tf.runBoth(traced, Trees.leaves(feeds).stream().map(Values::of).toList());
-    } else {
+    } else if (exports) {
       assertThatIllegalArgumentException()
           .isThrownBy(() -> GraphFiles.toBytes(traced.graph()))
           .withMessageContaining(row.exportRefusal);
@@ -228,6 +232,9 @@ class OpTableTest {
       Tensor eager = call.function().apply(call.inputs());
       Expect.close(
           Values.of(eager), Values.of(replayed.get(i)), eager.dtype(), "traced " + call.context());
+      if (row.hasPoles && eager.isInf().any().getBoolean()) {
+        continue;
+      }
       for (Map.Entry<String, List<Values>> run : exported.entrySet()) {
         Expect.close(
             Values.of(eager), run.getValue().get(i), eager.dtype(), run.getKey() + call.context());

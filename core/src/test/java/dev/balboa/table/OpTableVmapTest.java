@@ -63,7 +63,7 @@ class OpTableVmapTest {
   @ParameterizedTest
   @MethodSource("rows")
   void equalsALoopOrRefusesByName(Row row) {
-    for (Sample sample : Sample.some(row)) {
+    for (Sample sample : Sample.of(row)) {
       for (Batch batch : Batch.choices(sample, sample.types().getFirst(), ROWS)) {
         if (batch.isRagged()) {
           assertThatIllegalArgumentException()
@@ -90,7 +90,7 @@ class OpTableVmapTest {
   @ParameterizedTest
   @MethodSource("rows")
   void nests(Row row) {
-    for (Sample sample : Sample.few(row)) {
+    for (Sample sample : Sample.ofFirstKind(row)) {
       List<Batch> choices = batches(sample);
       for (int i = 0; i < choices.size(); i++) {
         Batch inner = choices.get(i);
@@ -257,7 +257,7 @@ class OpTableVmapTest {
   }
 
   private static List<Batch> batches(Row row) {
-    return Sample.few(row).stream().flatMap(sample -> batches(sample).stream()).toList();
+    return Sample.ofFirstKind(row).stream().flatMap(sample -> batches(sample).stream()).toList();
   }
 
   private static List<Batch> batches(Sample sample) {

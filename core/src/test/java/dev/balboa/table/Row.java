@@ -57,6 +57,8 @@ final class Row {
   double high = 3;
   boolean edges = true;
   boolean oracleTakesEdges = true;
+  boolean exportsEdges;
+  boolean hasPoles;
   boolean differentiable = true;
   boolean unknownSizes = true;
   String exportRefusal;
@@ -158,6 +160,18 @@ final class Row {
   /** For an oracle that departs from NumPy at NaN. The other checks still get those values. */
   Row oracleIsFiniteOnly() {
     oracleTakesEdges = false;
+    return this;
+  }
+
+  /** For an op that is meant for NaN and infinities, so that its export must take them too. */
+  Row exportsEdges() {
+    exportsEdges = true;
+    return this;
+  }
+
+  /** For a function whose samples may hit a pole, where TensorFlow's value is its own affair. */
+  Row hasPoles() {
+    hasPoles = true;
     return this;
   }
 

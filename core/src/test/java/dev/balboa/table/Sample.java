@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Seeded inputs for a row. Each of its types holds the values exactly, so one oracle serves all.
@@ -21,7 +20,6 @@ record Sample(Row row, Kind kind, List<Values> inputs) {
     Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, 0, -0.0, 1, -1
   };
 
-  private static final boolean THOROUGH = Boolean.getBoolean("thorough");
   private static final Comparator<Sample> BY_SIZE =
       Comparator.comparingInt(
           sample -> sample.inputs.stream().mapToInt(x -> x.data().length).sum());
@@ -58,37 +56,14 @@ record Sample(Row row, Kind kind, List<Values> inputs) {
     return samples;
   }
 
-  /**
-   * Returns the samples for the costly checks: every shape of the first kind, and the largest of
-   * each other kind. {@code -Dthorough} gives them all.
-   */
-  static List<Sample> some(Row row) {
-    List<Sample> all = of(row);
-    Sample largest = largest(row);
-    return all.stream()
-        .filter(
-            one -> THOROUGH || one.kind == largest.kind || one.shapes().equals(largest.shapes()))
-        .toList();
-  }
-
   /** Returns a sample for each of a row's shapes, of the first kind that it takes. */
   static List<Sample> ofFirstKind(Row row) {
     return of(row).subList(0, row.shapes.size());
   }
 
-  /** Returns the largest and the smallest sample of the first kind, or thoroughly, all of it. */
-  static List<Sample> few(Row row) {
-    List<Sample> first = ofFirstKind(row);
-    return THOROUGH
-        ? first
-        : Stream.of(Collections.min(first, BY_SIZE), Collections.max(first, BY_SIZE))
-            .distinct()
-            .toList();
-  }
-
   /** Returns the sample with the most elements, of the first kind that a row takes. */
   static Sample largest(Row row) {
-    return Collections.max(few(row), BY_SIZE);
+    return Collections.max(ofFirstKind(row), BY_SIZE);
   }
 
   private static Sample draw(Row row, Kind kind, List<Shape> shapes, long seed) {

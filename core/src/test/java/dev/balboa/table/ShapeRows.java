@@ -31,6 +31,12 @@ final class ShapeRows {
         unary("reshape", x -> x.reshape(-1, 2))
             .shapes(CUBES)
             .tensorFlow("Reshape", new int[] {-1, 2}),
+        unary("flatten axes", x -> x.flatten(1, -1))
+            .shapes("[2,3,4]", "[0,3,2]", "[3,1,2,2]")
+            .numpy("a.reshape(a.shape[0], int(np.prod(a.shape[1:])))"),
+        unary("unflatten", x -> x.unflatten(0, -1, 2).unflatten(-1, 3, 2))
+            .shapes("[4,6]", "[0,6]", "[2,5,6]")
+            .numpy("a.reshape(a.shape[0] // 2, 2, *a.shape[1:-1], 3, 2)"),
         unary("squeeze", x -> x.squeeze(1))
             .shapes("[3,1]", "[0,1,2]", "[1,1,1]")
             .tensorFlow("Squeeze", attr("squeeze_dims", new long[] {1})),

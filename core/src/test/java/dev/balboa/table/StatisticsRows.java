@@ -74,25 +74,37 @@ final class StatisticsRows {
             .gives(FLOAT)
             .oracleIsFiniteOnly()
             .numpy("np.quantile(a, [0, 0.3, 1], 1, keepdims=True)"),
-        matrix("nanSum", x -> x.nanSum(0)).gives(TOTAL).numpy("np.nansum(a, 0)"),
-        matrix("nanProd", x -> x.nanProd(0)).gives(TOTAL).numpy("np.nanprod(a, 0)"),
-        matrix("nanMean", x -> x.nanMean(0)).gives(FLOAT).numpy("np.nanmean(a, 0)"),
-        matrix("nanVar", x -> x.nanVar(0)).gives(FLOAT).numpy("np.nanvar(a, 0)"),
+        matrix("nanSum", x -> x.nanSum(0)).gives(TOTAL).exportsEdges().numpy("np.nansum(a, 0)"),
+        matrix("nanProd", x -> x.nanProd(0)).gives(TOTAL).exportsEdges().numpy("np.nanprod(a, 0)"),
+        matrix("nanMean", x -> x.nanMean(0)).gives(FLOAT).exportsEdges().numpy("np.nanmean(a, 0)"),
+        matrix("nanVar", x -> x.nanVar(0)).gives(FLOAT).exportsEdges().numpy("np.nanvar(a, 0)"),
         filled("nanStd", x -> x.nanStd(correction(1), 1))
             .gives(FLOAT)
+            .exportsEdges()
             .numpy("np.nanstd(a, 1, ddof=1)"),
-        filled("nanMax", x -> x.nanMax(0)).numpy("np.nanmax(a, 0)"),
-        filled("nanMin", x -> x.nanMin(keepDims(1))).numpy("np.nanmin(a, 1, keepdims=True)"),
-        filled("nanMedian", x -> x.nanMedian(0)).gives(FLOAT).numpy("np.nanmedian(a, 0)"),
+        filled("nanMax", x -> x.nanMax(0)).exportsEdges().numpy("np.nanmax(a, 0)"),
+        filled("nanMin", x -> x.nanMin(keepDims(1)))
+            .exportsEdges()
+            .numpy("np.nanmin(a, 1, keepdims=True)"),
+        filled("nanMedian", x -> x.nanMedian(0))
+            .gives(FLOAT)
+            .exportsEdges()
+            .numpy("np.nanmedian(a, 0)"),
         filled("nanQuantile", x -> x.nanQuantile(0.4))
             .gives(FLOAT)
             .oracleIsFiniteOnly()
+            .exportsEdges()
             .numpy("np.nanquantile(a, 0.4)"),
         unary("nanArgmax", x -> x.nanArgmax(1))
             .shapes("[3,9]")
             .gives(INT64)
+            .exportsEdges()
             .numpy("np.nanargmax(a, 1)"),
-        unary("nanArgmin", Tensor::nanArgmin).shapes("[3,9]").gives(INT64).numpy("np.nanargmin(a)"),
+        unary("nanArgmin", Tensor::nanArgmin)
+            .shapes("[3,9]")
+            .gives(INT64)
+            .exportsEdges()
+            .numpy("np.nanargmin(a)"),
         unary("cov", x -> cov(x)).shapes("[5]", "[3,9]").gives(FLOAT).numpy("np.cov(a)"),
         unary("corrcoef", x -> corrcoef(x)).shapes("[3,9]").gives(FLOAT).numpy("np.corrcoef(a)"),
         Row.of("interp", x -> interp(x.get(0), x.get(1).sort(), x.get(2)))

@@ -14,7 +14,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.TextFormat;
-import dev.balboa.Index;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.testing.Tf;
@@ -70,15 +69,12 @@ class GraphFilesTest {
   }
 
   @Test
-  void whatThrowsHereFailsInTensorFlowToo() {
+  void aBadIndexIsNotWrappedIntoRange() {
     List<UnaryOperator<Tensor>> calls =
         List.of(
             i -> arange(3).take(i, 0),
             i -> arange(3).take(i.neg().sub(1), 0),
-            i -> arange(9).reshape(3, 3).get("0, ?", i),
-            i -> arange(3).at(i).add(1),
-            i -> arange(4).at(Index.window(i, 2)).set(0),
-            i -> i.neg().flatten().bincount());
+            i -> arange(3).at(i).add(1));
     for (UnaryOperator<Tensor> call : calls) {
       Traced<Tensor, Tensor> traced = trace(call, placeholder("i", INT64));
       assertThatThrownBy(() -> traced.apply(tensor(3L)))

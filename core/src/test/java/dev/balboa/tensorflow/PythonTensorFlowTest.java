@@ -2,6 +2,7 @@ package dev.balboa.tensorflow;
 
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
+import static dev.balboa.DType.FLOAT64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.balboa.Rng;
@@ -74,11 +75,14 @@ class PythonTensorFlowTest {
     }
     Npz.write(folder.resolve("eager.npz"), eager);
 
+    run("load_exports.py", folder);
+  }
+
+  /** Runs one of the tests' scripts on a folder, and checks that it succeeds. */
+  static void run(String script, Path folder) throws IOException, InterruptedException {
     Process python =
         new ProcessBuilder(
-                System.getProperty("tensorflow"),
-                "src/test/python/load_exports.py",
-                folder.toString())
+                System.getProperty("tensorflow"), "src/test/python/" + script, folder.toString())
             .redirectErrorStream(true)
             .start();
     String output = new String(python.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

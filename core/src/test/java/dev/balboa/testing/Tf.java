@@ -18,7 +18,6 @@ import org.tensorflow.Session;
 import org.tensorflow.Tensor;
 import org.tensorflow.ndarray.buffer.DataBuffers;
 import org.tensorflow.op.Ops;
-import org.tensorflow.proto.ConfigProto;
 import org.tensorflow.proto.DataType;
 import org.tensorflow.proto.GraphDef;
 import org.tensorflow.types.TBool;
@@ -109,40 +108,23 @@ public final class Tf implements AutoCloseable {
     return new LoadedBack(def).check(feeds, inputs, fetches, theirs);
   }
 
-  /**
-   * Returns what an export gives in TensorFlow, and when loaded back, for the caller to check.
-   * TensorFlow optimises the graph only with {@code -Dthorough}, as that takes minutes for the op
-   * table.
-   */
+  /** Returns what an export gives in TensorFlow, and when loaded back, for the caller to check. */
   public static Map<String, List<Values>> runBoth(Traced<?, ?> traced, List<Values> inputs) {
     GraphDef def = TfSession.graphDef(traced, ControlFlow.FUNCTIONAL);
-    ConfigProto config =
-        Boolean.getBoolean("thorough")
-            ? ConfigProto.getDefaultInstance()
-            : TfGraph.withoutRewrites();
     return Map.of(
         "exported ",
-        inSession(def, config, traced.inputNames(), inputs, traced.outputNames()),
+        inSession(def, traced.inputNames(), inputs, traced.outputNames()),
         "loaded back ",
         new LoadedBack(def).run(traced.inputNames(), inputs, traced.outputNames()));
   }
 
-  /** Runs a graph in TensorFlow alone. */
+  /** Runs a graph in TensorFlow alone, with its optimiser on. */
   public static List<Values> inSession(
       GraphDef def, List<String> feeds, List<Values> inputs, List<String> fetches) {
-    return inSession(def, ConfigProto.getDefaultInstance(), feeds, inputs, fetches);
-  }
-
-  private static List<Values> inSession(
-      GraphDef def,
-      ConfigProto config,
-      List<String> feeds,
-      List<Values> inputs,
-      List<String> fetches) {
     List<TType> fed = inputs.stream().map(Tf::tensor).toList();
     try (Graph graph = new Graph()) {
       graph.importGraphDef(def);
-      try (Session session = new Session(graph, config)) {
+      try (Session session = new Session(graph)) {
         Session.Runner runner = session.runner();
         for (int i = 0; i < fed.size(); i++) {
           runner.feed(feeds.get(i), fed.get(i));

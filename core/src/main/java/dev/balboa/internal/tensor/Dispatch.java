@@ -22,6 +22,9 @@ public final class Dispatch {
   /** Calls any op. */
   public static Tensor[] callAll(Op op, Tensor... inputs) {
     Transform transform = innermost(op, inputs);
+    if (op instanceof Composite composite && (transform == null || !transform.keepsComposites())) {
+      return composite.expandAll(inputs);
+    }
     if (transform != null) {
       return transform.call(op, inputs);
     }

@@ -31,6 +31,11 @@ public abstract class Transform implements AutoCloseable {
   /** Takes a call in which some input is this transform's, and none is an inner transform's. */
   protected abstract Tensor[] call(Op op, Tensor[] inputs);
 
+  /** Returns whether it takes a {@link Composite} whole, and not as the calls inside it. */
+  protected boolean keepsComposites() {
+    return false;
+  }
+
   /** Returns the transform that takes this thread's calls on the tensors of those around it. */
   public static @Nullable Transform floor() {
     return FLOOR.get();

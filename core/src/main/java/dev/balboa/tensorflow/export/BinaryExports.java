@@ -1,5 +1,7 @@
 package dev.balboa.tensorflow.export;
 
+import dev.balboa.Shape;
+import dev.balboa.internal.ops.elementwise.ActivationOps;
 import dev.balboa.internal.ops.elementwise.Binary;
 import dev.balboa.internal.ops.elementwise.BinaryOps;
 import dev.balboa.internal.ops.elementwise.BitOps;
@@ -15,6 +17,18 @@ final class BinaryExports {
   interface Form {
     Port write(GraphWriter graph, Port a, Port b);
   }
+
+  private static final String[] LAYERS = {
+    "MatMul",
+    "BatchMatMulV2",
+    "Conv2D",
+    "Conv3D",
+    "DepthwiseConv2dNative",
+    "Conv2DBackpropInput",
+    "Conv3DBackpropInputV2"
+  };
+
+  private static final int MOST_BIASED_AXES = 5;
 
   private final ExportTable table;
 
@@ -32,10 +46,10 @@ final class BinaryExports {
   }
 
   private void addArithmetic() {
-    add(BinaryOps.ADD, wrapping("AddV2"));
-    add(BinaryOps.SUB, wrapping("Sub"));
-    add(BinaryOps.MUL, wrapping("Mul"));
-    add(BinaryOps.DIV, "RealDiv");
+    add(BinaryOps.ADD, wrapping(BinaryExports::sum));
+    add(BinaryOps.SUB, wrapping((graph, a, b) -> graph.arithmetic().sub(a, b)));
+    add(BinaryOps.MUL, wrapping((graph, a, b) -> graph.arithmetic().mul(a, b)));
+    add(BinaryOps.DIV, (graph, a, b) -> graph.arithmetic().div(a, b));
     add(BinaryOps.MAXIMUM, "Maximum");
     add(BinaryOps.MINIMUM, "Minimum");
     add(BinaryOps.FLOOR_DIVIDE, DivisionNodes::quotient);
@@ -48,10 +62,12 @@ final class BinaryExports {
     add(MathOps.ATAN2, "Atan2");
     add(MathOps.HYPOT, MathNodes::hypot);
     add(MathOps.LOG_ADD_EXP, MathNodes::logAddExp);
-    add(MathOps.POLYGAMMA, MathNodes::polygamma);
+    add(MathOps.POLYGAMMA, "Polygamma");
     add(SpecialOps.ZETA, "Zeta");
-    add(SpecialOps.GAMMA_INC, MathNodes.incompleteGamma("Igamma"));
-    add(SpecialOps.GAMMA_INC_C, MathNodes.incompleteGamma("Igammac"));
+    add(SpecialOps.GAMMA_INC, "Igamma");
+    add(SpecialOps.GAMMA_INC_C, "Igammac");
+    add(ActivationOps.ELU, ActivationNodes::elu);
+    add(ActivationOps.LEAKY_RELU, ActivationNodes::leakyRelu);
   }
 
   private void addComparisons() {
@@ -79,12 +95,7 @@ final class BinaryExports {
   }
 
   private void addGradientOps() {
-    add(
-        BinaryOps.WHERE_POSITIVE,
-        (graph, a, b) -> {
-          Port zero = graph.like(b, 0);
-          return graph.select(graph.test("Greater", b, zero), a, zero);
-        });
+    add(BinaryOps.WHERE_POSITIVE, "ReluGrad");
     add(ChainRule.TIMES, (graph, gradient, slope) -> graph.op("MulNoNan", slope, gradient));
     add(ChainRule.OVER, "Xdivy");
     add(
@@ -97,9 +108,27 @@ final class BinaryExports {
             graph.select(graph.test("Equal", use, graph.like(use, 0)), use, gradient));
   }
 
+  /** A vector that is added to a product or a convolution is its bias, which runtimes fuse. */
+  private static Port sum(GraphWriter graph, Port a, Port b) {
+    if (isBiasOf(b, a)) {
+      return graph.op("BiasAdd", a, b);
+    }
+    return isBiasOf(a, b) ? graph.op("BiasAdd", b, a) : graph.arithmetic().add(a, b);
+  }
+
+  private static boolean isBiasOf(Port vector, Port x) {
+    Port layer = x.isFrom("Squeeze", "Slice", "BatchToSpaceND") ? x.input(0) : x;
+    return layer.isFrom(LAYERS)
+        && x.dtype().isFloating()
+        && x.rank() >= 2
+        && x.rank() <= MOST_BIASED_AXES
+        && x.shape().size(-1) > 0
+        && vector.shape().equals(Shape.vector(x.shape().size(-1)));
+  }
+
   /** Returns the form of an op whose bits are the same whether or not its operands have a sign. */
-  private static Form wrapping(String name) {
-    return (graph, a, b) -> graph.op(name, graph.widenSigned(a), graph.widenSigned(b));
+  private static Form wrapping(Form signed) {
+    return (graph, a, b) -> signed.write(graph, graph.widenSigned(a), graph.widenSigned(b));
   }
 
   private static Form test(String name) {

@@ -1,5 +1,9 @@
 package dev.balboa.tensorflow.export;
 
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.INT32;
+import static dev.balboa.DType.INT64;
+
 import dev.balboa.DType;
 
 /** Shifts and sign bits in TensorFlow's ops, whose own shifts clamp a count that is too large. */
@@ -7,10 +11,16 @@ final class BitNodes {
   private BitNodes() {}
 
   static Port leftShift(GraphWriter graph, Port a, Port b) {
-    return graph.select(isCount(graph, b), graph.op("LeftShift", a, b), graph.like(a, 0));
+    Port shifted = graph.op("LeftShift", a, b);
+    return isConstantCount(b)
+        ? shifted
+        : graph.select(isCount(graph, b), shifted, graph.like(a, 0));
   }
 
   static Port rightShift(GraphWriter graph, Port a, Port b) {
+    if (isConstantCount(b)) {
+      return graph.op("RightShift", a, b);
+    }
     Port negative = graph.cast(graph.test("Less", a, graph.like(a, 0)), DType.INT64);
     Port sign = graph.cast(graph.op("Neg", negative), a.dtype());
     return graph.select(isCount(graph, b), graph.op("RightShift", a, b), sign);
@@ -22,7 +32,7 @@ final class BitNodes {
   }
 
   static Port signBit(GraphWriter graph, Port x) {
-    Port signed = x.dtype().isFloating() ? graph.bitsOf(x) : x;
+    Port signed = x.dtype().isFloating() ? bitsOf(graph, x) : x;
     return graph.test("Less", signed, graph.like(signed, 0));
   }
 
@@ -31,5 +41,14 @@ final class BitNodes {
         "LogicalAnd",
         graph.test("GreaterEqual", count, graph.like(count, 0)),
         graph.test("Less", count, graph.like(count, count.dtype().byteSize() * Byte.SIZE)));
+  }
+
+  private static boolean isConstantCount(Port count) {
+    return count.isConstant(n -> n.ge(0).logicalAnd(n.lt(count.dtype().byteSize() * Byte.SIZE)));
+  }
+
+  private static Port bitsOf(GraphWriter graph, Port x) {
+    DType type = x.dtype() == FLOAT32 ? INT32 : INT64;
+    return graph.typed("Bitcast", x).attr("type", type).output(type);
   }
 }

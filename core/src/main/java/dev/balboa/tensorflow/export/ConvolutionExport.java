@@ -1,169 +1,146 @@
 package dev.balboa.tensorflow.export;
 
+import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.export.WindowNodes.entry;
-import static dev.balboa.tensorflow.export.WindowNodes.perAxis;
 
 import dev.balboa.Shape;
 import dev.balboa.internal.cpu.window.ConvolutionPass;
 import dev.balboa.internal.cpu.window.SlidingWindow;
+import dev.balboa.internal.ops.window.ComposedConvolution;
 import dev.balboa.internal.ops.window.ConvolutionOp;
+import dev.balboa.internal.tensor.Spec;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /**
- * Writes a convolution for TensorFlow's plain CPU kernels, most of which have no dilation or
- * explicit padding. The image is padded first, and along a dilated axis the cells of each window
- * are gathered side by side. A filter with zeros in its gaps would do too, but its work grows with
- * the dilation, and its zeros would turn an infinite cell into NaN.
+ * Writes a convolution's explicit padding, and the dilations that TensorFlow's CPU kernels lack.
+ * Only its ordinary 2-D forward pass has them; the depthwise one ignores them without a word.
+ *
+ * @param graph where the nodes go
+ * @param op the call
+ * @param filter the filter's shape
  */
-final class ConvolutionExport {
-  private final GraphWriter graph;
-  private final ConvolutionOp op;
-  private final List<SlidingWindow> slides;
-  private final Shape filterShape;
-
-  ConvolutionExport(GraphWriter graph, ConvolutionOp op, Shape filterShape) {
-    this.graph = graph;
-    this.op = op;
-    this.slides = op.slides();
-    this.filterShape = filterShape;
-  }
-
-  /** Takes the op's inputs, widened, and the shape of its result. */
-  Port write(Port[] inputs, Shape result) {
-    graph.require().someChannels(filterShape.size(-2));
-    return switch (op.pass()) {
-      case FORWARD -> {
-        // TensorFlow takes an image with a multiple of the filter's channels to be in groups.
-        Port image = graph.check().channels(inputs[0], op.groups(), inputs[1], slides.size());
-        Port output = writePass(new Port[] {image, inputs[1]});
-        yield WindowNodes.checkFit(graph, slides, output.withShape(result));
-      }
-      case INPUT_GRADIENT -> writePass(inputs);
-      case FILTER_GRADIENT -> {
-        // With no windows to add up, its kernels leave the result unwritten.
-        Port sums = writePass(inputs);
-        yield inputs[2].shape().numElements() > 0
-            ? sums
-            : graph.select(graph.isEmpty(inputs[2]), graph.like(sums, 0), sums);
-      }
-    };
-  }
-
-  private Port writePass(Port[] inputs) {
-    if (slides.stream().allMatch(SlidingWindow::isPlain)) {
-      return convolve(slides, inputs[0], inputs);
+record ConvolutionExport(GraphWriter graph, ConvolutionOp op, Shape filter) {
+  static Port write(ConvolutionOp op, GraphWriter graph, Port[] inputs, Spec result) {
+    Shape filter =
+        op.pass() == ConvolutionPass.FILTER_GRADIENT ? result.shape() : inputs[1].shape();
+    graph.require().someChannels(filter.size(-2));
+    ConvolutionExport export = new ConvolutionExport(graph, op, filter);
+    if (export.lacksDilation() && !export.canInterleave()) {
+      return graph.inTensorCalls(inputs, x -> new ComposedConvolution(op).apply(List.of(x)));
     }
-    boolean backward = op.pass() == ConvolutionPass.INPUT_GRADIENT;
-    Port sizes = backward ? inputs[0] : graph.shapeOf(inputs[0]);
-    Port padding = totalPadding(sizes);
-    Port before =
-        slides.getFirst().same()
-            ? graph.op("FloorDiv", padding, graph.integer(2))
-            : vector(0, SlidingWindow::before);
-    Port padded = graph.op("AddV2", sizes, padding);
-    if (backward) {
-      return graph.slice(writeInputGradient(padded, inputs), before, sizes);
+    Port[] operands = new Port[inputs.length];
+    Arrays.setAll(
+        operands,
+        i -> inputs[i].dtype() == INT64 ? graph.sizes().narrow(inputs[i]) : graph.widen(inputs[i]));
+    return export.lacksDilation() ? export.writeInterleaved(operands) : export.write(operands);
+  }
+
+  private boolean lacksDilation() {
+    return op.slides().stream().anyMatch(slide -> slide.dilation() > 1)
+        && (!op.isForward() || op.slides().size() == 3 || plain().isDepthwise(op.slides()));
+  }
+
+  private boolean canInterleave() {
+    return op.isForward()
+        && filter.isFullyDefined()
+        && op.slides().stream().allMatch(slide -> slide.stride() == 1);
+  }
+
+  private Port write(Port[] operands) {
+    Port result =
+        op.slides().stream().allMatch(slide -> slide.before() == 0 && slide.after() == 0)
+            ? plain().write(op.slides(), operands)
+            : writePadded(operands);
+    if (op.pass() != ConvolutionPass.FILTER_GRADIENT || operands[2].shape().numElements() > 0) {
+      return result;
     }
-    Port widths = graph.pack(1, before, graph.op("Sub", padding, before));
-    Port image =
-        graph.typed("Pad", inputs[0], widths).attr("Tpaddings", INT64).output(inputs[0].dtype());
-    for (int axis : dilatedAxes()) {
-      image = graph.gather(image, cells(padded, axis), axis + 1);
+    // With no windows to add up, its kernels leave the result unwritten.
+    return graph.select(graph.sizes().isEmpty(operands[2]), graph.like(result, 0), result);
+  }
+
+  private Port writePadded(Port[] operands) {
+    if (IntStream.range(0, op.slides().size()).allMatch(this::padsAsSame)) {
+      return plain().write(slides(true, SlidingWindow::dilation), operands);
     }
-    return convolve(overGatheredCells(), image, inputs);
-  }
-
-  /** Writes the gradient for the gathered cells, and adds it up where they came from. */
-  private Port writeInputGradient(Port padded, Port[] inputs) {
-    Port[] sizes = new Port[slides.size() + 2];
-    Port[] cells = new Port[slides.size()];
-    Arrays.setAll(sizes, axis -> entry(graph, padded, axis));
-    for (int axis : dilatedAxes()) {
-      cells[axis] = cells(padded, axis);
-      sizes[axis + 1] = entry(graph, graph.shapeOf(cells[axis]), 0);
+    Port before = graph.int32s(perAxis(SlidingWindow::before));
+    Port after = graph.int32s(perAxis(SlidingWindow::after));
+    List<SlidingWindow> valid = slides(false, SlidingWindow::dilation);
+    Port[] padded = operands.clone();
+    if (op.pass() != ConvolutionPass.INPUT_GRADIENT) {
+      padded[0] = graph.pad(operands[0], graph.pack(1, before, after));
+      return plain().write(valid, padded);
     }
-    Port gradient = convolve(overGatheredCells(), graph.pack(0, sizes), inputs);
-    for (int axis : dilatedAxes()) {
-      gradient = sumAt(gradient, cells[axis], entry(graph, padded, axis + 1), axis + 1);
+    SizeNodes sizes = graph.sizes();
+    List<Port> inner = sizes.entries(operands[0]);
+    List<Port> outer = new ArrayList<>();
+    for (long added : perAxis(slide -> (long) slide.before() + slide.after())) {
+      outer.add(sizes.plus(inner.get(outer.size()), graph.int32(added)));
     }
-    return gradient;
+    padded[0] = sizes.vector(outer);
+    inner.set(0, graph.int32(-1));
+    return graph.slice(plain().write(valid, padded), before, sizes.vector(inner));
   }
 
-  private Port sumAt(Port values, Port positions, Port size, int axis) {
-    int rank = slides.size() + 2;
-    Port sums =
-        graph
-            .typed("UnsortedSegmentSum", graph.swapAxes(values, rank, 0, axis), positions, size)
-            .attr("Tindices", INT64)
-            .attr("Tnumsegments", INT64)
-            .output(values.dtype());
-    return graph.swapAxes(sums, rank, 0, axis);
+  /** Returns whether an axis's explicit padding is what SAME gives, for any size. */
+  private boolean padsAsSame(int axis) {
+    SlidingWindow slide = op.slides().get(axis);
+    long total = filter.size(axis) < 0 ? -1 : slide.span(filter.size(axis)) - 1;
+    return slide.stride() == 1
+        && slide.before() == total / 2
+        && slide.after() == total - total / 2
+        && total >= 0;
   }
 
-  private Port convolve(List<SlidingWindow> plain, Port image, Port[] inputs) {
-    Port[] operands = inputs.clone();
-    operands[0] = image;
-    return new PlainConvolutionExport(graph, op.pass(), op.groups(), filterShape)
-        .write(plain, operands);
-  }
-
-  private Port totalPadding(Port sizes) {
-    if (!slides.getFirst().same()) {
-      return vector(0, slide -> (long) slide.before() + slide.after());
+  /** Makes an image of each phase of the dilation, as tf.nn does. TFLite fuses that again. */
+  private Port writeInterleaved(Port[] operands) {
+    SizeNodes sizes = graph.sizes();
+    List<Port> before = new ArrayList<>();
+    List<Port> after = new ArrayList<>();
+    List<Port> spare = new ArrayList<>();
+    for (int axis = 0; axis < op.slides().size(); axis++) {
+      SlidingWindow slide = op.slides().get(axis);
+      long total =
+          slide.same() ? slide.span(filter.size(axis)) - 1 : (long) slide.before() + slide.after();
+      long first = slide.same() ? total / 2 : slide.before();
+      Port shortfall = sizes.minus(graph.int32(-total), sizes.sizeOf(operands[0], axis + 1));
+      spare.add(sizes.modulo(shortfall, slide.dilation()));
+      before.add(graph.int32(first));
+      after.add(sizes.plus(spare.getLast(), graph.int32(total - first)));
     }
-    Port last = graph.op("Sub", sizes, graph.integer(1));
-    // How many cells the last window has to the end of the input, less one.
-    Port left = graph.op("FloorMod", last, vector(1, SlidingWindow::stride));
-    LongStream reaches = IntStream.range(0, slides.size()).mapToLong(axis -> span(axis) - 1);
-    Port missing = graph.op("Sub", graph.integers(perAxis(0, reaches)), left);
-    return graph.op("Maximum", missing, graph.integer(0));
+    Port phases =
+        rearrange("SpaceToBatchND", "Tpaddings", operands[0], sizes.widths(before, after));
+    Port convolved = plain().write(slides(false, _ -> 1), new Port[] {phases, operands[1]});
+    List<Port> none = Collections.nCopies(spare.size(), graph.int32(0));
+    return rearrange("BatchToSpaceND", "Tcrops", convolved, sizes.widths(none, spare));
   }
 
-  /** Writes the positions that the windows read along a padded axis, window after window. */
-  private Port cells(Port padded, int axis) {
-    SlidingWindow slide = slides.get(axis);
-    Port limit = graph.op("Sub", entry(graph, padded, axis + 1), graph.integer(span(axis) - 1));
-    Port starts =
-        graph
-            .node("Range", graph.integer(0), limit, graph.integer(slide.stride()))
-            .attr("Tidx", INT64)
-            .output(INT64);
-    long[] taps = LongStream.range(0, window(axis)).map(tap -> tap * slide.dilation()).toArray();
-    Port table = graph.op("AddV2", graph.expandDims(starts, 1), graph.integers(taps));
-    return graph.reshape(table, graph.integers(-1));
+  private Port rearrange(String name, String widthsType, Port images, Port widths) {
+    Port block = graph.int32s(op.slides().stream().mapToLong(SlidingWindow::dilation).toArray());
+    return graph
+        .typed(name, images, block, widths)
+        .attr("Tblock_shape", INT32)
+        .attr(widthsType, INT32)
+        .output(images.dtype());
   }
 
-  private List<SlidingWindow> overGatheredCells() {
-    List<SlidingWindow> plain = new ArrayList<>();
-    for (SlidingWindow slide : slides) {
-      int stride = slide.dilation() == 1 ? slide.stride() : (int) window(plain.size());
-      plain.add(new SlidingWindow(stride, 1, false, 0, 0));
-    }
-    return plain;
+  /** Returns the op's strides, with no explicit padding. */
+  private List<SlidingWindow> slides(boolean same, ToIntFunction<SlidingWindow> dilation) {
+    return op.slides().stream()
+        .map(slide -> new SlidingWindow(slide.stride(), dilation.applyAsInt(slide), same, 0, 0))
+        .toList();
   }
 
-  private int[] dilatedAxes() {
-    return IntStream.range(0, slides.size()).filter(i -> slides.get(i).dilation() > 1).toArray();
+  private long[] perAxis(ToLongFunction<SlidingWindow> value) {
+    return WindowNodes.perAxis(0, op.slides().stream().mapToLong(value));
   }
 
-  private long span(int axis) {
-    return slides.get(axis).span(window(axis));
-  }
-
-  private long window(int axis) {
-    if (filterShape.size(axis) < 0) {
-      throw graph.refuse("a dilated filter needs known spatial sizes, not " + filterShape);
-    }
-    return filterShape.size(axis);
-  }
-
-  private Port vector(long outer, ToLongFunction<SlidingWindow> value) {
-    return graph.integers(perAxis(outer, slides.stream().mapToLong(value)));
+  private PlainConvolutionExport plain() {
+    return new PlainConvolutionExport(graph, op.pass(), op.groups(), filter);
   }
 }

@@ -103,6 +103,7 @@ final class DataflowLowering implements ControlLowering {
           List.of(next.get(i)),
           Map.of("T", next.get(i).type()));
     }
+    site.nodes().keep(invariants.getFirst().node());
     region.setFrame(
         new WhileRegion.Frame(
             condition.tensor(),

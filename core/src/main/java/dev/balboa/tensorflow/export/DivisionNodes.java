@@ -1,49 +1,50 @@
 package dev.balboa.tensorflow.export;
 
 import dev.balboa.DType;
+import java.util.List;
 
 /** Floor division and remainders as NumPy has them, in TensorFlow's ops. */
 final class DivisionNodes {
   private DivisionNodes() {}
 
+  /** TensorFlow's own floors the rounded quotient of floats, and so gives 10 for 1 and 0.1. */
   static Port quotient(GraphWriter graph, Port a, Port b) {
     if (!a.dtype().isFloating()) {
-      return forIntegers(graph, "FloorDiv", a, b, graph.op("Neg", graph.widenSigned(a)));
+      return unlessByZero(graph, b, graph.op("FloorDiv", a, notZero(graph, b)), graph.like(a, 0));
     }
-    Port zero = graph.like(a, 0);
-    Port rest = graph.op("Mod", a, b);
-    Port truncated = graph.op("Rint", graph.op("RealDiv", graph.op("Sub", a, rest), b));
-    Port signsDiffer =
-        graph.test("Less", graph.op("Mul", graph.op("Sign", rest), graph.op("Sign", b)), zero);
-    Port floored = graph.op("Sub", truncated, graph.cast(signsDiffer, a.dtype()));
-    Port plain = graph.op("RealDiv", a, b);
-    return graph.select(
-        graph.test("Equal", b, zero), plain, BitNodes.copySign(graph, floored, plain));
+    Port multiple = graph.arithmetic().sub(a, graph.op("FloorMod", a, b));
+    Port quotient = graph.op("Round", graph.op("RealDiv", multiple, b));
+    return unlessByZero(graph, b, quotient, graph.op("RealDiv", a, b));
+  }
+
+  private static Port unlessByZero(GraphWriter graph, Port divisor, Port usual, Port byZero) {
+    return isNeverZero(divisor) ? usual : graph.select(isZero(graph, divisor), byZero, usual);
   }
 
   static Port remainder(GraphWriter graph, Port a, Port b) {
-    return a.dtype().isFloating()
-        ? BitNodes.copySign(graph, graph.op("FloorMod", a, b), b)
-        : forIntegers(graph, "FloorMod", a, b, graph.like(a, 0));
+    return graph.op("FloorMod", a, notZero(graph, b));
   }
 
   static Port truncatedRemainder(GraphWriter graph, Port a, Port b) {
-    String op = a.dtype() == DType.UINT64 ? "FloorMod" : "Mod";
-    return a.dtype().isFloating()
-        ? graph.op(op, a, b)
-        : forIntegers(graph, op, a, b, graph.like(a, 0));
+    return graph.op(a.dtype() == DType.UINT64 ? "FloorMod" : "Mod", a, notZero(graph, b));
   }
 
-  /** TensorFlow fails on a divisor of 0, and on the least integer divided by -1. */
-  private static Port forIntegers(GraphWriter graph, String op, Port a, Port b, Port byMinusOne) {
-    Port zero = graph.like(a, 0);
-    Port isZero = graph.test("Equal", b, zero);
-    if (a.dtype() == DType.UINT64) {
-      return graph.select(isZero, zero, graph.op(op, a, graph.select(isZero, graph.like(a, 1), b)));
-    }
-    Port isMinusOne = graph.test("Equal", b, graph.like(a, -1));
-    Port special = graph.logical("LogicalOr", isZero, isMinusOne);
-    Port regular = graph.op(op, a, graph.select(special, graph.like(a, 1), b));
-    return graph.select(isZero, zero, graph.select(isMinusOne, byMinusOne, regular));
+  /**
+   * An integer over 0 gives 0 here, as the size of an empty axis needs, and fails in TensorFlow.
+   */
+  private static Port notZero(GraphWriter graph, Port divisor) {
+    return divisor.dtype().isFloating() || isNeverZero(divisor)
+        ? divisor
+        : graph.select(isZero(graph, divisor), graph.like(divisor, 1), divisor);
+  }
+
+  private static boolean isNeverZero(Port divisor) {
+    return divisor.isConstant(value -> value.ne(0));
+  }
+
+  private static Port isZero(GraphWriter graph, Port x) {
+    return graph
+        .site()
+        .once(List.of("isZero", x.name()), () -> graph.test("Equal", x, graph.like(x, 0)));
   }
 }

@@ -1,8 +1,7 @@
 package dev.balboa.tensorflow.export;
 
-import static dev.balboa.DType.FLOAT64;
-
 import dev.balboa.DType;
+import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.BetaInc;
 import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.elementwise.NextAfter;
@@ -31,25 +30,27 @@ final class ElementwiseExports {
       boolean wide = result.dtype() == DType.INT64 || result.dtype() == DType.UINT32;
       return graph.cast(graph.widen(x), wide ? DType.INT64 : DType.INT32);
     }
-    boolean isHalf = result.dtype().isFloating() && result.dtype().byteSize() == 2;
-    return isHalf && x.dtype() == DType.FLOAT64 ? writeRoundedToOdd(graph, x) : x;
-  }
-
-  /**
-   * TensorFlow goes through float32, and so rounds twice. The first is exact if the digits that
-   * float32 lacks are gone, and the second is right if the last one left says whether any was set.
-   */
-  private static Port writeRoundedToOdd(GraphWriter graph, Port x) {
-    long spare = (1L << (Double.PRECISION - Float.PRECISION)) - 1;
-    Port bits = graph.bitsOf(x);
-    Port mask = graph.integer(spare);
-    Port carry = graph.op("AddV2", graph.op("BitwiseAnd", bits, mask), mask);
-    return graph.fromBits(
-        graph.op("BitwiseAnd", graph.op("BitwiseOr", bits, carry), graph.integer(~spare)));
+    return x;
   }
 
   private static Port where(GraphWriter graph, Port[] inputs) {
-    return graph.select(inputs[0], inputs[1], inputs[2]);
+    if (isNan(inputs[1])) {
+      return nanUnless(graph, graph.logical("LogicalNot", inputs[0]), inputs[2]);
+    }
+    return isNan(inputs[2])
+        ? nanUnless(graph, inputs[0], inputs[1])
+        : graph.select(inputs[0], inputs[1], inputs[2]);
+  }
+
+  private static boolean isNan(Port x) {
+    return x.rank() == 0 && x.isConstant(Tensor::isNan);
+  }
+
+  /** Makes NaN as 0 over 0. A converter that multiplies in place of choosing spreads a constant. */
+  private static Port nanUnless(GraphWriter graph, Port condition, Port x) {
+    Port values = graph.widen(x);
+    Port flag = graph.cast(condition, values.dtype());
+    return graph.op("Mul", values, graph.op("RealDiv", flag, flag));
   }
 
   private static Port nextAfter(GraphWriter graph, Port[] inputs) {
@@ -62,16 +63,16 @@ final class ElementwiseExports {
   /** TensorFlow's op broadcasts only scalars, so each operand is first added to zeros. */
   private static Port betaInc(GraphWriter graph, Port[] inputs) {
     Port[] wide = new Port[inputs.length];
-    Arrays.setAll(wide, i -> graph.cast(inputs[i], DType.FLOAT64));
+    Arrays.setAll(wide, i -> graph.widen(inputs[i]));
     Port sum = graph.op("AddV2", graph.op("AddV2", wide[0], wide[1]), wide[2]);
     Port zeros = graph.op("ZerosLike", sum);
     Arrays.setAll(wide, i -> graph.op("AddV2", wide[i], zeros));
-    // At 0 and 1 it does not look at the parameters, even if one is NaN.
-    return graph.select(graph.test("IsNan", sum), sum, graph.op("Betainc", wide));
+    return graph.op("Betainc", wide);
   }
 
   private static Port scaledDistance(GraphWriter graph, Port[] inputs) {
+    Port x = graph.widen(inputs[2]);
     return graph.op(
-        "MulNoNan", graph.op("Sub", graph.cast(inputs[2], FLOAT64), inputs[0]), inputs[1]);
+        "MulNoNan", inputs[0].isZero() ? x : graph.arithmetic().sub(x, inputs[0]), inputs[1]);
   }
 }

@@ -46,7 +46,7 @@ final class ExportTable {
     UnaryExports.addTo(this);
   }
 
-  /** Writes an op's nodes. A result may be left in a wider type than the op's own. */
+  /** Writes an op's nodes. A result may be left in another type than the op's own. */
   static Port[] write(Op op, GraphWriter graph, Port[] inputs, Spec[] results) {
     Rule<Op> rule =
         TABLE.rules.get(op instanceof Unary || op instanceof Binary ? op : op.getClass());

@@ -1,39 +1,39 @@
 package dev.balboa.tensorflow.export;
 
-import dev.balboa.DType;
+import static dev.balboa.DType.INT32;
+import static dev.balboa.DType.INT64;
+
+import dev.balboa.Balboa;
+import dev.balboa.Index;
+import dev.balboa.Tensor;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.ops.indexing.InRange;
 import dev.balboa.internal.ops.indexing.NonZero;
 import dev.balboa.internal.ops.indexing.ResolveIndices;
 import dev.balboa.internal.ops.indexing.Scatter;
-import dev.balboa.internal.ops.indexing.Scatter.Mode;
 import dev.balboa.internal.ops.indexing.SliceUpdate;
 import dev.balboa.internal.ops.indexing.Subscript;
 import dev.balboa.internal.ops.indexing.SumOfViews;
 import dev.balboa.internal.ops.indexing.Take;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.index.At;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** The TensorFlow forms of the ops that read or replace some elements. */
 final class IndexingExports {
   private IndexingExports() {}
 
   static void addTo(ExportTable table) {
-    table.add(
-        DynamicSlice.class,
-        (_, graph, inputs, _) -> narrow(graph, inputs[0], inputs[1], inputs[2]));
-    table.add(
-        Subscript.class,
-        (op, graph, inputs, _) ->
-            op.indices().isEmpty()
-                ? inputs[0]
-                : new StridedSliceNodes(op.indices()).write(graph, "StridedSlice", inputs[0]));
+    table.add(DynamicSlice.class, IndexingExports::block);
+    table.add(Subscript.class, IndexingExports::subscript);
     table.add(
         SliceUpdate.class,
         (op, graph, inputs, result) ->
             result.shape().rank() == 0
-                ? graph.reshape(inputs[1], graph.integers())
+                ? graph.reshape(inputs[1], graph.int32s())
                 : update(op.view(), graph, inputs));
     table.add(SumOfViews.class, IndexingExports::sumOfViews);
     table.add(
@@ -41,166 +41,103 @@ final class IndexingExports {
         (op, graph, inputs, _) ->
             graph.gather(
                 inputs[0],
-                wrapped(graph, inputs[1], graph.sizeOf(inputs[0], op.axis())),
+                wrapped(graph, inputs[1], graph.sizes().sizeOf(inputs[0], op.axis())),
                 op.axis()));
-    table.add(ResolveIndices.class, IndexingExports::resolve);
-    table.add(Scatter.class, IndexingExports::scatter);
+    table.add(
+        ResolveIndices.class,
+        (op, graph, inputs, _) ->
+            op.wraps() ? wrapped(graph, inputs[0], inputs[1]) : unwrapped(graph, inputs[0]));
+    table.add(InRange.class, (_, graph, inputs, _) -> unwrapped(graph, inputs[0]));
+    table.add(Scatter.class, (op, graph, inputs, _) -> ScatterNodes.write(op, graph, inputs));
     table.add(
         NonZero.class,
         (_, graph, inputs, _) ->
-            graph.reshape(graph.typed("Where", inputs[0]).output(DType.INT64), graph.integers(-1)));
-    table.add(InRange.class, IndexingExports::inRange);
+            graph.reshape(graph.typed("Where", inputs[0]).output(INT64), graph.int32s(-1)));
   }
 
-  private static Port narrow(GraphWriter graph, Port whole, Port starts, Port sizes) {
-    graph.require().rankAtMost(8, whole.rank());
-    return graph.slice(whole, starts, sizes);
+  /** Writes the wrap that TensorFlow lacks. An index out of range stays so, and fails there. */
+  static Port wrapped(GraphWriter graph, Port indices, Port size) {
+    Port given = graph.sizes().indices(indices);
+    if (indices.dtype().isUnsigned()
+        || indices.has(Trait.NOT_NEGATIVE)
+        || given.has(Trait.NOT_NEGATIVE)) {
+      return given.with(Trait.NOT_NEGATIVE);
+    }
+    Port length = graph.cast(graph.sizes().narrow(size), given.dtype());
+    Tensor known = given.constant();
+    if (known != null && length.number().isPresent()) {
+      return graph.constant(
+          Balboa.where(known.lt(0), known.add(length.number().orElseThrow()), known));
+    }
+    Port isNegative = graph.test("Less", given, graph.like(given, 0));
+    return graph
+        .select(isNegative, graph.op("AddV2", given, length), given)
+        .with(Trait.NOT_NEGATIVE);
+  }
+
+  /** Valid labels and ids are not negative, and the others are the runtime's to refuse. */
+  private static Port unwrapped(GraphWriter graph, Port indices) {
+    return graph.sizes().indices(indices).with(Trait.NOT_NEGATIVE);
+  }
+
+  private static Port block(DynamicSlice op, GraphWriter graph, Port[] inputs, Spec result) {
+    Port whole = inputs[0];
+    graph.require().rankAtMost(StridedSliceNodes.MOST_AXES, whole.rank());
+    List<Port> sizes = graph.sizes().entries(inputs[2], result.shape());
+    for (int axis = 0; axis < sizes.size(); axis++) {
+      if (whole.shape().size(axis) < 0 && graph.sizes().isSizeOf(sizes.get(axis), whole, axis)) {
+        sizes.set(axis, graph.int32(-1));
+      }
+    }
+    return graph.slice(whole, graph.sizes().narrow(inputs[1]), graph.sizes().vector(sizes));
+  }
+
+  private static Port subscript(Subscript op, GraphWriter graph, Port[] inputs, Spec result) {
+    if (op.indices().stream().allMatch(Index.all()::equals)) {
+      return inputs[0];
+    }
+    boolean isShape = inputs[0].isFrom("Cast") && inputs[0].input(0).isFrom("Shape");
+    Port x = isShape && inputs[0].dtype() == INT64 ? inputs[0].input(0) : inputs[0];
+    if (x.isFrom("Shape")
+        && op.indices().size() == 1
+        && op.indices().getFirst() instanceof At(long at)) {
+      return graph.sizes().entry(x, (int) Math.floorMod(at, inputs[0].shape().size(0)));
+    }
+    return new StridedSliceNodes(op.indices()).write(graph, "StridedSlice", x);
   }
 
   /** Writes a copy of the first input, in which the second replaces a view. */
   private static Port update(Op view, GraphWriter graph, Port[] inputs) {
     return view instanceof Subscript subscript
-        ? updateSubscript(subscript, graph, inputs)
+        ? updateSubscript(subscript, graph, inputs[0], inputs[1])
         : updateBlock(graph, inputs);
   }
 
-  /** A strided slice would clamp a block that sticks out, so a plain slice checks it first. */
   private static Port updateBlock(GraphWriter graph, Port[] inputs) {
-    Port block = narrow(graph, inputs[0], inputs[2], inputs[3]);
-    Port ends = graph.op("AddV2", inputs[2], inputs[3]);
+    graph.require().rankAtMost(StridedSliceNodes.MOST_AXES, inputs[0].rank());
+    Port starts = graph.sizes().narrow(inputs[2]);
+    Port ends = graph.op("AddV2", starts, graph.sizes().narrow(inputs[3]));
+    Port steps = graph.constant(Balboa.ones(INT32, inputs[0].rank()));
     return graph
-        .typed(
-            "TensorStridedSliceUpdate",
-            inputs[0],
-            inputs[2],
-            ends,
-            graph.op("OnesLike", ends),
-            inputs[1],
-            block.asControl())
-        .attr("Index", DType.INT64)
+        .typed("TensorStridedSliceUpdate", inputs[0], starts, ends, steps, inputs[1])
+        .attr("Index", INT32)
         .output(inputs[0].dtype());
   }
 
-  private static Port updateSubscript(Subscript op, GraphWriter graph, Port[] inputs) {
+  private static Port updateSubscript(Subscript op, GraphWriter graph, Port whole, Port values) {
     return new StridedSliceNodes(op.indices())
-        .write(graph, "TensorStridedSliceUpdate", inputs[0], inputs[1]);
+        .write(graph, "TensorStridedSliceUpdate", whole, values);
   }
 
   private static Port sumOfViews(SumOfViews op, GraphWriter graph, Port[] inputs, Spec result) {
-    Port zeros =
-        graph.fill(writeSizes(op, graph, inputs[0]), graph.like(graph.widen(inputs[0]), 0));
-    Port sum = zeros;
-    for (int i = 0; i < inputs.length; i++) {
-      sum =
-          graph.op(
-              "AddV2",
-              sum,
-              updateSubscript(
-                  op.views().get(i), graph, new Port[] {zeros, graph.widen(inputs[i])}));
+    List<Port> sizes = new ArrayList<>();
+    for (long size : op.shape().toArray()) {
+      sizes.add(size >= 0 ? graph.int32(size) : graph.sizes().sizeOf(inputs[0], sizes.size()));
     }
-    return sum;
-  }
-
-  private static Port writeSizes(SumOfViews op, GraphWriter graph, Port first) {
-    Port known = graph.integers(op.shape().toArray());
-    if (op.shape().isFullyDefined()) {
-      return known;
-    }
-    long[] axes = new long[op.shape().rank()];
-    Arrays.setAll(axes, axis -> op.shape().size(axis) < 0 ? axis : 0);
-    Port given = graph.gather(graph.shapeOf(first), graph.integers(axes), 0);
-    return graph.select(graph.test("Less", known, graph.integer(0)), given, known);
-  }
-
-  private static Port resolve(ResolveIndices op, GraphWriter graph, Port[] inputs, Spec result) {
-    Port positions =
-        op.wraps() ? wrapped(graph, inputs[0], inputs[1]) : graph.cast(inputs[0], DType.INT64);
-    Port inside =
-        graph.logical(
-            "LogicalAnd",
-            graph.test("GreaterEqual", positions, graph.integer(0)),
-            graph.test("Less", positions, inputs[1]));
-    return graph.check().all(inside, "an index is out of range for " + op.target(), positions);
-  }
-
-  /** Writes the wrap that TensorFlow lacks. An index out of range stays so, and fails there. */
-  private static Port wrapped(GraphWriter graph, Port indices, Port size) {
-    Port given = graph.cast(indices, DType.INT64);
-    if (indices.dtype().isUnsigned()) {
-      return given;
-    }
-    return graph.select(
-        graph.test("Less", given, graph.integer(0)), graph.op("AddV2", given, size), given);
-  }
-
-  private static Port scatter(Scatter op, GraphWriter graph, Port[] inputs, Spec result) {
-    Port positions = wrapped(graph, inputs[1], graph.sizeOf(inputs[0], 0));
-    if (op.mode() == Mode.MUL) {
-      return scatterMul(graph, inputs[0], positions, inputs[2]);
-    }
-    Port column = graph.reshape(positions, graph.integers(-1, 1));
-    Port base = graph.widenForSum(inputs[0], op.mode() == Mode.ADD ? inputs[1].shape().size(0) : 1);
-    Port rows = graph.cast(inputs[2], base.dtype());
-    if (result.shape().numElements() <= 0) {
-      // TensorFlow refuses any index into an empty tensor, even for rows without elements.
-      Port isEmpty = graph.isEmpty(base);
-      column = noRowsIf(graph, isEmpty, column, 2);
-      rows = noRowsIf(graph, isEmpty, rows, result.shape().rank());
-    }
-    Port combined = tensorScatter(graph, op.mode(), base, column, rows);
-    if (!base.dtype().isFloating() || op.mode() == Mode.SET || op.mode() == Mode.ADD) {
-      return combined;
-    }
-    // Its minimum and maximum may skip NaN.
-    Port nans =
-        tensorScatter(graph, Mode.ADD, nanFlags(graph, base), column, nanFlags(graph, rows));
-    return graph.select(graph.cast(nans, DType.BOOL), graph.like(base, Double.NaN), combined);
-  }
-
-  private static Port tensorScatter(
-      GraphWriter graph, Mode mode, Port base, Port column, Port rows) {
-    String name =
-        switch (mode) {
-          case SET -> "TensorScatterUpdate";
-          case ADD -> "TensorScatterAdd";
-          case MIN -> "TensorScatterMin";
-          case MAX -> "TensorScatterMax";
-          case MUL -> throw new AssertionError("TensorFlow has no scatter that multiplies.");
-        };
-    return graph.typed(name, base, column, rows).attr("Tindices", DType.INT64).output(base.dtype());
-  }
-
-  private static Port nanFlags(GraphWriter graph, Port x) {
-    return graph.cast(graph.test("IsNan", x), DType.INT32);
-  }
-
-  private static Port noRowsIf(GraphWriter graph, Port condition, Port x, int rank) {
-    long[] none = new long[rank];
-    Arrays.fill(none, 1, rank, -1);
-    Port sizes = graph.select(condition, graph.integers(none), graph.integer(-1));
-    return graph.slice(x, graph.integers(new long[rank]), sizes);
-  }
-
-  /** TensorFlow has no such scatter, but has products by segment. Those skip negative ids. */
-  private static Port scatterMul(GraphWriter graph, Port whole, Port positions, Port rows) {
-    Port inside = graph.test("GreaterEqual", positions, graph.integer(0));
-    Port count = graph.sizeOf(whole, 0);
-    Port base = graph.widenSigned(whole);
-    Port products =
-        graph
-            .typed(
-                "UnsortedSegmentProd",
-                graph.widenSigned(rows),
-                graph.select(inside, positions, count),
-                count)
-            .attr("Tindices", DType.INT64)
-            .attr("Tnumsegments", DType.INT64)
-            .output(base.dtype());
-    return graph.op("Mul", base, products);
-  }
-
-  /** TensorFlow's gather fails on the CPU at a position out of range. */
-  private static Port inRange(InRange op, GraphWriter graph, Port[] inputs, Spec result) {
-    return graph.gather(graph.range(inputs[1]), inputs[0], 0);
+    Port zeros = graph.fill(graph.sizes().vector(sizes), graph.like(graph.widen(inputs[0]), 0));
+    Port[] parts = new Port[inputs.length];
+    Arrays.setAll(
+        parts, i -> updateSubscript(op.views().get(i), graph, zeros, graph.widen(inputs[i])));
+    return Arrays.stream(parts).reduce((a, b) -> graph.op("AddV2", a, b)).orElseThrow();
   }
 }

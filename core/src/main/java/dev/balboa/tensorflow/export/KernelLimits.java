@@ -4,7 +4,7 @@ import dev.balboa.Shape;
 import java.util.Arrays;
 
 /** Refuses at export the shapes that TensorFlow's kernels would refuse at a run. */
-public final class KernelLimits {
+final class KernelLimits {
   /** TensorFlow's CPU kernels broadcast in at most this many runs of axes. */
   private static final int MOST_BROADCAST_RUNS = 5;
 
@@ -15,21 +15,28 @@ public final class KernelLimits {
   }
 
   /** Refuses an op whose TensorFlow kernel stops at some rank. */
-  public void rankAtMost(int most, int rank) {
+  void rankAtMost(int most, int rank) {
     if (rank > most) {
       throw graph.refuse("TensorFlow runs it up to rank " + most + ", and this has rank " + rank);
     }
   }
 
+  /** Refuses a size or a position that int32 cannot hold. */
+  void fitsInt32(long value) {
+    if (value != (int) value) {
+      throw graph.refuse("sizes must be below 2^31, and this has " + value);
+    }
+  }
+
   /** Refuses images without channels, as TensorFlow's kernels on them do. */
-  public void someChannels(long channels) {
+  void someChannels(long channels) {
     if (channels == 0) {
       throw graph.refuse("TensorFlow needs at least one channel");
     }
   }
 
   /** Refuses shapes that broadcast in more alternations than TensorFlow's kernels can. */
-  public void broadcastable(Shape result, Shape... operands) {
+  void broadcastable(Shape result, Shape... operands) {
     int runs = 0;
     int previous = -1;
     for (int back = 1; back <= result.rank(); back++) {

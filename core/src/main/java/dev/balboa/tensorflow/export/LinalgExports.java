@@ -23,35 +23,27 @@ final class LinalgExports {
   private LinalgExports() {}
 
   static void addTo(ExportTable table) {
-    table.addAll(CholeskyOp.class, LinalgExports::cholesky);
+    table.addAll(CholeskyOp.class, (_, graph, inputs, _) -> only(graph.op("Cholesky", inputs)));
     table.addAll(LuOp.class, LinalgExports::lu);
-    table.addAll(QrOp.class, LinalgExports::qr);
-    table.addAll(OrthogonalCompletion.class, LinalgExports::completion);
+    table.addAll(QrOp.class, (_, graph, inputs, _) -> qr(graph, inputs[0], false));
+    table.addAll(
+        OrthogonalCompletion.class, (_, graph, inputs, _) -> only(qr(graph, inputs[0], true)[0]));
     table.addAll(EighOp.class, LinalgExports::eigh);
     table.addAll(SvdOp.class, LinalgExports::svd);
     table.addAll(Determinant.class, LinalgExports::determinant);
     table.addAll(Cofactors.class, LinalgExports::cofactors);
-    table.addAll(Solve.class, LinalgExports::solve);
+    table.addAll(
+        Solve.class, (_, graph, inputs, _) -> only(graph.op("MatrixSolve", inputs[0], inputs[1])));
     table.addAll(TriangularSolve.class, LinalgExports::triangularSolve);
     table.addAll(
         GradientSolve.class,
         (op, graph, inputs, results) -> ExportTable.write(op.solver(), graph, inputs, results));
     table.add(Pseudoinverse.class, (_, _, inputs, _) -> inputs[1]);
-    table.add(
-        RequireFinite.class,
-        (op, graph, inputs, result) ->
-            graph.typed("CheckNumerics", inputs).attr("message", op.name()).output(result.dtype()));
+    table.add(RequireFinite.class, (_, _, inputs, _) -> inputs[0]);
   }
 
-  private static Port[] cholesky(CholeskyOp op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    FiniteGuard guard = FiniteGuard.ofLower(graph, inputs[0]);
-    // TensorFlow gives NaN for a matrix that it cannot factorise.
-    Port factor = graph.op("Cholesky", guard.input());
-    Port checked =
-        graph
-            .check()
-            .all(graph.test("IsFinite", factor), "a matrix is not positive definite", factor);
-    return new Port[] {guard.result(checked, 2)};
+  private static Port[] only(Port result) {
+    return new Port[] {result};
   }
 
   private static Port[] lu(LuOp op, GraphWriter graph, Port[] inputs, Spec[] results) {
@@ -59,83 +51,43 @@ final class LinalgExports {
     if (Matrices.differ(shape.size(-2), shape.size(-1))) {
       throw graph.refuse("TensorFlow factorises only square matrices, not " + shape);
     }
-    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
-    Port[] parts =
-        graph
-            .typed("Lu", guard.input())
-            .attr("output_idx_type", DType.INT64)
-            .outputs(inputs[0].dtype(), DType.INT64);
-    return new Port[] {guard.result(parts[0], 2), parts[1]};
+    return graph
+        .typed("Lu", inputs[0])
+        .attr("output_idx_type", DType.INT64)
+        .outputs(inputs[0].dtype(), DType.INT64);
   }
 
-  private static Port[] qr(QrOp op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
-    DType type = inputs[0].dtype();
-    // TensorFlow squares the elements as they are, so large ones overflow and small ones vanish.
-    Port a = guard.input();
-    Port scales = writeColumnScales(graph, a);
-    Port[] parts =
-        graph
-            .typed("Qr", graph.op("RealDiv", a, scales))
-            .attr("full_matrices", false)
-            .outputs(type, type);
-    return new Port[] {
-      guard.result(parts[0], 2), guard.result(graph.op("Mul", parts[1], scales), 2)
-    };
-  }
-
-  /** Writes a power of two near each column's largest magnitude, which divides without rounding. */
-  private static Port writeColumnScales(GraphWriter graph, Port a) {
-    Port largest = graph.reduce("Max", graph.op("Abs", a), graph.integers(-2), true);
-    Port one = graph.like(a, 1);
-    Port positive = graph.select(graph.test("Greater", largest, graph.like(a, 0)), largest, one);
-    Port exponentMask = graph.bitsOf(graph.like(a, Double.POSITIVE_INFINITY));
-    return graph.fromBits(graph.op("BitwiseAnd", graph.bitsOf(positive), exponentMask));
-  }
-
-  private static Port[] completion(
-      OrthogonalCompletion op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
-    Port q = graph.typed("Qr", guard.input()).attr("full_matrices", true).output(inputs[0].dtype());
-    return new Port[] {guard.result(q, 2)};
+  private static Port[] qr(GraphWriter graph, Port a, boolean isFull) {
+    return graph.typed("Qr", a).attr("full_matrices", isFull).outputs(a.dtype(), a.dtype());
   }
 
   private static Port[] eigh(EighOp op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    FiniteGuard guard = FiniteGuard.ofLower(graph, inputs[0]);
     DType type = inputs[0].dtype();
     Port[] parts =
         graph
-            .typed("SelfAdjointEigV2", guard.input())
+            .typed("SelfAdjointEigV2", inputs[0])
             .attr("compute_v", op.vectors())
             .outputs(type, type);
-    Port values = guard.result(parts[0], 1);
-    return op.vectors() ? new Port[] {values, guard.result(parts[1], 2)} : new Port[] {values};
+    return op.vectors() ? parts : only(parts[0]);
   }
 
   private static Port[] svd(SvdOp op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
     DType type = inputs[0].dtype();
     Port[] parts =
         graph
-            .typed("Svd", guard.input())
+            .typed("Svd", inputs[0])
             .attr("compute_uv", op.vectors())
             .attr("full_matrices", false)
             .outputs(type, type, type);
-    Port values = guard.result(parts[0], 1);
-    return op.vectors()
-        ? new Port[] {values, guard.result(parts[1], 2), guard.result(parts[2], 2)}
-        : new Port[] {values};
+    return op.vectors() ? parts : only(parts[0]);
   }
 
   private static Port[] determinant(
       Determinant op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
-    if (!op.logarithm()) {
-      return new Port[] {guard.result(graph.op("MatrixDeterminant", guard.input()), 0)};
-    }
     DType type = inputs[0].dtype();
-    Port[] parts = graph.typed("LogMatrixDeterminant", guard.input()).outputs(type, type);
-    return new Port[] {guard.result(parts[0], 0), guard.result(parts[1], 0)};
+    return op.logarithm()
+        ? graph.typed("LogMatrixDeterminant", inputs[0]).outputs(type, type)
+        : only(graph.op("MatrixDeterminant", inputs[0]));
   }
 
   /**
@@ -162,18 +114,10 @@ final class LinalgExports {
         .output(values.dtype());
   }
 
-  private static Port[] solve(Solve op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    FiniteGuard guard = new FiniteGuard(graph, inputs[0]);
-    return new Port[] {guard.result(graph.op("MatrixSolve", guard.input(), inputs[1]), 2)};
-  }
-
   private static Port[] triangularSolve(
       TriangularSolve op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    Port diagonal = graph.op("MatrixDiagPart", inputs[0]);
-    Port isRegular = graph.test("NotEqual", diagonal, graph.like(diagonal, 0));
-    Port a = graph.check().all(isRegular, "a matrix is singular", inputs[0]);
     return graph
-        .typed("MatrixTriangularSolve", a, inputs[1])
+        .typed("MatrixTriangularSolve", inputs[0], inputs[1])
         .attr("lower", op.lower())
         .outputs(results[0].dtype());
   }

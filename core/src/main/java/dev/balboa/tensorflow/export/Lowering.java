@@ -32,7 +32,7 @@ public final class Lowering {
     NodeNames names = new NodeNames();
     graph.names().all().forEach(names::reserve);
     this.graph = graph;
-    this.site = new Site(new ArrayList<>(), names, Place.NONE, null, null, control);
+    this.site = new Site(new NodeList(), names, Place.NONE, null, null, control);
     this.ports = new Port[graph.nodes().size()][];
   }
 
@@ -66,7 +66,7 @@ public final class Lowering {
     for (int position : live) {
       ports[position] = lower(position, graph.nodes().get(position));
     }
-    return site.nodes();
+    return site.nodes().finish();
   }
 
   private void declare(VariableCell cell, Tensor initial) {

@@ -1,7 +1,6 @@
 package dev.balboa.tensorflow.export;
 
 import static dev.balboa.DType.INT32;
-import static dev.balboa.DType.INT64;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
@@ -10,13 +9,12 @@ import dev.balboa.internal.cpu.window.SlidingWindow;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.LongStream;
 
 /**
- * Writes a convolution without dilation or explicit padding. A signal becomes an image of one row,
- * and groups become slices unless TensorFlow's depthwise ops fit.
+ * Writes a convolution without explicit padding. A signal becomes an image of one row, and groups
+ * become slices where TensorFlow has no op for them.
  *
- * <p>The operands are those of {@code Convolve}, so one of them may be a vector of sizes.
+ * <p>The operands are those of {@link ConvolutionOp}, so one may be an int32 vector of sizes.
  *
  * @param graph where the nodes go
  * @param pass which of the three
@@ -27,37 +25,47 @@ record PlainConvolutionExport(GraphWriter graph, ConvolutionPass pass, int group
   Port write(List<SlidingWindow> slides, Port[] operands) {
     if (slides.size() == 1) {
       return writeSignal(slides.getFirst(), operands);
-    } else if (groups == 1) {
-      return writeOneGroup(slides, operands);
+    } else if (isDepthwise(slides)) {
+      return writeDepthwise(slides, operands);
     }
-    boolean depthwise =
-        filter.isFullyDefined()
-            && filter.numElements() > 0
-            && filter.size(-2) == 1
-            && slides.size() == 2
-            && slides.getFirst().stride() == slides.getLast().stride();
-    return depthwise ? writeDepthwise(slides, operands) : writeSlices(slides, operands);
+    boolean hasGroups = pass == ConvolutionPass.FORWARD && slides.size() == 2;
+    return groups == 1 || hasGroups
+        ? writeOneNode(slides, operands)
+        : writeSlices(slides, operands);
+  }
+
+  /** Returns whether TensorFlow's depthwise ops fit. */
+  boolean isDepthwise(List<SlidingWindow> slides) {
+    return groups > 1
+        && filter.isFullyDefined()
+        && filter.numElements() > 0
+        && filter.size(-2) == 1
+        && slides.size() < 3
+        && slides.getFirst().stride() == slides.getLast().stride();
   }
 
   private Port writeSignal(SlidingWindow slide, Port[] operands) {
+    // The depthwise ops need the same stride along both axes.
+    int stride = isDepthwise(List.of(slide)) ? slide.stride() : 1;
+    SlidingWindow across = new SlidingWindow(stride, 1, slide.same(), 0, 0);
     Port[] rows = new Port[operands.length];
     Arrays.setAll(rows, i -> withRow(operands[i], i == 1 ? 0 : 1));
     Port result =
         new PlainConvolutionExport(graph, pass, groups, Shape.of(1).concatenateWith(filter))
-            .write(List.of(slide, slide), rows);
-    return WindowNodes.squeeze(graph, result, pass == ConvolutionPass.FILTER_GRADIENT ? 0 : 1);
+            .write(List.of(across, slide), rows);
+    return graph.squeeze(result, pass == ConvolutionPass.FILTER_GRADIENT ? 0 : 1);
   }
 
   private Port withRow(Port operand, int axis) {
-    if (operand.dtype() != INT64) {
+    if (operand.dtype() != INT32) {
       return graph.expandDims(operand, axis);
     }
-    Port sizes = graph.concat(0, operand, graph.integers(1));
-    return graph.gather(
-        sizes, axis == 0 ? graph.integers(3, 0, 1, 2) : graph.integers(0, 3, 1, 2), 0);
+    List<Port> sizes = graph.sizes().entries(operand.withShape(Shape.vector(3)));
+    sizes.add(axis, graph.int32(1));
+    return graph.sizes().vector(sizes);
   }
 
-  private Port writeOneGroup(List<SlidingWindow> slides, Port[] operands) {
+  private Port writeOneNode(List<SlidingWindow> slides, Port[] operands) {
     return slides.size() == 2
         ? node("Conv2D" + suffix(), slides, operands)
         : node(
@@ -66,7 +74,7 @@ record PlainConvolutionExport(GraphWriter graph, ConvolutionPass pass, int group
 
   /** TensorFlow's depthwise filter is {@code [height, width, channels, multiplier]}. */
   private Port writeDepthwise(List<SlidingWindow> slides, Port[] operands) {
-    Port sizes = graph.integers(filter.size(0), filter.size(1), groups, filter.size(3) / groups);
+    Port sizes = graph.int32s(filter.size(0), filter.size(1), groups, filter.size(3) / groups);
     Port[] inputs = operands.clone();
     inputs[1] = pass == ConvolutionPass.FILTER_GRADIENT ? sizes : graph.reshape(operands[1], sizes);
     Port result = node("DepthwiseConv2dNative" + suffix(), slides, inputs);
@@ -80,21 +88,17 @@ record PlainConvolutionExport(GraphWriter graph, ConvolutionPass pass, int group
     Arrays.setAll(
         results,
         group ->
-            writeOneGroup(slides, slices.stream().map(parts -> parts[group]).toArray(Port[]::new)));
+            writeOneNode(slides, slices.stream().map(parts -> parts[group]).toArray(Port[]::new)));
     return graph.concat(last, results);
   }
 
   private Port[] split(Port operand, int axis) {
-    if (operand.dtype() == INT64) {
-      long[] divisors = LongStream.rangeClosed(0, axis).map(i -> i == axis ? groups : 1).toArray();
-      Port sizes = graph.op("FloorDiv", operand, graph.integers(divisors));
-      return Collections.nCopies(groups, sizes).toArray(Port[]::new);
+    if (operand.dtype() != INT32) {
+      return graph.split(operand, groups, axis);
     }
-    return graph
-        .node("Split", graph.int32(axis), operand)
-        .attr("T", operand.dtype())
-        .attr("num_split", groups)
-        .outputs(Collections.nCopies(groups, operand.dtype()).toArray(DType[]::new));
+    List<Port> sizes = graph.sizes().entries(operand.withShape(Shape.vector(axis + 1)));
+    sizes.set(axis, graph.sizes().dividedBy(sizes.get(axis), groups));
+    return Collections.nCopies(groups, graph.sizes().vector(sizes)).toArray(Port[]::new);
   }
 
   private String suffix() {
@@ -106,10 +110,11 @@ record PlainConvolutionExport(GraphWriter graph, ConvolutionPass pass, int group
   }
 
   private Port node(String op, List<SlidingWindow> slides, Port[] operands) {
-    Port[] inputs = new Port[operands.length];
-    Arrays.setAll(
-        inputs, i -> operands[i].dtype() == INT64 ? graph.cast(operands[i], INT32) : operands[i]);
     DType type = operands[operands.length - 1].dtype();
-    return WindowNodes.sliding(graph.node(op, inputs), slides).attr("T", type).output(type);
+    return WindowNodes.sliding(graph.node(op, operands), slides)
+        .attr(
+            "dilations", WindowNodes.perAxis(1, slides.stream().mapToLong(SlidingWindow::dilation)))
+        .attr("T", type)
+        .output(type);
   }
 }

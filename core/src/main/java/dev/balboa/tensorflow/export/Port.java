@@ -2,19 +2,26 @@ package dev.balboa.tensorflow.export;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Scopes;
+import java.util.Arrays;
+import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An output of a TensorFlow node.
  *
  * @param name how another node names it as an input
  * @param dtype its type, or that of its members
- * @param shape its shape: that of an op's input or its cast, and otherwise unknown
+ * @param shape its shape: that of an op's input, its cast or a constant, and otherwise unknown
  * @param isList whether it is a list of tensors
+ * @param origin its node
  */
-public record Port(String name, DType dtype, Shape shape, boolean isList) {
+record Port(String name, DType dtype, Shape shape, boolean isList, Origin origin) {
   /** Makes a port that gives a tensor. */
-  public Port(String name, DType dtype, Shape shape) {
-    this(name, dtype, shape, false);
+  Port(String name, DType dtype, Shape shape) {
+    this(name, dtype, shape, false, Origin.UNKNOWN);
   }
 
   /** Returns an input that only makes a node wait for another. It goes last. */
@@ -23,12 +30,12 @@ public record Port(String name, DType dtype, Shape shape, boolean isList) {
   }
 
   /** Returns an input that only makes another node wait for this one's. It goes last. */
-  public Port asControl() {
+  Port asControl() {
     return after(node());
   }
 
   /** Returns the rank of an op's input. */
-  public int rank() {
+  int rank() {
     return shape.rank();
   }
 
@@ -50,13 +57,56 @@ public record Port(String name, DType dtype, Shape shape, boolean isList) {
     return name.contains(":") ? name : name + ":0";
   }
 
-  /** Returns an output of another node, of which the same is known. */
+  /** Returns an output of another node, which has the same type and shape. */
   Port at(String node, int output) {
-    return new Port(output == 0 ? node : node + ":" + output, dtype, shape, isList);
+    return new Port(output == 0 ? node : node + ":" + output, dtype, shape, isList, Origin.UNKNOWN);
   }
 
-  /** Returns this output with what is known of its shape. */
-  public Port withShape(Shape known) {
-    return new Port(name, dtype, known, isList);
+  Port withShape(Shape known) {
+    return new Port(name, dtype, known, isList, origin);
+  }
+
+  Port withOrigin(Origin other) {
+    return new Port(name, dtype, shape, isList, other);
+  }
+
+  Port with(Trait trait) {
+    return withOrigin(origin.with(trait));
+  }
+
+  boolean has(Trait trait) {
+    return origin.traits.contains(trait);
+  }
+
+  /** Returns whether its node has one of some ops. */
+  boolean isFrom(String... ops) {
+    return Arrays.asList(ops).contains(origin.op);
+  }
+
+  /** Returns an input of its node. */
+  Port input(int position) {
+    return origin.inputs.get(position);
+  }
+
+  /** Returns its value, if it is a constant. */
+  @Nullable Tensor constant() {
+    return (Tensor) origin.attributes.get("value");
+  }
+
+  /** Returns the value of an integer scalar, if it is a constant. */
+  OptionalLong number() {
+    Tensor value = constant();
+    return value == null ? OptionalLong.empty() : OptionalLong.of(value.getLong());
+  }
+
+  /** Returns whether it is a constant whose elements all pass a test. */
+  boolean isConstant(UnaryOperator<Tensor> test) {
+    Tensor value = constant();
+    return value != null && Scopes.run(() -> test.apply(value).all().getBoolean());
+  }
+
+  /** Returns whether it is a constant, or a scalar one's fill, that holds nothing but 0. */
+  boolean isZero() {
+    return (isFrom("Fill") ? input(1) : this).isConstant(value -> value.eq(0));
   }
 }

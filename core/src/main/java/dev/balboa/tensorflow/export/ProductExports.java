@@ -7,7 +7,9 @@ import dev.balboa.internal.cpu.fft.FftKind;
 import dev.balboa.internal.ops.fft.FftOp;
 import dev.balboa.internal.ops.matmul.FullConvolution;
 import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** The TensorFlow forms of matrix products, the convolution of vectors, and Fourier transforms. */
@@ -21,18 +23,36 @@ final class ProductExports {
   }
 
   private static Port matmul(Matmul op, GraphWriter graph, Port[] inputs, Spec result) {
-    String kernel = result.shape().rank() == 2 ? "MatMul" : "BatchMatMulV2";
     Port left = graph.widenSigned(graph.cast(inputs[0], result.dtype()));
-    return graph.op(kernel, left, graph.widenSigned(graph.cast(inputs[1], result.dtype())));
+    Port right = graph.widenSigned(graph.cast(inputs[1], result.dtype()));
+    boolean isStack = result.shape().rank() > 2;
+    return graph
+        .typed(
+            isStack ? "BatchMatMulV2" : "MatMul",
+            isTransposed(left) ? left.input(0) : left,
+            isTransposed(right) ? right.input(0) : right)
+        .attr(isStack ? "adj_x" : "transpose_a", isTransposed(left))
+        .attr(isStack ? "adj_y" : "transpose_b", isTransposed(right))
+        .output(left.dtype());
+  }
+
+  /** Returns whether an operand is another with its last two axes swapped. */
+  private static boolean isTransposed(Port x) {
+    long[] swap = LongStream.range(0, x.rank()).toArray();
+    swap[x.rank() - 2]++;
+    swap[x.rank() - 1]--;
+    return x.isFrom("Transpose") && x.input(1).isConstant(order -> order.eq(Sizes.vector(swap)));
   }
 
   /** As a sum over a matrix of all the products, since TensorFlow's convolutions read padding. */
   private static Port fullConvolution(
       FullConvolution op, GraphWriter graph, Port[] inputs, Spec result) {
-    Port outputs = graph.expandDims(graph.op("AddV2", graph.range(inputs[3]), inputs[2]), 1);
-    Port positions = graph.op("Sub", outputs, graph.range(graph.sizeOf(inputs[1], 0)));
-    Port last = graph.op("Sub", graph.sizeOf(inputs[0], 0), graph.integer(1));
-    Port clamped = graph.op("Minimum", graph.op("Maximum", positions, graph.integer(0)), last);
+    SizeNodes sizes = graph.sizes();
+    Port run = graph.op("AddV2", graph.range(sizes.narrow(inputs[3])), sizes.narrow(inputs[2]));
+    Port positions =
+        graph.op("Sub", graph.expandDims(run, 1), graph.range(sizes.sizeOf(inputs[1], 0)));
+    Port last = sizes.minus(sizes.sizeOf(inputs[0], 0), graph.int32(1));
+    Port clamped = graph.op("Minimum", graph.op("Maximum", positions, 0), last);
     Port products =
         graph.op(
             "Mul",
@@ -43,7 +63,7 @@ final class ProductExports {
       overlaps = graph.expandDims(overlaps, -1);
     }
     Port inside = graph.select(overlaps, products, graph.like(products, 0));
-    return graph.reduce("Sum", inside, graph.integers(1), false);
+    return graph.reduce("Sum", inside, false, 1);
   }
 
   /** A port has no complex type, so those between the nodes carry that of their parts. */
@@ -58,10 +78,10 @@ final class ProductExports {
     if (op.kind() == FftKind.FFT || op.kind() == FftKind.IFFT) {
       node = graph.node(op.kind().name(), x);
     } else {
-      Port length = graph.cast(inputs[inputs.length - 1], DType.INT32);
+      Port length = graph.sizes().narrow(inputs[inputs.length - 1]);
       node =
           graph
-              .node(op.kind().name(), x, graph.reshape(length, graph.integers(1)))
+              .node(op.kind().name(), x, graph.reshape(length, graph.int32s(1)))
               .attr("Treal", type);
     }
     Port y = node.attr("Tcomplex", complex).output(type);

@@ -1,8 +1,8 @@
 package dev.balboa.tensorflow.export;
 
-import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.DType.INT32;
+import static dev.balboa.DType.INT64;
 
-import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Cumulative;
@@ -12,10 +12,13 @@ import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.ops.reduction.SoftmaxOp;
 import dev.balboa.internal.ops.reduction.SumTo;
 import dev.balboa.internal.ops.reduction.Variance;
-import dev.balboa.internal.ops.reduction.VariancePasses;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Spec;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
 
 /** The TensorFlow forms of reductions, running totals and softmax. */
 final class ReductionExports {
@@ -27,65 +30,46 @@ final class ReductionExports {
     table.add(SumTo.class, ReductionExports::sumTo);
     table.add(Cumulative.class, ReductionExports::cumulative);
     table.add(LinearRecurrence.class, ReductionExports::recurrence);
-    table.add(Variance.class, ReductionExports::meanSquare);
+    table.add(Variance.class, ReductionExports::variance);
     table.add(SoftmaxOp.class, ReductionExports::softmax);
   }
 
   private static Port reduce(Reduce op, GraphWriter graph, Port[] inputs, Spec result) {
-    long[] marked = Axes.marked(op.axes());
-    Port x = graph.cast(inputs[0], op.type());
-    if (op.reducer().needsElements()) {
-      x = graph.check().notEmpty(x, marked, "an axis is empty, so there is no result");
-    } else if (op.reducer().adds()) {
-      long[] sizes =
-          Arrays.stream(marked).map(axis -> inputs[0].shape().size((int) axis)).toArray();
-      x = graph.widenForSum(x, Shape.of(sizes).numElements());
-    }
-    return combine(op.reducer(), graph, x, graph.integers(marked), op.keepDims());
-  }
-
-  private static Port combine(
-      Reducer reducer, GraphWriter graph, Port x, Port axes, boolean keepDims) {
-    return switch (reducer) {
-      case SUM -> graph.reduce("Sum", graph.widen(x), axes, keepDims);
-      case MEAN -> graph.reduce("Mean", graph.widen(x), axes, keepDims);
-      case PRODUCT -> graph.reduce("Prod", graph.widen(x), axes, keepDims);
-      case MAX, MAX_OR_LOWEST -> graph.reduce("Max", graph.widen(x), axes, keepDims);
-      case MIN, MIN_OR_HIGHEST -> graph.reduce("Min", graph.widen(x), axes, keepDims);
-      case ANY -> graph.reduce("Any", x, axes, keepDims);
-      case ALL -> graph.reduce("All", x, axes, keepDims);
+    long[] axes = Axes.marked(op.axes());
+    Port x = graph.cast(inputs[0], result.dtype());
+    return switch (op.reducer()) {
+      case SUM -> new SumNodes(graph).write("Sum", graph.widen(x), op.keepDims(), axes);
+      case MEAN -> new SumNodes(graph).write("Mean", graph.widen(x), op.keepDims(), axes);
+      case PRODUCT -> graph.reduce("Prod", graph.widen(x), op.keepDims(), axes);
+      case MAX, MAX_OR_LOWEST -> graph.reduce("Max", graph.widen(x), op.keepDims(), axes);
+      case MIN, MIN_OR_HIGHEST -> graph.reduce("Min", graph.widen(x), op.keepDims(), axes);
+      case ANY -> graph.reduce("Any", x, op.keepDims(), axes);
+      case ALL -> graph.reduce("All", x, op.keepDims(), axes);
     };
   }
 
   private static Port argExtreme(ArgMinMax op, GraphWriter graph, Port[] inputs, Spec result) {
     graph.require().rankAtMost(7, inputs[0].rank());
-    Port x = graph.widen(inputs[0]);
-    Port best = combine(op.extreme().reducer(), graph, x, graph.integers(op.axis()), true);
-    Port matches =
-        graph.logical("LogicalOr", graph.test("Equal", x, best), graph.test("NotEqual", x, x));
+    Port x = graph.arithmetic().withItsTies(graph.widen(inputs[0]));
     return graph
-        .typed("ArgMax", graph.cast(matches, DType.INT32), graph.int32(op.axis()))
-        .attr("Tidx", DType.INT32)
-        .attr("output_type", DType.INT64)
-        .output(DType.INT64);
+        .typed(
+            op.extreme().reducer() == Reducer.MAX ? "ArgMax" : "ArgMin", x, graph.int32(op.axis()))
+        .attr("Tidx", INT32)
+        .attr("output_type", INT64)
+        .output(INT64);
   }
 
   private static Port sumTo(SumTo op, GraphWriter graph, Port[] inputs, Spec result) {
-    Port axes =
-        graph
-            .typed("BroadcastGradientArgs", inputs[1], graph.shapeOf(inputs[0]))
-            .output(DType.INT64);
-    return graph.reshape(
-        graph.reduce(
-            "Sum", graph.widenForSum(inputs[0], inputs[0].shape().numElements()), axes, false),
-        inputs[1]);
+    Port sizes = graph.sizes().narrow(inputs[1]);
+    Port axes = graph.op("BroadcastGradientArgs", sizes, graph.sizes().shapeOf(inputs[0]));
+    return graph.reshape(graph.reduce("Sum", graph.widen(inputs[0]), false, axes), sizes);
   }
 
   private static Port cumulative(Cumulative op, GraphWriter graph, Port[] inputs, Spec result) {
-    Port x = graph.cast(inputs[0], result.dtype().isFloating() ? DType.FLOAT64 : DType.INT64);
+    Port x = result.dtype().isFloating() ? graph.widen(inputs[0]) : graph.cast(inputs[0], INT64);
     return graph
         .typed(op.multiplies() ? "Cumprod" : "Cumsum", x, graph.int32(op.axis()))
-        .attr("Tidx", DType.INT32)
+        .attr("Tidx", INT32)
         .output(x.dtype());
   }
 
@@ -93,52 +77,67 @@ final class ReductionExports {
   private static Port recurrence(
       LinearRecurrence op, GraphWriter graph, Port[] inputs, Spec result) {
     int rank = result.shape().rank();
-    Port a = graph.swapAxes(graph.cast(inputs[0], DType.FLOAT64), rank, op.axis(), rank - 1);
-    Port b = graph.swapAxes(graph.cast(inputs[1], DType.FLOAT64), rank, op.axis(), rank - 1);
+    Port a = graph.swapAxes(graph.widen(inputs[0]), rank, op.axis(), rank - 1);
+    Port b = graph.swapAxes(graph.widen(inputs[1]), rank, op.axis(), rank - 1);
     Port diagonals =
-        graph.pack(-2, graph.op("ZerosLike", a), graph.op("OnesLike", a), graph.op("Neg", a));
+        graph.pack(rank - 1, graph.op("ZerosLike", a), graph.op("OnesLike", a), graph.op("Neg", a));
     Port solved =
         graph
-            .typed("TridiagonalSolve", diagonals, graph.expandDims(b, -1))
+            .typed("TridiagonalSolve", diagonals, graph.expandDims(b, rank))
             .attr("partial_pivoting", false)
-            .output(DType.FLOAT64);
-    return graph.swapAxes(graph.reshape(solved, graph.shapeOf(b)), rank, op.axis(), rank - 1);
+            .output(a.dtype());
+    return graph.swapAxes(graph.squeeze(solved, rank), rank, op.axis(), rank - 1);
   }
 
-  /** Writes the careful way of {@link VariancePasses}. */
-  private static Port meanSquare(Variance op, GraphWriter graph, Port[] inputs, Spec result) {
-    graph.require().broadcastable(inputs[0].shape(), inputs[0].shape(), inputs[1].shape());
-    Port axes = graph.integers(Axes.marked(op.sum().axes()));
-    Port x = graph.cast(inputs[0], FLOAT64);
-    Port centre = graph.cast(inputs[1], FLOAT64);
-    Port unit = graph.like(x, 1);
-    if (inputs[0].dtype() == FLOAT64) {
-      unit = writeUnit(op, graph, x, axes);
-      x = graph.op("RealDiv", x, unit);
-      centre = graph.op("RealDiv", centre, unit);
-    }
-    Port distances =
-        graph.op(
-            "Sub", x, op.kind().needsTrueMean() ? graph.reduce("Mean", x, axes, true) : centre);
-    Port squares = graph.reduce("Sum", graph.op("Square", distances), axes, true);
-    Port meanSquare = graph.op("RealDiv", squares, inputs[2]);
+  private static Port variance(Variance op, GraphWriter graph, Port[] inputs, Spec result) {
+    Shape shape = inputs[0].shape();
+    graph.require().broadcastable(shape, shape, inputs[1].shape());
+    long[] axes = Axes.marked(op.sum().axes());
+    Port x = graph.cast(inputs[0], result.dtype());
+    Port squares =
+        inputs[1].isZero()
+            ? graph.op("Square", x)
+            : graph.op("SquaredDifference", x, graph.cast(inputs[1], x.dtype()));
+    boolean isMean = isCount(graph, inputs[2], inputs[0], axes);
+    Port reduced =
+        new SumNodes(graph).write(isMean ? "Mean" : "Sum", squares.withShape(shape), true, axes);
+    Port meanSquare = isMean ? reduced : graph.arithmetic().div(reduced, inputs[2]);
     if (!op.kind().isRoot()) {
-      return graph.op("Mul", graph.op("Mul", meanSquare, unit), unit);
+      return meanSquare;
     }
-    Port floor = graph.op("RealDiv", graph.op("RealDiv", graph.like(x, op.epsilon()), unit), unit);
-    Port root = graph.op("Mul", graph.op("Sqrt", graph.op("AddV2", meanSquare, floor)), unit);
-    Port least = graph.like(x, Math.sqrt(op.epsilon()));
-    return graph.select(graph.test("Less", root, least), least, root);
+    return graph.op(
+        "Sqrt", op.epsilon() == 0 ? meanSquare : graph.op("AddV2", meanSquare, op.epsilon()));
   }
 
-  private static Port writeUnit(Variance op, GraphWriter graph, Port x, Port axes) {
-    Port largest = graph.reduce("Max", graph.op("Abs", x), axes, true);
-    Port isTiny = graph.test("Less", largest, graph.like(x, 1 / VariancePasses.SAFE));
-    return graph.select(
-        graph.test("Greater", largest, graph.like(x, VariancePasses.SAFE)),
-        graph.like(x, VariancePasses.LARGE_UNIT),
-        graph.select(
-            isTiny, graph.like(x, VariancePasses.smallUnit(op.epsilon())), graph.like(x, 1)));
+  /** Returns whether a float is sure to be the number of a value's elements along some axes. */
+  private static boolean isCount(GraphWriter graph, Port count, Port x, long[] axes) {
+    List<Port> sizes =
+        Arrays.stream(axes).mapToObj(axis -> graph.sizes().sizeOf(x, (int) axis)).toList();
+    if (count.isFrom("Cast") && count.input(0).has(Trait.SIZE)) {
+      return Product.of(List.of(graph.sizes().narrow(count.input(0)))).equals(Product.of(sizes));
+    }
+    Product product = Product.of(sizes);
+    return product.unknown().isEmpty() && count.isConstant(value -> value.eq(product.known()));
+  }
+
+  /** A product of sizes: that of the known ones, and the names of the others in order. */
+  private record Product(long known, List<String> unknown) {
+    static Product of(List<Port> factors) {
+      long known = 1;
+      List<String> unknown = new ArrayList<>();
+      Deque<Port> waiting = new ArrayDeque<>(factors);
+      while (!waiting.isEmpty()) {
+        Port factor = waiting.pop();
+        if (factor.isFrom("Mul")) {
+          waiting.addAll(factor.origin().inputs);
+        } else if (factor.number().isPresent()) {
+          known *= factor.number().orElseThrow();
+        } else {
+          unknown.add(factor.name());
+        }
+      }
+      return new Product(known, unknown.stream().sorted().toList());
+    }
   }
 
   /** TensorFlow normalises only the last axis. */

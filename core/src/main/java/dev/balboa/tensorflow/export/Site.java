@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param control how branches and loops are written
  */
 record Site(
-    List<NodeData> nodes,
+    NodeList nodes,
     NodeNames names,
     Place place,
     @Nullable Guards guards,
@@ -77,12 +78,17 @@ record Site(
   /** Notes an output as one that was made here. */
   Port own(Port output) {
     if (guards != null) {
-      guards.region().addValue(output.tensor());
+      nodes.addValue(guards.region(), output.tensor());
     }
     if (region != null) {
-      region.addValue(output.tensor());
+      nodes.addValue(region, output.tensor());
     }
     return output;
+  }
+
+  /** Returns the port that was written for a key in this scope and context, or writes it. */
+  Port once(Object key, Supplier<Port> writer) {
+    return nodes.once(Arrays.asList(place, region, key), writer);
   }
 
   /** Writes the nodes of a call. */
@@ -94,8 +100,11 @@ record Site(
             .orElse(0);
     GraphWriter writer = new GraphWriter(at(call.place()), call.op().name(), rank);
     Spec[] specs = call.results().toArray(Spec[]::new);
-    Port[] results = ExportTable.write(call.op(), writer, inputs, specs);
-    // An op may leave its result in a widened type.
+    Port[] results =
+        GuardDigits.areAllThatNeedFloat64(call.op(), inputs)
+            ? GuardDigits.writeWithout(call.op(), writer, inputs, specs)
+            : ExportTable.write(call.op(), writer, inputs, specs);
+    // A form may leave its result in another type.
     Arrays.setAll(
         results, i -> writer.cast(results[i], specs[i].dtype()).withShape(specs[i].shape()));
     return results;

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** Writes a subscript as the bounds and masks that TensorFlow's strided slices take. */
 final class StridedSliceNodes {
   /** Its kernels stop at this rank. */
-  private static final int MOST_AXES = 8;
+  static final int MOST_AXES = 8;
 
-  /** Past every real axis, and yet TensorFlow's sums of such a bound cannot overflow. */
-  private static final long FARTHEST = 1L << 48;
+  /** Past every axis that an export may have. */
+  private static final long FARTHEST = Integer.MAX_VALUE;
 
   private final long[] begins;
   private final long[] ends;
@@ -48,11 +48,11 @@ final class StridedSliceNodes {
     graph.require().rankAtMost(MOST_AXES, begins.length);
     List<Port> ports =
         new ArrayList<>(
-            List.of(whole, graph.integers(begins), graph.integers(ends), graph.integers(steps)));
+            List.of(whole, graph.int32s(begins), graph.int32s(ends), graph.int32s(steps)));
     ports.addAll(List.of(values));
     return graph
         .typed(op, ports.toArray(Port[]::new))
-        .attr("Index", DType.INT64)
+        .attr("Index", DType.INT32)
         .attr("begin_mask", openBegins)
         .attr("end_mask", openEnds)
         .attr("new_axis_mask", newAxes)

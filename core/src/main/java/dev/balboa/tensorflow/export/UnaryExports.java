@@ -1,6 +1,7 @@
 package dev.balboa.tensorflow.export;
 
 import dev.balboa.DType;
+import dev.balboa.internal.ops.elementwise.ActivationOps;
 import dev.balboa.internal.ops.elementwise.BitOps;
 import dev.balboa.internal.ops.elementwise.MathOps;
 import dev.balboa.internal.ops.elementwise.Unary;
@@ -47,8 +48,8 @@ final class UnaryExports {
     add(MathOps.SQUARE, (graph, x) -> graph.op("Square", graph.widenSigned(x)));
     add(UnaryOps.SQRT, "Sqrt");
     add(UnaryOps.EXP, "Exp");
-    add(UnaryOps.LOG, "Log");
-    add(MathOps.RECIPROCAL, "Reciprocal");
+    add(UnaryOps.LOG, (graph, x) -> graph.arithmetic().log(x));
+    add(MathOps.RECIPROCAL, (graph, x) -> graph.arithmetic().reciprocal(x));
     add(MathOps.EXPM1, "Expm1");
     add(MathOps.LOG1P, "Log1p");
     add(MathOps.CBRT, MathNodes::cbrt);
@@ -74,20 +75,30 @@ final class UnaryExports {
     add(MathOps.ERF, "Erf");
     add(MathOps.ERFC, "Erfc");
     add(MathOps.LGAMMA, "Lgamma");
-    add(MathOps.ERFINV, MathNodes::erfinv);
-    add(MathOps.DIGAMMA, MathNodes::digamma);
+    add(MathOps.ERFINV, "Erfinv");
+    add(MathOps.DIGAMMA, "Digamma");
   }
 
   private void addActivations() {
     add(UnaryOps.TANH, "Tanh");
     add(UnaryOps.SIGMOID, "Sigmoid");
     add(UnaryOps.RELU, (graph, x) -> x.dtype().isUnsigned() ? x : graph.op("Relu", x));
+    add(ActivationOps.RELU6, "Relu6");
+    add(ActivationOps.SELU, "Selu");
+    add(ActivationOps.SOFTPLUS, "Softplus");
+    add(ActivationOps.SOFTSIGN, ActivationNodes::softsign);
+    add(ActivationOps.GELU, ActivationNodes::gelu);
+    add(ActivationOps.GELU_TANH, ActivationNodes::geluTanh);
+    add(ActivationOps.SILU, ActivationNodes::silu);
+    add(ActivationOps.MISH, ActivationNodes::mish);
+    add(ActivationOps.HARD_SWISH, ActivationNodes::hardSwish);
+    add(ActivationOps.HARD_SIGMOID, ActivationNodes::hardSigmoid);
   }
 
   private void addRounding() {
     addRounding(MathOps.FLOOR, (graph, x) -> graph.op("Floor", x));
     addRounding(MathOps.CEIL, (graph, x) -> graph.op("Ceil", x));
-    addRounding(MathOps.ROUND, (graph, x) -> graph.op("Rint", x));
+    addRounding(MathOps.ROUND, (graph, x) -> graph.op("Round", x));
     addRounding(
         MathOps.TRUNC,
         (graph, x) ->

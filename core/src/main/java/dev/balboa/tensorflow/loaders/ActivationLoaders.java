@@ -3,9 +3,9 @@ package dev.balboa.tensorflow.loaders;
 import static dev.balboa.Balboa.where;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.ActivationOps;
 import dev.balboa.internal.ops.norm.Channels;
 import dev.balboa.nn.Activations;
-import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +22,8 @@ final class ActivationLoaders {
       case "BiasAdd", "BiasAddV1" -> node -> biasAdd(AxisOrder.of(node));
       case "BiasAddGrad" -> node -> biasGradient(AxisOrder.of(node));
       case "Relu" -> _ -> Operation.unary(Tensor::relu);
-      case "Relu6" -> _ -> Operation.unary(x -> where(x.ge(6), 6, x.relu()));
-      case "LeakyRelu" -> node -> leaky(node, 0);
+      case "Relu6" -> _ -> Operation.unary(ActivationOps.RELU6::apply);
+      case "LeakyRelu" -> node -> leaky(node.real("alpha", 0.2f));
       case "Elu" -> _ -> Operation.unary(Activations::elu);
       case "Selu" -> _ -> Operation.unary(Activations::selu);
       case "Softplus" -> _ -> Operation.unary(Activations::softplus);
@@ -32,7 +32,7 @@ final class ActivationLoaders {
       case "LogSoftmax" -> _ -> Operation.unary(x -> x.logSoftmax(-1));
       case "ReluGrad" -> _ -> gradient((g, x) -> where(x.gt(0), g, 0));
       case "Relu6Grad" -> _ -> gradient((g, x) -> where(x.gt(0).logicalAnd(x.lt(6)), g, 0));
-      case "LeakyReluGrad" -> node -> leaky(node, 1);
+      case "LeakyReluGrad" -> node -> leakyGradient(node.real("alpha", 0.2f));
       case "EluGrad" -> _ -> gradient((g, y) -> where(y.lt(0), g.mul(y.add(1)), g));
       case "SeluGrad" ->
           _ -> gradient((g, y) -> g.mul(where(y.lt(0), y.sub(SELU_FLOOR), SELU_SCALE)));
@@ -55,10 +55,12 @@ final class ActivationLoaders {
         g -> layout.toLast(Layers.rankAtLeast(2, g)).sum(Channels.otherAxes(g)).cast(g.dtype()));
   }
 
-  /** Scales the first input wherever some input is not positive. */
-  private static Operation leaky(NodeView node, int deciding) {
-    double slope = node.real("alpha", 0.2f);
-    return Operation.single(in -> where(in.get(deciding).gt(0), in.get(0), in.get(0).mul(slope)));
+  private static Operation leaky(double slope) {
+    return Operation.unary(x -> ActivationOps.LEAKY_RELU.apply(x, slope));
+  }
+
+  private static Operation leakyGradient(double slope) {
+    return Operation.binary((g, x) -> where(x.gt(0), g, g.mul(slope)));
   }
 
   /** Takes a rule on the gradient and on the activation's input or output. */

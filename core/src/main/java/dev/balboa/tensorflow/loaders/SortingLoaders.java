@@ -21,7 +21,6 @@ import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.ops.indexing.NonZero;
-import dev.balboa.internal.ops.sorting.OrderKey;
 import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -109,8 +108,8 @@ final class SortingLoaders {
               op,
               sameLines,
               "both operands must have the same number of rows",
-              OrderKey.of(values));
-      return new SearchSorted(afterEquals).call(OrderKey.of(sorted), keys).cast(type);
+              values.cast(sorted.dtype()));
+      return new SearchSorted(afterEquals).call(sorted, keys).cast(type);
     });
   }
 

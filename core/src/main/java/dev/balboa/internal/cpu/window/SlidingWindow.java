@@ -39,7 +39,7 @@ public record SlidingWindow(int stride, int dilation, boolean same, int before, 
             .plus(Size.of(1L - dilation - stride - before - after));
   }
 
-  /** Returns whether TensorFlow's strides and padding names say all of this. */
+  /** Returns whether it has neither dilation nor explicit padding. */
   public boolean isPlain() {
     return dilation == 1 && before == 0 && after == 0;
   }

@@ -34,10 +34,59 @@ public record Reshape() implements SimpleOp {
 
   /** Joins the first few axes into one. */
   public static Tensor joinFirst(Tensor x, int axes) {
+    return join(x, 0, axes);
+  }
+
+  /** Checks a user's first and last axis, and joins those and the ones between them. */
+  public static Tensor flatten(Tensor x, int first, int last) {
+    int from = Axes.resolve("flatten", Dispatch.usable("flatten", x), first);
+    int to = Axes.resolve("flatten", x, last);
+    if (from > to) {
+      throw new IllegalArgumentException(
+          "flatten: the first axis, %s, lies after the last, %s, in %s."
+              .formatted(first, last, Spec.of(x)));
+    }
+    return join(x, from, to + 1);
+  }
+
+  private static Tensor join(Tensor x, int from, int to) {
     List<Size> sizes = Sizes.of(x);
-    List<Size> joined = new ArrayList<>(sizes.subList(axes, sizes.size()));
-    joined.addFirst(Sizes.product(sizes.subList(0, axes)));
-    return to(x, joined);
+    Size joined = Sizes.product(sizes.subList(from, to));
+    sizes.subList(from, to).clear();
+    sizes.add(from, joined);
+    return to(x, sizes);
+  }
+
+  /** Splits an axis into a user's sizes, of which one may be -1. */
+  public static Tensor unflatten(Tensor x, int axis, long... parts) {
+    int resolved = Axes.resolve("unflatten", Dispatch.usable("unflatten", x), axis);
+    List<Size> sizes = Sizes.of(x);
+    Size length = sizes.remove(resolved);
+    long[] given = Arrays.stream(parts).filter(part -> part != -1).toArray();
+    boolean isOpen = given.length < parts.length;
+    if (parts.length == 0
+        || parts.length - given.length > 1
+        || Arrays.stream(given).anyMatch(part -> part < (isOpen ? 1 : 0))) {
+      throw cannotUnflatten(
+          x, axis, parts, "give sizes that are not negative, or one -1 among sizes above 0");
+    }
+    long product = Sizes.product(Arrays.stream(given).mapToObj(Size::of).toList()).value();
+    if (length.isKnown() && (isOpen ? length.value() % product != 0 : length.value() != product)) {
+      throw cannotUnflatten(x, axis, parts, "their product must be the size of that axis");
+    }
+    sizes.addAll(
+        resolved,
+        Arrays.stream(parts)
+            .mapToObj(part -> part == -1 ? length.dividedBy(product) : Size.of(part))
+            .toList());
+    return to(x, sizes);
+  }
+
+  private static InvalidShapeException cannotUnflatten(
+      Tensor x, int axis, long[] parts, String rule) {
+    return new InvalidShapeException(
+        "unflatten: cannot split axis %s of %s into %s: %s."
+            .formatted(axis, Spec.of(x), Arrays.toString(parts), rule));
   }
 
   /** Drops the given axes, or with none given all those of size 1. */

@@ -3,6 +3,7 @@ package dev.balboa.internal.ops.elementwise;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Scalars;
@@ -75,6 +76,11 @@ public final class Binary extends Pointwise {
       return compareMixedSigns(a, b);
     }
     DType wide = type.isFloating() ? computedIn(type, a.dtype(), b.dtype()) : type;
+    // An export can see whether float32 holds a constant's integers, but not those of a run.
+    if (wide != type && (a.dtype().isFloating() ? b : a) instanceof Dense) {
+      Tensor exact = call(Cast.forGuardDigits(wide, a), Cast.forGuardDigits(wide, b));
+      return Cast.forGuardDigits(typing.resultType(type), exact);
+    }
     return Cast.to(typing.resultType(type), call(Cast.to(wide, a), Cast.to(wide, b)));
   }
 

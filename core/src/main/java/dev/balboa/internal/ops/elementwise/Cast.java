@@ -1,5 +1,7 @@
 package dev.balboa.internal.ops.elementwise;
 
+import static dev.balboa.DType.FLOAT64;
+
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Dense;
@@ -11,15 +13,17 @@ import org.jspecify.annotations.Nullable;
 /** Converts elements into new, contiguous storage. To their own type, that is a copy. */
 public final class Cast extends Pointwise {
   private final DType target;
+  private final boolean isForGuardDigits;
 
-  private Cast(String name, DType target) {
+  private Cast(String name, DType target, boolean isForGuardDigits) {
     super(name);
     this.target = target;
+    this.isForGuardDigits = isForGuardDigits;
   }
 
   /** Returns a tensor in some type: itself, if that is its own. */
   public static Tensor to(DType type, Tensor x) {
-    return x.dtype() == type ? x : new Cast("cast", type).call(x);
+    return x.dtype() == type ? x : new Cast("cast", type, false).call(x);
   }
 
   /** As {@link #to}, for a tensor that has not been checked. */
@@ -27,9 +31,27 @@ public final class Cast extends Pointwise {
     return to(type, Dispatch.usable("cast", x));
   }
 
+  /**
+   * Casts into or out of the float64 in which a function works only to gain guard digits for a
+   * narrower result. An export does that work in float32.
+   */
+  public static Tensor forGuardDigits(DType type, Tensor x) {
+    return x.dtype() == type ? x : new Cast("cast", type, true).call(x);
+  }
+
+  /** Returns a tensor in float64, for the sake of a result of some type. */
+  public static Tensor toFloat64For(DType result, Tensor x) {
+    return result == FLOAT64 ? to(FLOAT64, x) : forGuardDigits(FLOAT64, x);
+  }
+
+  /** Returns whether {@link #forGuardDigits} made this cast. */
+  public boolean isForGuardDigits() {
+    return isForGuardDigits;
+  }
+
   /** Returns a copy that shares no storage. */
   public static Tensor copy(Tensor x) {
-    return new Cast("copy", x.dtype()).call(x);
+    return new Cast("copy", x.dtype(), false).call(x);
   }
 
   /** Returns claimed values in row-major order without gaps: themselves, if they lie so. */
@@ -49,7 +71,8 @@ public final class Cast extends Pointwise {
 
   @Override
   protected Tensor localGradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    return to(inputs[0].dtype(), upstream);
+    DType type = inputs[0].dtype();
+    return isForGuardDigits ? forGuardDigits(type, upstream) : to(type, upstream);
   }
 
   @Override

@@ -42,9 +42,9 @@ public final class ScaledDistance extends Pointwise {
     super("scaledDistance");
   }
 
-  /** Calls the op. */
+  /** Calls the op. The centre may have any float type. */
   public static Tensor of(Tensor x, Tensor centre, Tensor factor) {
-    return OP.call(centre, factor, x);
+    return OP.call(Cast.forGuardDigits(FLOAT64, centre), factor, x);
   }
 
   @Override
@@ -59,11 +59,11 @@ public final class ScaledDistance extends Pointwise {
 
   @Override
   protected Tensor localGradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    Tensor g = upstream.cast(FLOAT64);
+    Tensor g = Cast.forGuardDigits(FLOAT64, upstream);
     return switch (input) {
       case 0 -> ChainRule.product(g, inputs[1]).neg();
       case 1 -> ChainRule.times(g, inputs[2].cast(FLOAT64).sub(inputs[0]));
-      default -> ChainRule.product(g, inputs[1]).cast(result.dtype());
+      default -> Cast.forGuardDigits(result.dtype(), ChainRule.product(g, inputs[1]));
     };
   }
 }

@@ -25,9 +25,9 @@ import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Functions that repeat, reorder and divide up elements. */
@@ -86,7 +86,7 @@ public final class Arrangements {
   /** Repeats each slice along an axis the same number of times. */
   public static Tensor repeat(Tensor x, long times, int axis) {
     int resolved = Axes.resolve("repeat", Dispatch.usable("repeat", x), axis);
-    return stretch("repeat", x, resolved, resolved + 1, times);
+    return stretch(x, resolved, resolved + 1, Size.of(checkedCount("repeat", times)));
   }
 
   /** Repeats each slice along an axis as often as a vector says. */
@@ -113,27 +113,25 @@ public final class Arrangements {
     while (tiled.rank() < times.length) {
       tiled = tiled.expandDims(0);
     }
-    for (int back = 1; back <= times.length; back++) {
-      tiled =
-          stretch(
-              "tile", tiled, tiled.rank() - back, tiled.rank() - back, times[times.length - back]);
-    }
-    return tiled;
+    List<Long> counts = new ArrayList<>(Collections.nCopies(tiled.rank() - times.length, 1L));
+    Arrays.stream(times).forEach(count -> counts.add(checkedCount("tile", count)));
+    return new Tile(counts).call(tiled);
   }
 
-  private static Tensor stretch(String op, Tensor x, int axis, int newAxis, long times) {
+  private static long checkedCount(String op, long times) {
     if (times < 0) {
       throw new IllegalArgumentException(
           op + ": a count must not be negative, but is " + times + ".");
     }
-    return stretch(x, axis, newAxis, Size.of(times));
+    return times;
   }
 
   /** Broadcasts a new axis beside another, and joins the two. */
   public static Tensor stretch(Tensor x, int axis, int newAxis, Size times) {
-    List<Size> stretched = Sizes.of(x);
-    stretched.add(newAxis, times);
-    Tensor repeated = Broadcast.to(x.expandDims(newAxis), Sizes.vector(stretched));
+    Tensor once = x.expandDims(newAxis);
+    List<Size> stretched = Sizes.of(once);
+    stretched.set(newAxis, times);
+    Tensor repeated = Broadcast.to(once, Sizes.vector(stretched));
     List<Size> joined = Sizes.of(x);
     joined.set(axis, joined.get(axis).times(times));
     return Reshape.to(repeated, joined);
@@ -150,51 +148,15 @@ public final class Arrangements {
   /** Divides an axis into equal parts. */
   public static List<Tensor> split(Tensor x, int parts, int axis) {
     int resolved = Axes.resolve("split", Dispatch.usable("split", x), axis);
-    Size each = partLength(x, parts, resolved);
-    return IntStream.range(0, parts)
-        .mapToObj(i -> DynamicSlice.along(x, resolved, each.times(Size.of(i)), each))
-        .toList();
-  }
-
-  private static Size partLength(Tensor x, int parts, int axis) {
-    Size length = Size.of(x, axis);
-    if (length.isKnown() && parts > 0 && length.value() % parts == 0) {
-      return length.dividedBy(parts);
-    }
-    String complaint =
-        "cannot divide axis %s of %s into %s equal parts".formatted(axis, Spec.of(x), parts);
-    Tensor even = length.tensor().remainder(parts).eq(0).logicalAnd(Balboa.tensor(parts > 0));
-    return Size.of(RuntimeCheck.that("split", even, complaint, length.tensor().floorDivide(parts)));
+    return List.of(Dispatch.callAll(new Split(parts, resolved), x));
   }
 
   /** Pads with elements of the tensor itself. */
   public static Tensor pad(Tensor x, long[][] widths, PadMode mode) {
     Pad.checkWidths(x, widths);
-    Tensor padded = x;
-    for (int axis = 0; axis < widths.length; axis++) {
-      long added = widths[axis][0] + widths[axis][1];
-      if (added > 0) {
-        Size size = Size.of(x, axis);
-        Tensor length =
-            RuntimeCheck.that(
-                "pad", size.tensor().gt(0), "an empty axis has nothing to pad with", size.tensor());
-        Tensor positions = Iota.of(size.plus(Size.of(added))).sub(widths[axis][0]);
-        padded = padded.take(source(positions, length, mode), axis);
-      }
-    }
-    return padded;
-  }
-
-  private static Tensor source(Tensor positions, Tensor length, PadMode mode) {
-    return switch (mode) {
-      case EDGE -> positions.maximum(0).minimum(length.sub(1));
-      case WRAP -> positions.remainder(length);
-      case REFLECT, SYMMETRIC -> {
-        Tensor period = mode == PadMode.REFLECT ? length.sub(1).mul(2) : length.mul(2);
-        Tensor phase = positions.remainder(period);
-        yield phase.minimum(period.sub(phase).sub(mode == PadMode.REFLECT ? 0 : 1));
-      }
-    };
+    List<PadWithElements.Widths> pairs =
+        Arrays.stream(widths).map(pair -> new PadWithElements.Widths(pair[0], pair[1])).toList();
+    return new PadWithElements(pairs, mode).call(x);
   }
 
   /** Returns the differences of neighbours along an axis, some number of times over. */

@@ -9,6 +9,7 @@ import dev.balboa.KeepDims;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
@@ -126,43 +127,47 @@ public final class AxisStatistics {
    * @param skipsNan whether NaN is left out, rather than being the result
    */
   public Tensor quantile(Tensor fractions, boolean skipsNan) {
-    Tensor q = Dispatch.usable(op, fractions).cast(DType.FLOAT64).flatten();
+    Tensor q = wide(Dispatch.usable(op, fractions)).flatten();
     q =
         RuntimeCheck.that(
             op, q.ge(0).logicalAnd(q.le(1)), "a quantile must lie between 0 and 1", q);
-    Tensor sorted = sortedLines();
-    Tensor numbers = sorted.eq(sorted).sum(Balboa.keepDims(-1));
-    Tensor position = numbers.sub(1).maximum(0).mul(q);
+    ArgSort.checkLength(op, x, Reduce.count(x, axes).value());
+    Tensor lines = Reduce.asLastAxis(working(), axes);
+    Tensor numbers = lines.eq(lines).sum(Balboa.keepDims(-1));
+    // An exported sort may put NaN anywhere.
+    Tensor sorted = sorted(skipsNan ? withNanAs(lines, Double.POSITIVE_INFINITY) : lines);
+    Tensor position = wide(numbers.sub(1).maximum(0)).mul(q);
     Tensor below = position.floor();
     Tensor low = sorted.takeAlongAxis(below.cast(DType.INT64), -1);
     Tensor high = sorted.takeAlongAxis(position.ceil().cast(DType.INT64), -1);
-    Tensor between = Interpolation.between(low, high, position.sub(below).cast(sorted.dtype()));
+    Tensor fraction = Cast.forGuardDigits(sorted.dtype(), position.sub(below));
+    Tensor needed = skipsNan ? Balboa.tensor(1L) : Reduce.count(x, axes).tensor().maximum(1);
     Tensor result =
-        skipsNan ? between : where(numbers.lt(Reduce.count(x, axes).tensor()), Double.NaN, between);
+        where(numbers.lt(needed), Double.NaN, Interpolation.between(low, high, fraction));
     List<Size> sizes = Sizes.of(fractions);
     sizes.addAll(resultSizes());
     return rounded(Reshape.to(result.moveAxis(-1, 0), sizes));
   }
 
-  /**
-   * Returns the marked axes joined into one sorted last axis. If that may be empty, a NaN is
-   * appended, so that there is an element to pick.
-   */
-  private Tensor sortedLines() {
-    ArgSort.checkLength(op, x, Reduce.count(x, axes).value());
-    Tensor lines = Reduce.asLastAxis(working(), axes);
-    if (lines.shape().size(-1) <= 0) {
-      long[][] widths = new long[lines.rank()][2];
-      widths[lines.rank() - 1][1] = 1;
-      lines = lines.pad(widths, Double.NaN);
+  /** Sorts along the last axis. If that may be empty, it gets a last element to pick. */
+  private static Tensor sorted(Tensor lines) {
+    if (lines.shape().size(-1) > 0) {
+      return lines.sort();
     }
-    return lines.sort();
+    long[][] widths = new long[lines.rank()][2];
+    widths[lines.rank() - 1][1] = 1;
+    return lines.pad(widths, Double.POSITIVE_INFINITY).sort();
   }
 
   /** Values, their mean with its axes kept, and what their squares are divided by. */
   private record Sample(Tensor values, Tensor mean, Tensor freedom) {
     Sample(Tensor values, Tensor mean, Tensor count, Correction correction) {
-      this(values, mean, count.sub(correction.value()).maximum(0));
+      this(
+          values,
+          mean,
+          correction.value() == 0
+              ? count
+              : Cast.toFloat64For(values.dtype(), count).sub(correction.value()).maximum(0));
     }
   }
 
@@ -185,7 +190,7 @@ public final class AxisStatistics {
     Tensor mean = reduce(Reducer.SUM, numbers, DType.FLOAT64).div(count);
     return x.dtype() != DType.FLOAT64
         ? mean
-        : Overflows.orElse(
+        : OverflowFallback.orElse(
             mean,
             () -> reduce(Reducer.SUM, numbers.mul(0x1p-64), DType.FLOAT64).div(count).mul(0x1p64));
   }
@@ -227,11 +232,15 @@ public final class AxisStatistics {
   }
 
   private Tensor working() {
-    return x.cast(Types.exactFloating(x.dtype()));
+    return x.dtype().isFloating() ? x.cast(Types.working(x.dtype())) : wide(x);
+  }
+
+  private Tensor wide(Tensor values) {
+    return Cast.toFloat64For(Types.floating(x.dtype()), values);
   }
 
   private Tensor rounded(Tensor result) {
-    return result.cast(Types.floating(x.dtype()));
+    return Cast.forGuardDigits(Types.floating(x.dtype()), result);
   }
 
   private static Tensor withNanAs(Tensor values, double replacement) {

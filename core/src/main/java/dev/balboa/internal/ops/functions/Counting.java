@@ -10,6 +10,7 @@ import dev.balboa.Side;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.indexing.ResolveIndices;
 import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.reduction.Reduce;
@@ -135,8 +136,11 @@ public final class Counting {
     DType working = total.isFloating() ? DType.FLOAT64 : total;
     List<Size> sizes = Sizes.of(rows);
     sizes.set(0, count);
-    Tensor zeros = new Broadcast(op).call(Scalars.ofBits(working, 0), Sizes.vector(sizes));
-    return Scatter.ADD.call(zeros, positions, rows.cast(working)).cast(total);
+    Tensor zeros = new Broadcast(op).call(Scalars.ofBits(total, 0), Sizes.vector(sizes));
+    return Cast.forGuardDigits(
+        total,
+        Scatter.ADD.call(
+            Cast.forGuardDigits(working, zeros), positions, Cast.forGuardDigits(working, rows)));
   }
 
   private static Tensor largest(Tensor vector) {

@@ -4,6 +4,7 @@ import dev.balboa.Balboa;
 import dev.balboa.Correction;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.ops.reduction.Variance;
@@ -85,7 +86,8 @@ public final class Covariances {
   }
 
   private static Tensor covariances(Tensor centred, Correction correction) {
-    Tensor freedom = Size.of(centred, -1).tensor().sub(correction.value()).maximum(0);
+    Tensor count = Cast.toFloat64For(centred.dtype(), Size.of(centred, -1).tensor());
+    Tensor freedom = count.sub(correction.value()).maximum(0).cast(centred.dtype());
     return centred.matmul(centred.transpose()).div(freedom);
   }
 }

@@ -97,7 +97,7 @@ public final class Grids {
     }
     Tensor checked =
         new ResolveIndices("oneHot", "a depth of " + depth, false).apply(labels, Size.of(depth));
-    return checked.expandDims(-1).eq(Iota.of(Size.of(depth))).cast(DType.FLOAT32);
+    return new OneHot(depth).call(checked);
   }
 
   /** Returns the tensor whose elements are a function of their indices. */

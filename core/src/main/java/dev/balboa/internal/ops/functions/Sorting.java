@@ -11,13 +11,12 @@ import dev.balboa.internal.ops.array.Concat;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
-import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.ops.indexing.NonZero;
 import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.sorting.ArgSort;
-import dev.balboa.internal.ops.sorting.OrderKey;
 import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.ops.sorting.Sort;
+import dev.balboa.internal.ops.sorting.TopKOp;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
@@ -44,9 +43,7 @@ public final class Sorting {
   public static Tensor argsort(String op, Tensor x, int axis, Order order) {
     Tensor lines = Permute.move(op, x, axis, -1);
     ArgSort.checkLength(op, x, lines.shape().size(-1));
-    Tensor keys = OrderKey.of(lines);
-    return Permute.move(
-        op, new ArgSort().call(order == Order.DESCENDING ? keys.bitwiseInvert() : keys), -1, axis);
+    return Permute.move(op, new ArgSort(order).call(lines), -1, axis);
   }
 
   /** Returns the largest few along an axis. */
@@ -57,11 +54,9 @@ public final class Sorting {
       throw new IllegalArgumentException(
           "topK: cannot take %s along axis %s of %s.".formatted(k, axis, Spec.of(x)));
     }
-    Tensor indices =
-        DynamicSlice.along(
-                argsort("topK", x, resolved, Order.DESCENDING), resolved, Size.of(0), Size.of(k))
-            .copy();
-    return new TopK(x.takeAlongAxis(indices, resolved), indices);
+    ArgSort.checkLength("topK", x, length);
+    Tensor[] found = Dispatch.callAll(new TopKOp(k), x.moveAxis(resolved, -1));
+    return new TopK(found[0].moveAxis(-1, resolved), found[1].moveAxis(-1, resolved));
   }
 
   /** Returns where values would go in a sorted vector. */
@@ -73,8 +68,7 @@ public final class Sorting {
     DType type = Types.promote(sorted.dtype(), Dispatch.usable(op, values).dtype());
     // Rounding integers to a narrow float would change their order among the floats.
     DType exact = type.isFloating() && sorted.dtype() != values.dtype() ? DType.FLOAT64 : type;
-    return new SearchSorted(side == Side.RIGHT)
-        .call(OrderKey.of(sorted.cast(exact)), OrderKey.of(values.cast(exact)));
+    return new SearchSorted(side == Side.RIGHT).call(sorted.cast(exact), values.cast(exact));
   }
 
   /** Returns, for each axis, the indices of the elements that are not zero. */

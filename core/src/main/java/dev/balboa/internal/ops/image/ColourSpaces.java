@@ -2,11 +2,12 @@ package dev.balboa.internal.ops.image;
 
 import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.Balboa.where;
+import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.Balboa;
-import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Size;
 import java.util.List;
@@ -37,9 +38,9 @@ public final class ColourSpaces {
     Tensor green = channel(rgb, 1);
     Tensor blue = channel(rgb, 2);
     Tensor slope = where(range.gt(0), range, 1).mul(6).reciprocal();
-    Tensor nearGreen = blue.sub(red).mul(slope).cast(DType.FLOAT64).add(1 / 3.0);
-    Tensor nearBlue = red.sub(green).mul(slope).cast(DType.FLOAT64).add(2 / 3.0);
-    Tensor others = where(green.eq(high), nearGreen, nearBlue).cast(rgb.dtype());
+    Tensor nearGreen = Cast.forGuardDigits(FLOAT64, blue.sub(red).mul(slope)).add(1 / 3.0);
+    Tensor nearBlue = Cast.forGuardDigits(FLOAT64, red.sub(green).mul(slope)).add(2 / 3.0);
+    Tensor others = Cast.forGuardDigits(rgb.dtype(), where(green.eq(high), nearGreen, nearBlue));
     Tensor hue = where(red.eq(high), green.sub(blue).mul(slope), others);
     return where(hue.lt(0), hue.add(1), hue);
   }

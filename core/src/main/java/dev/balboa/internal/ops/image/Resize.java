@@ -10,9 +10,11 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Resizes images, one axis after the other.
@@ -54,7 +56,10 @@ public record Resize(String name, Method method, Grid grid, DType precision) {
     if (method == Method.BILINEAR && precision == FLOAT32 && images.dtype() == FLOAT32) {
       return new BilinearResize(this).call(images, Sizes.vector(List.of(height, width)));
     }
-    return inTensorCalls(Pixels.notEmpty(name, images, height, width), height, width);
+    Tensor checked = Pixels.notEmpty(name, images, height, width);
+    return method == Method.NEAREST
+        ? new NearestResize(this).call(checked, height.tensor(), width.tensor())
+        : inTensorCalls(checked, height, width);
   }
 
   Tensor inTensorCalls(Tensor images, Size height, Size width) {
@@ -66,9 +71,14 @@ public record Resize(String name, Method method, Grid grid, DType precision) {
     if (size.isKnown() && size.equals(count)) {
       return images;
     }
+    if (method == Method.NEAREST && precision == FLOAT64 && grid == Grid.HALF_PIXEL) {
+      return images.take(exactNearest(size, count), axis);
+    }
     Tensor last = size.tensor().sub(1);
-    Tensor step = step(size.tensor(), count.tensor());
-    Tensor numbers = Iota.of(count).cast(precision);
+    UnaryOperator<Tensor> real =
+        x -> precision == FLOAT64 ? Cast.toFloat64For(images.dtype(), x) : x.cast(precision);
+    Tensor step = step(real, size.tensor(), count.tensor());
+    Tensor numbers = real.apply(Iota.of(count));
     Tensor places = (grid == Grid.HALF_PIXEL ? numbers.add(0.5) : numbers).mul(step);
     Tensor fromCentres = grid == Grid.HALF_PIXEL ? places.sub(0.5) : places;
     return switch (method) {
@@ -80,16 +90,21 @@ public record Resize(String name, Method method, Grid grid, DType precision) {
   }
 
   /** Returns the distance between new pixels, in old ones. */
-  private Tensor step(Tensor size, Tensor count) {
+  private Tensor step(UnaryOperator<Tensor> real, Tensor size, Tensor count) {
     if (grid != Grid.CORNERS) {
-      return size.cast(precision).div(count.cast(precision));
+      return real.apply(size).div(real.apply(count));
     }
     Tensor ends = size.minimum(count).gt(1).cast(INT64);
-    return size.sub(ends).cast(precision).div(count.sub(ends).cast(precision));
+    return real.apply(size.sub(ends)).div(real.apply(count.sub(ends)));
   }
 
   private Tensor nearest(Tensor places) {
     return (grid == Grid.CORNERS ? places.cast(FLOAT64).add(0.5) : places).cast(INT64);
+  }
+
+  /** Returns the old pixel under each new one's centre. Integers find it with no rounding. */
+  static Tensor exactNearest(Size size, Size count) {
+    return Iota.of(count).mul(2).add(1).mul(size.tensor()).floorDivide(count.tensor().mul(2));
   }
 
   private static Tensor linear(Tensor images, int axis, Tensor places, Tensor last) {

@@ -5,10 +5,10 @@ import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.internal.ops.elementwise.ChainRule.times;
 
 import dev.balboa.Balboa;
-import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.norm.LayerNormKernel;
 import dev.balboa.internal.ops.Stacks;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.elementwise.ScaledDistance;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Variance;
@@ -71,16 +71,15 @@ public record LayerNorm(boolean centred, double epsilon) implements Op {
   }
 
   private static Tensor halfDistances(Tensor x) {
-    return ScaledDistance.of(x, x.mean(keepDims(-1)).cast(DType.FLOAT64), Balboa.tensor(0.5));
+    return ScaledDistance.of(x, x.mean(keepDims(-1)), Balboa.tensor(0.5));
   }
 
   private Standard standardise(Tensor x) {
     boolean[] last = Reduce.mark(name(), x, new int[] {-1});
     Tensor mean = centred ? x.mean(keepDims(-1)) : Scalars.ofBits(x.dtype(), 0);
     Tensor wide = div(1, Variance.rootMeanSquare(x, mean, last, Size.of(x, -1).tensor(), epsilon));
-    Tensor factor = wide.cast(x.dtype());
-    return new Standard(
-        centred ? ScaledDistance.of(x, mean.cast(DType.FLOAT64), wide) : x.mul(factor), factor);
+    Tensor factor = Cast.forGuardDigits(x.dtype(), wide);
+    return new Standard(centred ? ScaledDistance.of(x, mean, wide) : x.mul(factor), factor);
   }
 
   private Tensor centre(Tensor x) {

@@ -5,6 +5,7 @@ import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Stacks;
+import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.elementwise.ChainRule;
 import dev.balboa.internal.ops.elementwise.ScaledDistance;
 import dev.balboa.internal.tensor.Dense;
@@ -53,23 +54,24 @@ public record Variance(Kind kind, Reduce sum, double epsilon) implements SimpleO
 
   /** Returns the variance. */
   public static Tensor variance(Tensor x, Tensor mean, boolean[] axes, Tensor count) {
-    return along(Kind.VARIANCE, axes, 0).call(x, mean, count.cast(FLOAT64));
+    return along(Kind.VARIANCE, axes, 0).call(x, mean, Cast.toFloat64For(x.dtype(), count));
   }
 
   /** Returns the standard deviation. */
   public static Tensor deviation(Tensor x, Tensor mean, boolean[] axes, Tensor count) {
-    return along(Kind.DEVIATION, axes, 0).call(x, mean, count.cast(FLOAT64));
+    return along(Kind.DEVIATION, axes, 0).call(x, mean, Cast.toFloat64For(x.dtype(), count));
   }
 
   /** Returns the mean square distance from a centre. */
   public static Tensor meanSquare(Tensor x, Tensor centre, boolean[] axes, Tensor count) {
-    return along(Kind.MEAN_SQUARE, axes, 0).call(x, centre, count.cast(FLOAT64));
+    return along(Kind.MEAN_SQUARE, axes, 0).call(x, centre, Cast.toFloat64For(x.dtype(), count));
   }
 
   /** Returns the root of the mean square distance and an epsilon. */
   public static Tensor rootMeanSquare(
       Tensor x, Tensor centre, boolean[] axes, Tensor count, double epsilon) {
-    return along(Kind.ROOT_MEAN_SQUARE, axes, epsilon).call(x, centre, count.cast(FLOAT64));
+    return along(Kind.ROOT_MEAN_SQUARE, axes, epsilon)
+        .call(x, centre, Cast.toFloat64For(x.dtype(), count));
   }
 
   private static Variance along(Kind kind, boolean[] axes, double epsilon) {
@@ -100,7 +102,7 @@ public record Variance(Kind kind, Reduce sum, double epsilon) implements SimpleO
     // A root has no slope at 0. Every distance is 0 there, and so is the gradient, as in PyTorch.
     Tensor factor =
         kind.isRoot() ? ChainRule.over(share, where(result.eq(0), 1, result)) : share.mul(2);
-    return ScaledDistance.of(inputs[0], inputs[1].cast(FLOAT64), factor);
+    return ScaledDistance.of(inputs[0], inputs[1], factor);
   }
 
   @Override

@@ -15,11 +15,11 @@ import dev.balboa.kernels.Sorts;
 import java.util.List;
 
 /**
- * NumPy's {@code searchsorted} on int64 keys: for each key of the second input, how many of the
- * first, a sorted vector, lie before it. If both are matrices, each row is searched in the matching
- * row.
+ * NumPy's {@code searchsorted} for operands of one type: for each element of the second, how many
+ * of the first, a sorted vector, lie before it. If both are matrices, each row is searched in the
+ * matching row.
  *
- * @param afterEquals whether equal keys count as lying before
+ * @param afterEquals whether equal elements count as lying before
  */
 public record SearchSorted(boolean afterEquals) implements DiscreteOp {
   @Override
@@ -29,7 +29,7 @@ public record SearchSorted(boolean afterEquals) implements DiscreteOp {
 
   @Override
   public Spec infer(Tensor[] inputs) {
-    return Spec.of(inputs[1]);
+    return new Spec(DType.INT64, inputs[1].shape());
   }
 
   @Override
@@ -43,9 +43,9 @@ public record SearchSorted(boolean afterEquals) implements DiscreteOp {
           lines,
           each,
           work.output(result),
-          work.contiguous(inputs[1], DType.INT64),
+          work.contiguous(OrderKey.of(inputs[1]), DType.INT64),
           length,
-          work.contiguous(inputs[0], DType.INT64),
+          work.contiguous(OrderKey.of(inputs[0]), DType.INT64),
           afterEquals);
     }
     return result;

@@ -19,9 +19,9 @@ import java.util.function.UnaryOperator;
  *
  * @param op the call that it stands for
  */
-record ComposedConvolution(ConvolutionOp op) {
+public record ComposedConvolution(ConvolutionOp op) {
   /** Takes the op's inputs. */
-  Tensor apply(List<Tensor> inputs) {
+  public Tensor apply(List<Tensor> inputs) {
     DType type = inputs.getLast().dtype();
     List<Tensor> x =
         inputs.stream().map(t -> t.dtype() == type ? t.cast(Types.working(type)) : t).toList();

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,11 @@ public abstract sealed class Region permits CondRegion, WhileRegion, XlaRegion {
   /** Notes a tensor of its own. */
   public void addValue(String tensor) {
     values.add(tensor);
+  }
+
+  /** Forgets tensors whose nodes were left out of an export. */
+  public void removeValues(Predicate<String> isGone) {
+    values.removeIf(isGone);
   }
 
   /** Notes a tensor from outside, and its stand-in. */

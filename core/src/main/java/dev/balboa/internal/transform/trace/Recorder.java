@@ -81,6 +81,12 @@ public abstract sealed class Recorder extends Transform implements VariableHolde
     return record(op, inputs, specs, known);
   }
 
+  /** A graph may be exported. What {@code jit} records on its own is only fused and run. */
+  @Override
+  protected boolean keepsComposites() {
+    return tracing.graph() != null;
+  }
+
   Tensor[] record(Op op, Tensor[] inputs, Spec[] specs, @Nullable Dense known) {
     List<Value> operands = new ArrayList<>();
     for (Tensor input : inputs) {
