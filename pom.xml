@@ -20,6 +20,7 @@
 
   <modules>
     <module>ffi/onednn</module>
+    <module>ffi/openblas</module>
     <module>ffi</module>
     <module>vector-kernels</module>
     <module>core/relocated</module>
@@ -71,6 +72,11 @@
       <dependency>
         <groupId>dev.balboa</groupId>
         <artifactId>balboa-onednn-linux-x86_64</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.balboa</groupId>
+        <artifactId>balboa-openblas-linux-x86_64</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

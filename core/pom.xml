@@ -34,6 +34,11 @@
     </dependency>
     <dependency>
       <groupId>dev.balboa</groupId>
+      <artifactId>balboa-openblas-linux-x86_64</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.balboa</groupId>
       <artifactId>balboa-relocated</artifactId>
     </dependency>
     <dependency>
@@ -93,7 +98,7 @@
             <configuration>
               <groups>kernels</groups>
               <reportNameSuffix>scalar</reportNameSuffix>
-              <argLine>${test.flags} -Dbalboa.onednn=off</argLine>
+              <argLine>${test.flags} -Dbalboa.onednn=off -Dbalboa.openblas=off</argLine>
             </configuration>
           </execution>
           <execution>
@@ -108,14 +113,14 @@
             </configuration>
           </execution>
           <execution>
-            <id>no-onednn</id>
+            <id>no-libraries</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
               <groups>kernels &amp; !broad</groups>
-              <reportNameSuffix>no-onednn</reportNameSuffix>
-              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -Dbalboa.onednn=off</argLine>
+              <reportNameSuffix>no-libraries</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -Dbalboa.onednn=off -Dbalboa.openblas=off</argLine>
             </configuration>
           </execution>
         </executions>
@@ -156,7 +161,7 @@
                 <phase>none</phase>
               </execution>
               <execution>
-                <id>no-onednn</id>
+                <id>no-libraries</id>
                 <phase>none</phase>
               </execution>
             </executions>

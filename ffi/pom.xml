@@ -12,12 +12,17 @@
 
   <artifactId>balboa-ffi</artifactId>
   <name>Balboa FFI</name>
-  <description>Bindings to oneDNN, its loader, and the native allocator.</description>
+  <description>Bindings to oneDNN and OpenBLAS, their loaders, and the native allocator.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.balboa</groupId>
       <artifactId>balboa-onednn-linux-x86_64</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.balboa</groupId>
+      <artifactId>balboa-openblas-linux-x86_64</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -13,14 +13,14 @@
 
   <artifactId>balboa-relocated</artifactId>
   <name>Balboa's relocated libraries</name>
-  <description>Private copies of the libraries that cannot be shared with a host, and the messages generated for protobuf.</description>
+  <description>A private copy of protobuf, which cannot be shared with a host, and the messages generated for it.</description>
 
   <properties>
     <protobuf.version>4.36.2</protobuf.version>
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
-  <!-- Optional, so that no dependent gets the originals too. -->
+  <!-- Optional, so that no dependent gets the original too. -->
   <dependencies>
     <!-- Generated code fails on any older runtime, and a host may bring one. -->
     <dependency>
@@ -28,19 +28,6 @@
       <artifactId>protobuf-java</artifactId>
       <version>${protobuf.version}</version>
       <optional>true</optional>
-    </dependency>
-    <!-- Its thread count is one global, which Balboa must set to 1. -->
-    <dependency>
-      <groupId>com.github.wendykierp</groupId>
-      <artifactId>JTransforms</artifactId>
-      <version>3.2</version>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion>
-          <groupId>junit</groupId>
-          <artifactId>junit</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 
@@ -116,14 +103,6 @@
                   <pattern>com.google.protobuf</pattern>
                   <shadedPattern>dev.balboa.relocated.protobuf</shadedPattern>
                 </relocation>
-                <relocation>
-                  <pattern>org.jtransforms</pattern>
-                  <shadedPattern>dev.balboa.relocated.jtransforms</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.visnow.jlargearrays</pattern>
-                  <shadedPattern>dev.balboa.relocated.jlargearrays</shadedPattern>
-                </relocation>
               </relocations>
               <filters>
                 <filter>
@@ -131,13 +110,6 @@
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>google/**</exclude>
-                    <exclude>org/jtransforms/d?t/**</exclude>
-                  </excludes>
-                </filter>
-                <filter>
-                  <artifact>org.visnow:*</artifact>
-                  <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
                   </excludes>
                 </filter>
               </filters>

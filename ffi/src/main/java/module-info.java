@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Balboa's calls into native code: oneDNN and the memory allocator. */
+/** Balboa's calls into native code: oneDNN, OpenBLAS and the memory allocator. */
 @NullMarked
 @SuppressWarnings("module") // dev.balboa is compiled after this.
 module dev.balboa.ffi {

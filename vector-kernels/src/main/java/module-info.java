@@ -13,4 +13,6 @@ module dev.balboa.kernels {
       dev.balboa;
   exports dev.balboa.kernels.machine to
       dev.balboa;
+  exports dev.balboa.kernels.sorting to
+      dev.balboa;
 }

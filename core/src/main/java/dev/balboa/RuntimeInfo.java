@@ -1,6 +1,7 @@
 package dev.balboa;
 
 import dev.balboa.ffi.OneDnn;
+import dev.balboa.ffi.OpenBlas;
 import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.storage.PoolUse;
 import dev.balboa.kernels.machine.Cpu;
@@ -16,6 +17,7 @@ import java.util.Locale;
  * Vectors  256 bits
  * Threads  2
  * Native   oneDNN 3.13.0 (avx2)
+ * LAPACK   OpenBLAS 0.3.34 (Haswell)
  * Memory   native: 4.0 MB in use, 0.0 MB idle, limit 22529.0 MB; heap: 12.5 MB in use of 6144.0 MB
  * </pre>
  */
@@ -48,6 +50,11 @@ public final class RuntimeInfo {
     return OneDnn.describe();
   }
 
+  /** Returns the version of the OpenBLAS that runs the factorisations, or why it is off. */
+  public String lapack() {
+    return OpenBlas.describe();
+  }
+
   /**
    * Returns the native bytes that tensors hold, with unreachable ones that are not yet collected.
    * Tensors of up to 4 KB are on the Java heap, and do not count.
@@ -69,6 +76,7 @@ public final class RuntimeInfo {
     Vectors  %s
     Threads  %s
     Native   %s
+    LAPACK   %s
     Memory   native: %s in use, %s idle, limit %s; heap: %s in use of %s\
     """
         .formatted(
@@ -78,6 +86,7 @@ public final class RuntimeInfo {
             Cpu.describeVectors(),
             threads,
             oneDnn(),
+            lapack(),
             megabytes(nativeBytesInUse()),
             megabytes(nativeBytesIdle()),
             megabytes(nativeLimit),

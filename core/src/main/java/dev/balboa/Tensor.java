@@ -9,6 +9,7 @@ import dev.balboa.internal.ops.array.ShapeOf;
 import dev.balboa.internal.ops.elementwise.BinaryOps;
 import dev.balboa.internal.ops.elementwise.BitOps;
 import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.Clip;
 import dev.balboa.internal.ops.elementwise.Comparisons;
 import dev.balboa.internal.ops.elementwise.MathOps;
 import dev.balboa.internal.ops.elementwise.NextAfter;
@@ -425,22 +426,22 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
 
   /** Raises to a power. Integers become floats. */
   default Tensor pow(double other) {
-    return MathOps.POW.apply(this, other);
+    return MathOps.pow(this, other);
   }
 
   /** Limits the elements to bounds that broadcast. NaN stays, and the upper bound wins. */
   default Tensor clip(Tensor low, Tensor high) {
-    return maximum(low).minimum(high);
+    return Clip.apply(this, low, high);
   }
 
   /** Limits the elements to a range. */
   default Tensor clip(long low, long high) {
-    return maximum(low).minimum(high);
+    return Clip.apply(this, low, high);
   }
 
   /** Limits the elements to a range. */
   default Tensor clip(double low, double high) {
-    return maximum(low).minimum(high);
+    return Clip.apply(this, low, high);
   }
 
   /** Returns the angle of each point whose y is here, and whose x is in another tensor. */

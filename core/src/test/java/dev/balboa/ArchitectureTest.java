@@ -133,7 +133,7 @@ class ArchitectureTest {
     assertThat(usersOf("dev\\.balboa\\.ffi"))
         .filteredOn(name -> layerOf(name) >= 0)
         .isNotEmpty()
-        .allMatch(name -> name.matches("dev\\.balboa\\.internal\\.(cpu\\..*|storage|files)"));
+        .allMatch(name -> name.matches("dev\\.balboa\\.internal\\.(cpu.*|storage|files)"));
   }
 
   @Test

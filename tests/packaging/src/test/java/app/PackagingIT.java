@@ -42,10 +42,10 @@ class PackagingIT {
   @TempDir Path folder;
 
   @Test
-  void theJarsTakeAtMost40Megabytes() throws IOException {
+  void theJarsTakeAtMost50Megabytes() throws IOException {
     long bytes =
         Stream.of(jars().split(File.pathSeparator)).map(File::new).mapToLong(File::length).sum();
-    assertThat(bytes).isBetween(1L, 40_000_000L);
+    assertThat(bytes).isBetween(1L, 50_000_000L);
   }
 
   @Test
@@ -100,6 +100,7 @@ class PackagingIT {
     }
     assertThat(output).filteredOn(line -> line.matches("Vectors +\\d+ bits")).hasSize(times);
     assertThat(output).filteredOn(line -> line.matches("Native +oneDNN 3.*")).hasSize(times);
+    assertThat(output).filteredOn(line -> line.matches("LAPACK +OpenBLAS 0.*")).hasSize(times);
     assertThat(output).filteredOn(line -> line.contains("WARNING")).containsOnly(INCUBATOR_WARNING);
   }
 

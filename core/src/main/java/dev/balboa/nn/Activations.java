@@ -5,6 +5,8 @@ import static dev.balboa.nn.Arguments.widened;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.ActivationOps;
+import dev.balboa.internal.ops.elementwise.Fused;
+import dev.balboa.internal.ops.elementwise.Unary;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
@@ -21,41 +23,44 @@ import java.util.List;
  */
 public final class Activations {
 
+  private static final Fused LOG_SIGMOID = new Fused("logSigmoid", x -> softplus(x[0].neg()).neg());
+  private static final Fused GLU = new Fused("glu", x -> x[0].mul(x[1].sigmoid()));
+
   private Activations() {}
 
   /** Returns {@code x} times the standard normal distribution function at {@code x}. */
   public static Tensor gelu(Tensor x) {
-    return widened("gelu", x, ActivationOps.GELU::apply);
+    return of("gelu", ActivationOps.GELU, x);
   }
 
   /** Returns the approximation {@code x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3)))}. */
   public static Tensor geluTanh(Tensor x) {
-    return widened("geluTanh", x, ActivationOps.GELU_TANH::apply);
+    return of("geluTanh", ActivationOps.GELU_TANH, x);
   }
 
   /** Returns {@code x * sigmoid(x)}, also known as swish. */
   public static Tensor silu(Tensor x) {
-    return widened("silu", x, ActivationOps.SILU::apply);
+    return of("silu", ActivationOps.SILU, x);
   }
 
   /** Returns {@code x * tanh(softplus(x))}. */
   public static Tensor mish(Tensor x) {
-    return widened("mish", x, ActivationOps.MISH::apply);
+    return of("mish", ActivationOps.MISH, x);
   }
 
   /** Returns {@code x * hardSigmoid(x)}. */
   public static Tensor hardSwish(Tensor x) {
-    return widened("hardSwish", x, ActivationOps.HARD_SWISH::apply);
+    return of("hardSwish", ActivationOps.HARD_SWISH, x);
   }
 
   /** Returns {@code x / 6 + 1 / 2}, kept between 0 and 1. */
   public static Tensor hardSigmoid(Tensor x) {
-    return widened("hardSigmoid", x, ActivationOps.HARD_SIGMOID::apply);
+    return of("hardSigmoid", ActivationOps.HARD_SIGMOID, x);
   }
 
   /** Returns {@code x}, kept between 0 and 6. The gradient at either bound is 0. */
   public static Tensor relu6(Tensor x) {
-    return widened("relu6", x, ActivationOps.RELU6::apply);
+    return of("relu6", ActivationOps.RELU6, x);
   }
 
   /** Applies {@link #leakyRelu(Tensor, double)} with a slope of 0.01. */
@@ -83,22 +88,22 @@ public final class Activations {
 
   /** Returns the multiple of an {@link #elu} that keeps a mean of 0 and a variance of 1. */
   public static Tensor selu(Tensor x) {
-    return widened("selu", x, ActivationOps.SELU::apply);
+    return of("selu", ActivationOps.SELU, x);
   }
 
   /** Returns {@code log(1 + exp(x))}. */
   public static Tensor softplus(Tensor x) {
-    return widened("softplus", x, ActivationOps.SOFTPLUS::apply);
+    return of("softplus", ActivationOps.SOFTPLUS, x);
   }
 
   /** Returns {@code log(sigmoid(x))}. */
   public static Tensor logSigmoid(Tensor x) {
-    return widened("logSigmoid", x, y -> softplus(y.neg()).neg());
+    return widened("logSigmoid", x, LOG_SIGMOID::apply);
   }
 
   /** Returns {@code x / (1 + |x|)}. */
   public static Tensor softsign(Tensor x) {
-    return widened("softsign", x, ActivationOps.SOFTSIGN::apply);
+    return of("softsign", ActivationOps.SOFTSIGN, x);
   }
 
   /** Applies {@link #glu(Tensor, int)} along the last axis. */
@@ -118,7 +123,14 @@ public final class Activations {
         x,
         y -> {
           List<Tensor> halves = y.split(2, along);
-          return halves.getFirst().mul(halves.getLast().sigmoid());
+          return GLU.apply(halves.getFirst(), halves.getLast());
         });
+  }
+
+  /** The op's own loop widens 16-bit floats, but its gradient must be taken in float32 too. */
+  private static Tensor of(String name, Unary op, Tensor x) {
+    return Dispatch.areDense(x)
+        ? op.apply(x.cast(Arguments.floatType(name, x)))
+        : widened(name, x, op::apply);
   }
 }

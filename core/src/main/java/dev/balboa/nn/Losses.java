@@ -3,14 +3,18 @@ package dev.balboa.nn;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.where;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.functions.OverflowFallback;
 import dev.balboa.internal.ops.indexing.InRange;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
@@ -37,6 +41,18 @@ import java.util.function.DoubleFunction;
  */
 public final class Losses {
   private static final String CROSS_ENTROPY = "crossEntropy";
+
+  private static final Fused WEIGHTED = new Fused(CROSS_ENTROPY, x -> weighted(x[0], x[1]));
+  private static final Fused SHIFTED_EXP = new Fused(CROSS_ENTROPY, x -> x[0].sub(x[1]).exp());
+  private static final Fused BINARY_CROSS_ENTROPY =
+      new Fused("binaryCrossEntropy", x -> binaryCrossEntropy(x[0], x[1]));
+  private static final Fused SQUARED_ERROR =
+      new Fused("squaredError", x -> x[0].sub(x[1]).square());
+  private static final Fused ABSOLUTE_ERROR = new Fused("absoluteError", x -> x[0].sub(x[1]).abs());
+  private static final Fused HUBER =
+      new Fused("huber", x -> huber(x[0], x[1], x[0].sub(x[1]).clip(x[2].neg(), x[2]), 1));
+  private static final Fused DIVERGENCE =
+      new Fused("klDivergence", x -> weighted(x[1], where(x[1].eq(0), 1, x[1]).log().sub(x[0])));
 
   private Losses() {}
 
@@ -71,7 +87,7 @@ public final class Losses {
           reduction,
           (x, probabilities) -> {
             Tensor logs = x.logSoftmax(-1);
-            return smoothed(weighted(probabilities, logs).sum(-1), logs, smoothing);
+            return smoothed(sumOfRows(WEIGHTED, probabilities, logs), logs, smoothing);
           });
     }
     Tensor labels = checkedLabels(logits, targets).expandDims(-1);
@@ -79,6 +95,9 @@ public final class Losses {
         CROSS_ENTROPY,
         logits,
         x -> {
+          if (smoothing == 0 && Dispatch.areDense(x, labels) && x.size(-1) > 0) {
+            return reduction.apply(plainCrossEntropy(x, labels));
+          }
           Tensor logs = x.logSoftmax(-1);
           Tensor picked = logs.takeAlongAxis(labels, -1).squeeze(-1);
           return reduction.apply(smoothed(picked, logs, smoothing));
@@ -95,6 +114,33 @@ public final class Losses {
     }
     Tensor inRange = new InRange(CROSS_ENTROPY, "label").apply(labels, Size.of(logits, last));
     return Reshape.to(inRange, Sizes.of(logits).subList(0, last));
+  }
+
+  /** Where no gradient will need the softmax, it is never stored. */
+  private static Tensor plainCrossEntropy(Tensor logits, Tensor labels) {
+    Tensor largest = logits.max(Balboa.keepDims(-1));
+    Tensor shortfall = largest.sub(logits.takeAlongAxis(labels, -1)).squeeze(-1);
+    return sumOfRows(SHIFTED_EXP, logits, largest).log().add(shortfall);
+  }
+
+  private static Tensor sumOfRows(Fused terms, Tensor x, Tensor other) {
+    return terms.reduce(
+        new Reduce("sum", Reducer.SUM, Reduce.mark("sum", x, new int[] {-1}), false, x.dtype()),
+        x,
+        other);
+  }
+
+  /** Reduces some losses as asked, without storing them. */
+  private static Tensor reduced(Reduction reduction, Fused losses, Tensor... operands) {
+    if (reduction == Reduction.NONE) {
+      return losses.apply(operands);
+    }
+    boolean isMean = reduction == Reduction.MEAN;
+    String op = isMean ? "mean" : "sum";
+    boolean[] all = Axes.markOrAll(op, operands[0]);
+    return losses.reduce(
+        new Reduce(op, isMean ? Reducer.MEAN : Reducer.SUM, all, false, operands[0].dtype()),
+        operands);
   }
 
   /** Mixes the targets' log-likelihood with that of even targets, and negates it. */
@@ -117,17 +163,16 @@ public final class Losses {
   public static Tensor binaryCrossEntropyWithLogits(
       Tensor logits, Tensor targets, Reduction reduction) {
     return pairwise(
-        "binaryCrossEntropyWithLogits",
-        logits,
-        targets,
-        reduction,
-        (x, t) -> {
-          // Two terms that are never negative, so the small loss of a sure answer keeps its digits.
-          Tensor positive = x.gt(0);
-          Tensor magnitude = where(positive, x, x.neg());
-          return weighted(where(positive, sub(1, t), t), magnitude)
-              .add(magnitude.neg().exp().log1p());
-        });
+        "binaryCrossEntropyWithLogits", logits, targets, reduction, BINARY_CROSS_ENTROPY::apply);
+  }
+
+  /**
+   * Adds two terms that are never negative, so the small loss of a sure answer keeps its digits.
+   */
+  private static Tensor binaryCrossEntropy(Tensor x, Tensor t) {
+    Tensor positive = x.gt(0);
+    Tensor magnitude = where(positive, x, x.neg());
+    return weighted(where(positive, sub(1, t), t), magnitude).add(magnitude.neg().exp().log1p());
   }
 
   /** Returns the mean of the squared differences. */
@@ -143,8 +188,15 @@ public final class Losses {
         targets,
         (x, t) ->
             reduction == Reduction.MEAN
-                ? meanSquare(x.sub(t))
-                : reduction.apply(x.sub(t).square()));
+                ? meanSquaredDistance(x, t)
+                : reduced(reduction, SQUARED_ERROR, x, t));
+  }
+
+  private static Tensor meanSquaredDistance(Tensor x, Tensor t) {
+    return Dispatch.areDense(x, t)
+        ? OverflowFallback.orElse(
+            reduced(Reduction.MEAN, SQUARED_ERROR, x, t), () -> meanSquare(x.sub(t)))
+        : meanSquare(x.sub(t));
   }
 
   /** A square may overflow where the mean does not. */
@@ -166,7 +218,11 @@ public final class Losses {
         "meanAbsoluteError",
         predictions,
         targets,
-        (x, t) -> inRange(reduction, unit -> scaled(x, unit).sub(scaled(t, unit)).abs()));
+        (x, t) ->
+            inRange(
+                reduction,
+                reduced(reduction, ABSOLUTE_ERROR, x, t),
+                unit -> scaled(x, unit).sub(scaled(t, unit)).abs()));
   }
 
   /** Returns the mean {@linkplain #huber(Tensor, Tensor, double, Reduction) Huber loss}. */
@@ -183,21 +239,22 @@ public final class Losses {
         predictions,
         targets,
         (x, t) -> {
-          Tensor slope = x.sub(t).clip(-delta, delta);
-          return inRange(
-              reduction,
-              unit -> slope.mul(scaled(x, unit).sub(scaled(t, unit)).sub(slope.mul(0.5 * unit))));
+          Tensor quick = reduced(reduction, HUBER, x, t, Scalars.of("huber", x.dtype(), delta));
+          return inRange(reduction, quick, unit -> huber(x, t, x.sub(t).clip(-delta, delta), unit));
         });
   }
 
+  private static Tensor huber(Tensor x, Tensor t, Tensor slope, double unit) {
+    return slope.mul(scaled(x, unit).sub(scaled(t, unit)).sub(slope.mul(0.5 * unit)));
+  }
+
   /**
-   * Reduces losses. Since one of them may overflow where their mean does not, that is taken again
-   * in a larger unit if it has.
+   * Returns reduced losses. Since one of them may overflow where their mean does not, that is taken
+   * again in a larger unit if it has.
    *
    * @param losses gives them, times a power of two
    */
-  private static Tensor inRange(Reduction reduction, DoubleFunction<Tensor> losses) {
-    Tensor quick = reduction.apply(losses.apply(1));
+  private static Tensor inRange(Reduction reduction, Tensor quick, DoubleFunction<Tensor> losses) {
     return reduction == Reduction.MEAN
         ? OverflowFallback.orElse(quick, () -> losses.apply(0x1p-60).mean().mul(0x1p60))
         : quick;
@@ -223,11 +280,7 @@ public final class Losses {
     String op = "klDivergence";
     Axes.resolve(op, Dispatch.usable(op, logPredictions), -1);
     return pairwise(
-        op,
-        logPredictions,
-        targets,
-        reduction,
-        (logs, t) -> weighted(t, where(t.eq(0), 1, t).log().sub(logs)).sum(-1));
+        op, logPredictions, targets, reduction, (logs, t) -> sumOfRows(DIVERGENCE, logs, t));
   }
 
   /** Multiplies, but a weight of 0 cancels even an infinite value. */

@@ -1,12 +1,14 @@
 package dev.balboa.nn;
 
 import static dev.balboa.Balboa.where;
+import static dev.balboa.DType.FLOAT32;
 
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Rng;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.window.PoolStep;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.indexing.InRange;
 import dev.balboa.internal.ops.indexing.Take;
 import dev.balboa.internal.ops.matmul.Attention;
@@ -14,6 +16,7 @@ import dev.balboa.internal.ops.norm.Channels;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -34,6 +37,10 @@ import java.util.stream.IntStream;
  * @see Activations
  */
 public final class Nn {
+  /** Takes the elements, uniform draws, the rate and the gain. */
+  private static final Fused DROPOUT =
+      new Fused("dropout", x -> where(x[1].lt(x[2]), 0, x[0].mul(x[3])));
+
   private Nn() {}
 
   /** Multiplies {@code [..., in]} by weights {@code [in, out]}, and adds a bias {@code [out]}. */
@@ -48,7 +55,10 @@ public final class Nn {
     }
     Channels.require("linear", weights, "bias", bias);
     DType working = Types.working(type);
-    return x.cast(working).matmul(weights.cast(working)).add(bias.cast(working)).cast(type);
+    // A float32 product reads 16-bit weights as they are.
+    Tensor factors =
+        working == FLOAT32 && weights.dtype().isFloating() ? weights : weights.cast(working);
+    return x.cast(working).matmul(factors).add(bias.cast(working)).cast(type);
   }
 
   /**
@@ -77,7 +87,14 @@ public final class Nn {
     }
     double gain = rate == 1 ? 0 : 1 / (1 - rate);
     return Arguments.widened(
-        "dropout", x, y -> where(random.random(y.shapeTensor()).lt(rate), 0, y.mul(gain)));
+        "dropout",
+        x,
+        y ->
+            DROPOUT.apply(
+                y,
+                random.random(y.shapeTensor()),
+                Scalars.operand("dropout", FLOAT32, rate),
+                Scalars.operand("dropout", y.dtype(), gain)));
   }
 
   /** Applies {@link #attention(Tensor, Tensor, Tensor, AttentionOptions)} without a mask. */

@@ -10,13 +10,17 @@ import static dev.balboa.DType.FLOAT64;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Trees;
 import dev.balboa.testing.Expect;
+import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds each of the library's algorithms, which the length picks, against the definition. */
@@ -50,6 +54,37 @@ class FftTest {
     int n = 100_003;
     Tensor angles = arange(n).mul(7).remainder(n).mul(-2 * Math.PI / n);
     assertClose(new Spectrum(angles.cos(), angles.sin()), Fft.fft(arange(n).eq(7).cast(FLOAT64)));
+  }
+
+  /** A few impulses have a spectrum in closed form. The lengths take every kind of plan. */
+  @Tag("kernels")
+  @ParameterizedTest
+  @CsvSource({
+    "1024, 1",
+    "1024, 37",
+    "1000, 70",
+    "2310, 3",
+    "1009, 20",
+    "30030, 1",
+    "65536, 2",
+    "131074, 1",
+    "59049, 1"
+  })
+  void longAndManyLinesKeepTheirDigitsInEitherType(int n, int lines) {
+    Tensor places = rng(n).integers(0, n, Shape.of(lines, 3, 1));
+    Tensor angles = arange(n).mul(places).remainder(n).mul(-2 * Math.PI / n);
+    for (DType type : List.of(FLOAT32, FLOAT64)) {
+      Tensor signal = arange(n).eq(places).sum(1).cast(type);
+      Spectrum whole = new Spectrum(angles.cos().sum(1).cast(type), angles.sin().sum(1).cast(type));
+      Spectrum half = Trees.map(part -> part.get(":, :" + (n / 2 + 1)), whole);
+      assertClose(whole, Fft.fft(signal));
+      assertClose(half, Fft.rfft(signal));
+      assertClose(
+          Trees.map(Tensor::transpose, half),
+          Fft.rfft(signal.transpose().copy(), FftOptions.along(0)));
+      Expect.close(signal, Fft.ifft(whole).real(), "ifft");
+      Expect.close(signal, Fft.irfft(half, n), "irfft");
+    }
   }
 
   @Test

@@ -215,7 +215,7 @@ record Deployed(String name, Tensor input, long[] sizes, UnaryOperator<Tensor> c
         oneShape("lstm", ROWS, Deployed::lstm, "20"),
         oneShape("newton", tensor(2f, 9f), Deployed::newton, "15"),
         oneShape("nested", tensor(2f, 9f), a -> cond(a.sum().gt(0), () -> newton(a), a::neg), "19"),
-        oneShape("bounded gradient", tensor(2f, 9f), Deployed::boundedGradient, "50"),
+        oneShape("bounded gradient", tensor(2f, 9f), Deployed::boundedGradient, "27"),
         oneShape("cond", ROWS, x -> cond(x.sum().gt(0), x::tanh, x::neg), "5"));
   }
 

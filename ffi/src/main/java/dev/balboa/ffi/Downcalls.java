@@ -9,7 +9,7 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.util.Optional;
 
-/** Links the few native functions that are not in oneDNN's headers. */
+/** Links the few native functions that are not in the bundled libraries' headers. */
 final class Downcalls {
   private Downcalls() {}
 

@@ -20,9 +20,6 @@ final class Loader {
   /** The symbols are null when oneDNN is off, and the description then says why. */
   record Outcome(@Nullable SymbolLookup symbols, String description) {}
 
-  /** The bundled libraries were built for this version of macOS, and use what it added. */
-  private static final int OLDEST_MACOS = 15;
-
   private interface Source {
     SymbolLookup open() throws IOException;
   }
@@ -61,38 +58,18 @@ final class Loader {
     if (named != null) {
       return List.of(() -> openFile(Path.of(named)));
     }
-    Source cached = new Bundled(() -> openBundle(Bundle.find(), PrivateFolder.inUserCache()));
+    Source cached =
+        new Bundled(() -> openFile(Bundle.find("onednn").prepareIn(PrivateFolder.inUserCache())));
     // A home folder may be missing, read-only or mounted noexec.
     Source temporary =
-        new Bundled(() -> openBundle(Bundle.find(), PrivateFolder.inTemporaryFolder()));
+        new Bundled(
+            () -> openFile(Bundle.find("onednn").prepareIn(PrivateFolder.inTemporaryFolder())));
     // Only Linux has a safe place to look for the system's: Windows tries the working folder.
     return switch (OperatingSystem.CURRENT) {
       case LINUX -> List.of(cached, temporary, () -> SharedLibrary.open(NAME));
       case MACOS -> List.of(cached, temporary);
       case WINDOWS, OTHER -> List.of(cached);
     };
-  }
-
-  private static SymbolLookup openBundle(Bundle bundle, PrivateFolder cache) throws IOException {
-    if (OperatingSystem.CURRENT == OperatingSystem.MACOS) {
-      checkMacOsVersion(System.getProperty("os.version"));
-    }
-    Path library = bundle.unpackInto(cache);
-    if (OperatingSystem.CURRENT == OperatingSystem.MACOS) {
-      // That build does not look in its own folder, but takes a library that is already open.
-      for (String needed : bundle.files().subList(1, bundle.files().size())) {
-        SymbolLookup _ = SharedLibrary.open(library.resolveSibling(needed));
-      }
-    }
-    return openFile(library);
-  }
-
-  /** An older macOS may open the library, and end the process at the first missing function. */
-  static void checkMacOsVersion(String version) throws IOException {
-    if (Integer.parseInt(version.split("\\.", 2)[0]) < OLDEST_MACOS) {
-      throw new IOException(
-          "the bundled library needs macOS %s, and this is %s".formatted(OLDEST_MACOS, version));
-    }
   }
 
   /** Windows finds only a library's own symbols, and not those of the libraries that it uses. */

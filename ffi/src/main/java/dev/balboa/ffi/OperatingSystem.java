@@ -1,6 +1,6 @@
 package dev.balboa.ffi;
 
-/** The systems that oneDNN is bundled for. */
+/** The systems that the native libraries are bundled for. */
 public enum OperatingSystem {
   /** Linux. */
   LINUX("linux", "libdnnl.so.3"),
@@ -8,7 +8,7 @@ public enum OperatingSystem {
   MACOS("macosx", "@rpath/libdnnl.3.dylib"),
   /** Windows. */
   WINDOWS("windows", "dnnl.dll"),
-  /** Any other, where oneDNN stays off. */
+  /** Any other, where they stay off. */
   OTHER("", "");
 
   static final OperatingSystem CURRENT = named(System.getProperty("os.name"));

@@ -44,7 +44,7 @@ class BundleTest {
 
   private Path unpack(Path source) throws IOException {
     try (var loader = new URLClassLoader(new URL[] {source.toUri().toURL()}, null)) {
-      return Bundle.find(loader).unpackInto(PrivateFolder.open(cache));
+      return Bundle.find("onednn", loader).unpackInto(PrivateFolder.open(cache));
     }
   }
 

@@ -39,7 +39,7 @@ class LoaderTest {
 
   @BeforeAll
   static void unpack(@TempDir Path folder) throws IOException {
-    unpacked = Bundle.find().unpackInto(PrivateFolder.open(folder));
+    unpacked = Bundle.find("onednn").unpackInto(PrivateFolder.open(folder));
   }
 
   /** Fills a cache, and returns its copy of OpenMP, which a test may damage. */
@@ -193,9 +193,9 @@ class LoaderTest {
 
   @Test
   void refusesTheBundleOnAnOldMacOs() throws IOException {
-    Loader.checkMacOsVersion("15.0");
-    Loader.checkMacOsVersion("26");
-    assertThatThrownBy(() -> Loader.checkMacOsVersion("14.7.1"))
+    Bundle.checkMacOsVersion("15.0");
+    Bundle.checkMacOsVersion("26");
+    assertThatThrownBy(() -> Bundle.checkMacOsVersion("14.7.1"))
         .hasMessageContainingAll("macOS 15", "14.7.1");
   }
 

@@ -87,6 +87,15 @@ public final class Bench implements Callable<Integer> {
   boolean coldStart;
 
   @Option(
+      names = "--calls",
+      arity = "0..1",
+      fallbackValue = ".",
+      paramLabel = "REGEX",
+      description =
+          "Times everyday calls instead, or those that match; beside NumPy and PyTorch given --python.")
+  @Nullable String calls;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Prints this.")
@@ -124,6 +133,10 @@ public final class Bench implements Callable<Integer> {
             .formatted(Runtime.getRuntime().availableProcessors(), Runtime.version()));
     if (coldStart) {
       IO.println(ColdStart.measure(python));
+      return 0;
+    }
+    if (calls != null) {
+      new CallsComparison(calls, timing, python).run(modes, rounds);
       return 0;
     }
     CpuLimits limits = noShares ? null : CpuLimits.measure(timing);

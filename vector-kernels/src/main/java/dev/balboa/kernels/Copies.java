@@ -1,13 +1,9 @@
 package dev.balboa.kernels;
 
-import dev.balboa.kernels.codegen.Loop;
-import dev.balboa.kernels.codegen.TieredLoop;
-import dev.balboa.kernels.codegen.TransposeLoop;
 import dev.balboa.kernels.formula.Element;
-import dev.balboa.kernels.formula.Formula;
-import dev.balboa.kernels.machine.Cpu;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
+import dev.balboa.kernels.machine.Workers;
 import java.util.Arrays;
 import java.util.List;
 
@@ -16,28 +12,14 @@ import java.util.List;
  * multiple of 8.
  */
 public final class Copies {
-  private static final int CACHE_LINE = 64;
-
-  /** Wider blocks would need more registers than there are. */
-  private static final int TRANSPOSE_BYTES = Math.min(Cpu.VECTOR_BITS, 256) / Byte.SIZE;
 
   private static final Elementwise[] WHOLE = new Elementwise[Long.BYTES + 1];
-  private static final Twins[] TILES = new Twins[Long.BYTES + 1];
 
   static {
     for (int size = 1; size <= Long.BYTES; size *= 2) {
       Element element = Element.ofSize(size);
       WHOLE[size] = Elementwise.of("copy", List.of(element), element, List::getFirst);
-      TILES[size] = Twins.map("copyTile", Formula.of(List.of(element), element, List::getFirst));
     }
-  }
-
-  private static final class Ints {
-    static final Loop TRANSPOSE = transposer(Integer.BYTES);
-  }
-
-  private static final class Longs {
-    static final Loop TRANSPOSE = transposer(Long.BYTES);
   }
 
   private Copies() {}
@@ -76,42 +58,15 @@ public final class Copies {
     }
   }
 
-  /** Copies a tile that fits the cache, on this thread. */
-  static void copyTile(int size, int rows, int columns, Matrix target, Matrix source) {
-    int lanes = size < 4 ? 0 : TRANSPOSE_BYTES / size;
-    boolean transposes =
-        lanes >= 4
-            && Math.min(rows, columns) >= lanes
-            && source.rowStride() == size
-            && target.columnStride() == size;
-    if (!transposes) {
-      copyAlongRows(size, rows, columns, target, source);
-      return;
-    }
-    int height = rows & -lanes;
-    int width = columns & -lanes;
-    (size == 4 ? Ints.TRANSPOSE : Longs.TRANSPOSE)
-        .run(Matrix.tile(target, source), height, width, 0);
-    copyAlongRows(size, height, columns - width, target.from(0, width), source.from(0, width));
-    copyAlongRows(size, rows - height, columns, target.from(height, 0), source.from(height, 0));
-  }
-
-  /** Pads a row so that a column of such rows does not fall into a few sets of the cache. */
-  static long spreadOverCache(long rowBytes) {
-    return rowBytes % (4 * CACHE_LINE) == 0 ? rowBytes + CACHE_LINE : rowBytes;
-  }
-
-  private static Loop transposer(int size) {
-    int lanes = TRANSPOSE_BYTES / size;
-    return TieredLoop.of(
-        () -> TransposeLoop.generate(Element.ofSize(size), lanes),
-        TILES[size].scalarTwin(),
-        new TieredLoop.Rehearsal(2, 8 * lanes, 2 * lanes, 0));
-  }
-
-  private static void copyAlongRows(int size, int rows, int columns, Matrix target, Matrix source) {
-    if (rows > 0) {
-      TILES[size].run(Matrix.tile(target, source), rows, columns, 0);
-    }
+  /** Writes so many longs, from a start on in equal steps, on the workers. */
+  public static void count(long target, long length, long start, long step) {
+    Workers.split(
+        length,
+        0.4,
+        (first, last) -> {
+          for (long i = first; i < last; i++) {
+            Memory.setLong(target + i * Long.BYTES, start + i * step);
+          }
+        });
   }
 }

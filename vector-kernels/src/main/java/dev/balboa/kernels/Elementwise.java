@@ -3,17 +3,17 @@ package dev.balboa.kernels;
 import static dev.balboa.kernels.codegen.Loop.ADDRESS;
 import static dev.balboa.kernels.codegen.Loop.COLUMN;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
-import static dev.balboa.kernels.codegen.Loop.ROW;
 
 import dev.balboa.kernels.codegen.FormulaLoops;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
-import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.formula.PrimitiveOp;
 import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel that applies a formula at every position, for operands of any strides.
@@ -37,12 +37,20 @@ public final class Elementwise {
 
   private static final int TRANSPOSED_WIDTH = 256;
 
+  /** A smaller tile is done in less time than copies of it take to set up. */
+  private static final int LEAST_GATHERED = 64;
+
+  private final Formula formula;
   private final Twins loops;
   private final boolean isVectorised;
+  private final int cost;
+  private volatile @Nullable Twins pickedRows;
 
-  private Elementwise(Twins loops) {
-    this.loops = loops;
-    this.isVectorised = FormulaLoops.hasVectorForm(loops.formula());
+  private Elementwise(String name, Formula formula) {
+    this.formula = formula;
+    this.cost = formula.cost();
+    this.loops = Twins.map(name, formula);
+    this.isVectorised = FormulaLoops.hasVectorForm(formula);
   }
 
   /** Makes a kernel. Its loops are generated on first use, so keep it. */
@@ -53,17 +61,22 @@ public final class Elementwise {
 
   /** Makes the kernel of a formula. */
   public static Elementwise of(String name, Formula formula) {
-    return new Elementwise(Twins.map(name, formula));
+    return new Elementwise(name, formula);
   }
 
   /** Returns the formula, from which a longer one can be made. */
   public Formula formula() {
-    return loops.formula();
+    return formula;
   }
 
   /** Returns whether it has a vector loop on a machine that has vectors. */
   public boolean isVectorised() {
     return isVectorised;
+  }
+
+  /** Returns whether rare inputs leave the vector loop. Within a reduction, all would. */
+  public boolean hasRareCases() {
+    return formula.codelet().uses(PrimitiveOp.RARELY);
   }
 
   /**
@@ -83,32 +96,19 @@ public final class Elementwise {
     }
   }
 
-  /**
-   * Combines dense rows with the rows of a target that some positions pick, in order and on this
-   * thread. The formula's first input is the target's row.
-   *
-   * @param positions the address of {@code count} longs, each a row of the target, or negative to
-   *     skip one
-   */
-  public void updateRows(long target, long rowLength, long positions, long count, long rows) {
-    int size = loops.size(0);
-    int sourceSize = loops.size(2);
-    Matrix row = new Matrix(0, 0, size);
-    long[] tile = Matrix.tile(row, row, new Matrix(0, 0, sourceSize));
-    for (long i = 0; i < count; i++) {
-      long position = Memory.getLong(positions + i * Long.BYTES);
-      for (long done = 0; position >= 0 && done < rowLength; done += TILE) {
-        tile[ADDRESS] = target + (position * rowLength + done) * size;
-        tile[FIELDS + ADDRESS] = tile[ADDRESS];
-        tile[2 * FIELDS + ADDRESS] = rows + (i * rowLength + done) * sourceSize;
-        loops.run(tile, 1, (int) Math.min(TILE, rowLength - done), 0);
-      }
-    }
-  }
-
   /** Computes the output, which is the first matrix, on this thread and with little to set up. */
   void runTile(int rows, int columns, Matrix... operands) {
     loops.run(Matrix.tile(operands), rows, columns, 0);
+  }
+
+  /** Returns the loops that run the formula on rows that tables pick. */
+  Twins ofPickedRows() {
+    Twins picked = pickedRows;
+    if (picked == null) {
+      picked = Twins.mapOfPickedRows("scatter", formula);
+      pickedRows = picked;
+    }
+    return picked;
   }
 
   private boolean suitVectors(Operand[] operands) {
@@ -163,40 +163,88 @@ public final class Elementwise {
   }
 
   private void runTiles(Space space) {
-    long[] strides = space.columns().strides();
     int width = (int) Math.min(space.columns().size(), TILE);
-    boolean gathers = false;
-    for (int i = 1; i < strides.length && width >= loops.lanes(); i++) {
+    int strided = firstStrided(space.columns().strides());
+    if (strided > 0 && width >= loops.lanes() && space.preferRows(strided, loops.size(strided))) {
+      int height = (int) Math.min(space.rows().size(), TRANSPOSED_HEIGHT);
+      space.forEachTile(
+          height,
+          Math.max(TRANSPOSED_WIDTH, TILE / height & -GRAIN),
+          loops.nanos() + 0.3,
+          this::runGathered);
+      return;
+    }
+    space.preferLongRows();
+    boolean isLarge = width * space.rows().size() >= LEAST_GATHERED && loops.lanes() > 1;
+    if (isLarge && (width < loops.lanes() || width % loops.lanes() * cost > width)) {
+      space.forEachTile(TILE / 2 / width + 1, width, loops.nanos() + 0.5, this::runJoined);
+    } else if (isLarge && strided > 0) {
+      space.forEachTile(TILE / width, width, loops.nanos() + 0.3, this::runGathered);
+    } else {
+      space.forEachTile(
+          TILE / width,
+          width,
+          loops.nanos(),
+          (tile, rows, columns) -> loops.run(tile, rows, columns, 0));
+    }
+  }
+
+  /** Returns the first input that a vector loop cannot walk, or 0. */
+  private int firstStrided(long[] strides) {
+    for (int i = 1; i < strides.length; i++) {
       if (!loops.suits(i, strides[i])) {
-        gathers = true;
-        if (space.preferRows(i, loops.size(i))) {
-          space.forEachTile(
-              TRANSPOSED_HEIGHT, TRANSPOSED_WIDTH, loops.nanos() + 0.3, this::runGathered);
-          return;
-        }
+        return i;
       }
     }
-    if (gathers && loops.lanes() > 1) {
-      space.forEachTile(TILE / width, width, loops.nanos() + 0.5, this::runGathered);
-    } else {
-      double nanos = loops.nanos() * (width < loops.lanes() ? loops.lanes() : 1);
-      space.forEachTile(
-          TILE / width, width, nanos, (tile, rows, columns) -> loops.run(tile, rows, columns, 0));
+    return 0;
+  }
+
+  private boolean isCopy(long[] tile) {
+    return cost == 0
+        && tile.length == 2 * FIELDS
+        && formula.body().primitive() == PrimitiveOp.INPUT
+        && loops.size(0) == loops.size(1);
+  }
+
+  /** Runs a tile whose rows would mostly be tails as one long row, through copies where need be. */
+  private void runJoined(long[] tile, int rows, int columns) {
+    Matrix output = Matrix.of(tile, 0);
+    if (isCopy(tile)) {
+      TileCopy.of(loops.size(0)).copy(rows, columns, output, Matrix.of(tile, 1));
+      return;
+    }
+    try (Scratch scratch = Scratch.open()) {
+      for (int i = 0; i < tile.length / FIELDS; i++) {
+        Matrix given = Matrix.of(tile, i);
+        if (!loops.suits(i, given.columnStride())
+            || given.rowStride() != columns * given.columnStride()) {
+          long rowBytes = (long) columns * loops.size(i);
+          Matrix joined = new Matrix(scratch.allocate(rows * rowBytes), rowBytes, loops.size(i));
+          if (i > 0) {
+            TileCopy.of(loops.size(i)).copy(rows, columns, joined, given);
+          }
+          joined.describe(tile, i);
+        }
+      }
+      loops.run(tile, 1, rows * columns, 0);
+      if (tile[ADDRESS] != output.address()) {
+        TileCopy.of(loops.size(0)).copy(rows, columns, output, Matrix.of(tile, 0));
+      }
     }
   }
 
   /** Copies the tile of each strided input to where a vector loop can read it. */
   private void runGathered(long[] tile, int rows, int columns) {
+    if (isCopy(tile)) {
+      TileCopy.of(loops.size(0)).copy(rows, columns, Matrix.of(tile, 0), Matrix.of(tile, 1));
+      return;
+    }
     try (Scratch scratch = Scratch.open()) {
       for (int i = 1; i < tile.length / FIELDS; i++) {
-        int at = i * FIELDS;
-        if (!loops.suits(i, tile[at + COLUMN])) {
-          int size = loops.size(i);
-          long rowBytes = Copies.spreadOverCache((long) columns * size);
-          Matrix source = new Matrix(tile[at + ADDRESS], tile[at + ROW], tile[at + COLUMN]);
-          Matrix dense = new Matrix(scratch.allocate(rows * rowBytes), rowBytes, size);
-          Copies.copyTile(size, rows, columns, dense, source);
-          dense.describe(tile, i);
+        if (!loops.suits(i, tile[i * FIELDS + COLUMN])) {
+          TileCopy.of(loops.size(i))
+              .gather(rows, columns, Matrix.of(tile, i), scratch)
+              .describe(tile, i);
         }
       }
       loops.run(tile, rows, columns, 0);

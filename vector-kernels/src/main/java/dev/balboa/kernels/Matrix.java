@@ -34,6 +34,12 @@ public record Matrix(long address, long rowStride, long columnStride) {
     return tile;
   }
 
+  /** Returns an operand of a loop's array. */
+  static Matrix of(long[] tile, int operand) {
+    int at = operand * Loop.FIELDS;
+    return new Matrix(tile[at + Loop.ADDRESS], tile[at + Loop.ROW], tile[at + Loop.COLUMN]);
+  }
+
   void describe(long[] tile, int operand) {
     tile[operand * Loop.FIELDS + Loop.ADDRESS] = address;
     tile[operand * Loop.FIELDS + Loop.ROW] = rowStride;

@@ -36,9 +36,9 @@ public final class PackedMatmul {
 
   private PackedMatmul(Element type) {
     Formula sum = Formula.of(List.of(type, type), type, x -> x.get(0).add(x.get(1)));
-    int lanes = FormulaLoops.lanes(sum);
+    int lanes = FormulaLoops.lanes(sum.codelet());
     size = type.size();
-    int rowBytes = (int) Copies.spreadOverCache((long) BLOCK_DEPTH * size);
+    int rowBytes = (int) TileCopy.spreadOverCache((long) BLOCK_DEPTH * size);
     // The tile, one row of the right panel and one left element must fit 16 or 32 registers.
     tile = new ProductLoop(type, lanes, 6, Cpu.VECTOR_BITS == 512 ? 4 : 2, rowBytes);
     accumulate = tile.generate();
@@ -89,7 +89,7 @@ public final class PackedMatmul {
   }
 
   private void packLeft(Matrix packed, Matrix left, int rows, int depth) {
-    Copies.copyTile(size, rows, depth, packed, left);
+    TileCopy.of(size).copy(rows, depth, packed, left);
     // What scratch held before could be subnormal, which is slow to multiply.
     for (int row = rows; row % tile.height() != 0; row++) {
       Memory.clear(packed.from(row, 0).address(), (long) depth * size);
@@ -103,7 +103,7 @@ public final class PackedMatmul {
       if (width < tile.width()) {
         Memory.clear(panel.address(), block.depth() * panel.rowStride());
       }
-      Copies.copyTile(size, block.depth(), width, panel, right.from(0, column));
+      TileCopy.of(size).copy(block.depth(), width, panel, right.from(0, column));
     }
   }
 

@@ -29,11 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class ReductionKernel implements AxisKernel {
   private static final int BLOCK = 64;
 
-  /** A dense run is dealt out to this many totals, which vectors of any width can hold. */
-  private static final int SPREAD = Twins.WIDEST_FOLD;
+  private static final int SPREAD = RunFolder.SPREAD;
 
-  /** How many of those totals are left when the last are combined one by one: a whole vector. */
-  private static final int NARROWED = 16;
+  /** Fewer totals side by side than this do not fill the widest vector. */
+  private static final int NARROW = 16;
 
   /** The longest run that {@link #foldRows} takes. */
   static final int LONGEST_ROW = BLOCK * SPREAD;
@@ -47,13 +46,15 @@ public final class ReductionKernel implements AxisKernel {
   private final int size;
   private final Twins fold;
   private final Twins start;
+  private final RunFolder runs;
   private final ReductionKernel ofTotals;
 
   private ReductionKernel(
-      String name, Formula step, Twins start, @Nullable ReductionKernel ofTotals) {
+      String name, Formula step, Formula join, Formula start, @Nullable ReductionKernel ofTotals) {
     this.size = step.output().size();
     this.fold = Twins.fold(name, step);
-    this.start = start;
+    this.start = Twins.map("start", start);
+    this.runs = new RunFolder(name, step, join, start);
     this.ofTotals = ofTotals == null ? this : ofTotals;
   }
 
@@ -78,9 +79,7 @@ public final class ReductionKernel implements AxisKernel {
   /** As the other {@code of}, for terms that are the values of a formula. */
   public static ReductionKernel of(
       String name, Formula terms, Element total, BinaryOperator<Expr> combine, Number identity) {
-    Twins start =
-        Twins.map(
-            "start", Formula.of(List.of(), total, _ -> Expr.constant(total.lane(), identity)));
+    Formula start = Formula.of(List.of(), total, _ -> Expr.constant(total.lane(), identity));
     Formula join = Formula.of(List.of(total, total), total, x -> combine.apply(x.get(0), x.get(1)));
     List<Element> operands = new ArrayList<>(terms.inputs());
     operands.addFirst(total);
@@ -88,12 +87,33 @@ public final class ReductionKernel implements AxisKernel {
     Expr term = terms.output().decode(terms.on(stored.subList(1, stored.size())));
     Expr combined = combine.apply(total.decode(stored.getFirst()), term.to(total.lane()));
     Formula step = new Formula(operands, total, total.encode(combined));
-    return new ReductionKernel(
-        name, step, start, new ReductionKernel(name + "Totals", join, start, null));
+    ReductionKernel ofTotals = new ReductionKernel(name + "Totals", join, join, start, null);
+    return new ReductionKernel(name, step, join, start, ofTotals);
   }
 
   @Override
   public void run(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
+    long length = inputs.length == 1 ? lengthOfOneRun(sizes, reduced, inputs[0]) : 0;
+    if (length > 0 && length <= LONGEST_ROW) {
+      foldRows(1, (int) length, output, new Matrix(inputs[0].address(), 0, fold.size(1)));
+    } else {
+      runAxes(sizes, reduced, output, inputs);
+    }
+  }
+
+  /** Returns the count of a dense input that is reduced whole, and else 0. */
+  private long lengthOfOneRun(long[] sizes, boolean[] reduced, Operand input) {
+    long length = 1;
+    for (int axis = sizes.length - 1; axis >= 0; axis--) {
+      if (sizes[axis] != 1 && (!reduced[axis] || input.strides()[axis] != length * fold.size(1))) {
+        return 0;
+      }
+      length *= sizes[axis];
+    }
+    return length;
+  }
+
+  private void runAxes(long[] sizes, boolean[] reduced, long output, Operand[] inputs) {
     Operand[] operands = new Operand[inputs.length + 1];
     operands[0] = new Operand(output, new long[sizes.length]);
     System.arraycopy(inputs, 0, operands, 1, inputs.length);
@@ -115,138 +135,211 @@ public final class ReductionKernel implements AxisKernel {
   /** Folds the last of the axes into the output, or into partial totals and then those. */
   private void reduce(long[] addresses, List<Axis> kept, List<Axis> folded) {
     Axis axis = folded.isEmpty() ? new Axis(1, new long[addresses.length]) : folded.removeLast();
-    int width = isDenseRun(axis) ? SPREAD : 1;
-    int block = BLOCK * width;
-    if (folded.isEmpty() && axis.size() <= block) {
+    boolean isRun = isDenseRun(axis) && !suitsVectorsAcross(kept);
+    if (folded.isEmpty() && axis.size() <= (isRun ? LONGEST_ROW : BLOCK)) {
       layOutDensely(kept);
-      foldAxis(addresses, kept, axis);
+      foldAxis(addresses, kept, axis, isRun);
       return;
     }
-    long count = axis.size() / block * width + Long.signum(axis.size() % block);
-    folded.add(new Axis(count, new long[addresses.length]));
+    // Where the kept axes cannot fill vectors, the folded one is dealt out to do so.
+    boolean isNarrow = kept.isEmpty() || kept.getLast().size() < NARROW;
+    boolean spreads = !isRun && isNarrow && axis.size() >= 4 * SPREAD;
+    Blocks blocks = new Blocks(axis, spreads ? SPREAD : 1, isRun);
+    folded.add(new Axis(blocks.totals(), new long[addresses.length]));
     // The partial totals lie side by side where their terms do, so that vectors can store them.
+    boolean comeLast = isRun || (spreads && !interleaves(axis, kept));
     List<Axis> rest = new ArrayList<>(kept);
-    rest.addAll(width > 1 ? kept.size() : 0, folded);
+    int place = comeLast ? kept.size() : spreads ? Math.max(0, kept.size() - 1) : 0;
+    rest.addAll(place, folded);
     layOutDensely(rest);
     try (Scratch scratch = Scratch.open()) {
       long[] first = addresses.clone();
       first[0] = scratch.allocate(count(rest) * size);
-      foldBlocks(first, rest, (width > 1 ? rest : folded).size() - 1, axis, width);
+      foldBlocks(first, rest, place + folded.size() - 1, blocks);
       long[] second = {addresses[0], first[0]};
       ofTotals.reduce(second, asTotals(kept), asTotals(folded));
     }
   }
 
   /**
-   * Folds each whole block of an axis into so many totals, and the shorter one at its end into one.
+   * How an axis is cut: into whole blocks, a shorter block, and an end. A block gives {@code width}
+   * totals, and the end one.
+   *
+   * @param isRun whether the axis is dense, and so is folded by vectors along it
+   */
+  private record Blocks(Axis axis, int width, boolean isRun) {
+    int depth() {
+      return isRun ? LONGEST_ROW : BLOCK;
+    }
+
+    long whole() {
+      return axis.size() / width / depth();
+    }
+
+    long shorterDepth() {
+      return axis.size() / width % depth();
+    }
+
+    long end() {
+      return axis.size() % width;
+    }
+
+    long totals() {
+      return (whole() + Long.signum(shorterDepth())) * width + Long.signum(end());
+    }
+  }
+
+  /**
+   * Folds the blocks of an axis into partial totals.
    *
    * @param position which of the other axes is that of those totals
    */
-  private void foldBlocks(long[] addresses, List<Axis> others, int position, Axis axis, int width) {
-    long[] across = axis.strides().clone();
+  private void foldBlocks(long[] addresses, List<Axis> others, int position, Blocks blocks) {
+    long[] strides = blocks.axis().strides();
+    int width = blocks.width();
+    long[] across = strides.clone();
     across[0] = others.remove(position).strides()[0];
-    int block = BLOCK * width;
-    Axis blocks = new Axis(axis.size() / block, scaled(across, block));
-    blocks.strides()[0] = across[0] * width;
-    if (axis.size() % block > 0) {
-      long[] last = addresses.clone();
-      Arrays.setAll(last, i -> addresses[i] + blocks.size() * blocks.strides()[i]);
-      foldAxis(last, others, new Axis(axis.size() % block, axis.strides()));
+    long[] next = addresses.clone();
+    long[][] parts = {{blocks.whole(), blocks.depth()}, {1, blocks.shorterDepth()}};
+    for (long[] countAndDepth : parts) {
+      Axis part = new Axis(countAndDepth[0], scaled(across, countAndDepth[1] * width));
+      part.strides()[0] = across[0] * width;
+      if (part.size() > 0 && countAndDepth[1] > 0) {
+        List<Axis> axes = new ArrayList<>(others);
+        axes.addAll(position, List.of(part, new Axis(width, across)));
+        foldAxis(next, axes, new Axis(countAndDepth[1], scaled(strides, width)), blocks.isRun());
+        Arrays.setAll(next, i -> next[i] + part.size() * part.strides()[i]);
+      }
     }
-    if (blocks.size() > 0) {
-      others.addAll(position, List.of(blocks, new Axis(width, across)));
-      foldAxis(addresses, others, new Axis(BLOCK, scaled(axis.strides(), width)));
+    if (blocks.end() > 0) {
+      foldAxis(next, others, new Axis(blocks.end(), strides), false);
     }
   }
 
-  private void foldAxis(long[] addresses, List<Axis> others, Axis axis) {
+  private void foldAxis(long[] addresses, List<Axis> others, Axis axis, boolean isRun) {
     Space space = new Space(addresses, others);
     int depth = (int) axis.size();
     int totals = TILE_TERMS / Math.max(depth, 1);
-    if (isDenseRun(axis)) {
+    if (isRun) {
       space.forEachTile(
-          1,
-          totals,
-          fold.nanos() * depth + 10,
-          (tile, _, runs) -> {
-            try (Scratch scratch = Scratch.open()) {
-              foldRuns(tile, runs, axis, scratch.allocate(spreadBytes(runs)));
-            }
-          });
+          1, totals, fold.nanos() * depth + 5, (tile, _, count) -> foldRuns(tile, count, axis));
       return;
     }
-    int width = (int) Math.min(space.columns().size(), TILE_WIDTH);
-    boolean vectors = width >= fold.lanes() && suitVectors(space.columns());
+    space.preferLongRows();
+    boolean gathers = !suitVectors(space.columns());
+    int width = (int) Math.min(space.columns().size(), gathers ? totals / 4 & -NARROW : TILE_WIDTH);
+    double nanos =
+        width < fold.lanes() ? fold.nanos() * fold.lanes() : fold.nanos() + (gathers ? 0.3 : 0);
     space.forEachTile(
         Math.max(1, totals / width),
         width,
-        fold.nanos() * depth * (vectors ? 1 : fold.lanes()),
-        (tile, rows, columns) -> foldAcross(tile, rows, columns, axis));
+        nanos * depth,
+        (tile, rows, columns) -> foldAcross(tile, rows, columns, axis, gathers));
   }
 
   /** Folds an axis into a tile of totals, with vectors across the totals. */
-  private void foldAcross(long[] tile, int rows, int columns, Axis axis) {
+  private void foldAcross(long[] tile, int rows, int columns, Axis axis, boolean isStrided) {
     start.run(tile, rows, columns, 0);
+    foldOnwards(tile, rows, columns, axis, isStrided);
+  }
+
+  private void foldOnwards(long[] tile, int rows, int columns, Axis axis, boolean isStrided) {
     int length = (int) axis.size();
+    for (int i = 1; i < axis.strides().length; i++) {
+      tile[i * FIELDS + DEPTH] = axis.strides()[i];
+    }
+    if (isStrided && fold.lanes() > 1 && columns >= fold.lanes() && tile[COLUMN] == size) {
+      for (int row = 0; row < rows; row++) {
+        foldGathered(tile, row, columns, length);
+      }
+      return;
+    }
     int step = columns > 4 * SPREAD ? STREAMS : BLOCK;
     for (int done = 0; done < length; done += step) {
-      for (int i = 1; i < axis.strides().length; i++) {
-        tile[i * FIELDS + DEPTH] = axis.strides()[i];
-        tile[i * FIELDS + ADDRESS] += done == 0 ? 0 : step * axis.strides()[i];
-      }
       fold.run(tile, rows, columns, Math.min(step, length - done));
+      for (int at = FIELDS; at < tile.length; at += FIELDS) {
+        tile[at + ADDRESS] += step * tile[at + DEPTH];
+      }
     }
   }
 
-  /** Returns the working memory that so many dense runs need. */
-  long spreadBytes(long runs) {
-    return runs * SPREAD * size;
+  /** Folds a row of a tile, from copies of the inputs in which its columns are dense. */
+  private void foldGathered(long[] tile, int row, int columns, int depth) {
+    long[] line = tile.clone();
+    try (Scratch scratch = Scratch.open()) {
+      for (int i = 0, at = 0; at < line.length; i++, at += FIELDS) {
+        line[at + ADDRESS] += row * line[at + ROW];
+        if (!fold.suits(i, line[at + COLUMN])) {
+          Matrix terms = new Matrix(line[at + ADDRESS], line[at + DEPTH], line[at + COLUMN]);
+          int height = terms.rowStride() == 0 ? Math.min(depth, 1) : depth;
+          Matrix dense = TileCopy.of(fold.size(i)).gather(height, columns, terms, scratch);
+          dense.describe(line, i);
+          line[at + DEPTH] = height == depth ? dense.rowStride() : 0;
+        }
+      }
+      fold.run(line, 1, columns, depth);
+    }
   }
 
   /**
    * Reduces each row of one input on this thread, with little to set up.
    *
    * @param input a matrix whose rows are dense, and at most {@link #LONGEST_ROW} long
-   * @param work the address of {@link #spreadBytes}
    */
-  void foldRows(int rows, int length, long output, Matrix input, long work) {
+  void foldRows(int rows, int length, long output, Matrix input) {
     long[] tile = Matrix.tile(new Matrix(output, 0, size), input.transposed());
-    foldRuns(tile, rows, new Axis(length, new long[] {0, input.columnStride()}), work);
+    foldRuns(tile, rows, new Axis(length, new long[] {0, input.columnStride()}));
   }
 
-  /** Folds dense runs, one for each column of the tile, with vectors along the run. */
-  private void foldRuns(long[] tile, int runs, Axis axis, long work) {
-    Matrix totals = new Matrix(tile[ADDRESS], tile[COLUMN], size);
-    Matrix spread = new Matrix(work, spreadBytes(1), size);
-    spread.describe(tile, 0);
-    for (int i = 1; i < axis.strides().length; i++) {
-      tile[i * FIELDS + ROW] = tile[i * FIELDS + COLUMN];
-      tile[i * FIELDS + COLUMN] = axis.strides()[i];
-      tile[i * FIELDS + DEPTH] = axis.strides()[i] * SPREAD;
-    }
-    int whole = (int) axis.size() / SPREAD;
-    start.run(tile, runs, SPREAD, 0);
-    fold.run(tile, runs, SPREAD, whole);
-    for (int at = FIELDS; at < tile.length; at += FIELDS) {
-      tile[at + ADDRESS] += whole * tile[at + DEPTH];
-    }
-    fold.run(tile, runs, (int) axis.size() % SPREAD, 1);
-    combineSpread(totals, spread, runs);
+  /**
+   * Likewise reduces each column of a matrix that has dense rows, at most {@link #BLOCK} of them.
+   */
+  void foldColumns(int rows, int columns, long output, Matrix input) {
+    long[] tile = Matrix.tile(new Matrix(output, 0, size), input);
+    foldAcross(tile, 1, columns, new Axis(rows, new long[] {0, input.rowStride()}), false);
   }
 
-  private void combineSpread(Matrix totals, Matrix spread, int runs) {
-    long[] tile = Matrix.tile(spread, spread.from(0, NARROWED));
-    tile[FIELDS + DEPTH] = (long) NARROWED * size;
-    ofTotals.fold.run(tile, runs, NARROWED, SPREAD / NARROWED - 1);
-    totals.describe(tile, 0);
-    spread.describe(tile, 1);
-    tile[FIELDS + DEPTH] = size;
-    start.run(tile, runs, 1, 0);
-    ofTotals.fold.run(tile, runs, 1, NARROWED);
+  /**
+   * Folds dense runs, one for each column of the tile: with vectors along them, and then the ends.
+   */
+  private void foldRuns(long[] tile, int count, Axis axis) {
+    int rounds = (int) axis.size() / SPREAD;
+    if (rounds == 0) {
+      start.run(tile, 1, count, 0);
+    } else {
+      long[] along = tile.clone();
+      for (int i = 0, at = 0; at < tile.length; i++, at += FIELDS) {
+        along[at + ROW] = tile[at + COLUMN];
+        along[at + COLUMN] = axis.strides()[i];
+        tile[at + ADDRESS] += i == 0 ? 0 : rounds * (SPREAD * axis.strides()[i]);
+      }
+      runs.run(along, count, rounds);
+    }
+    if (axis.size() % SPREAD > 0) {
+      foldOnwards(tile, 1, count, new Axis(axis.size() % SPREAD, axis.strides()), true);
+    }
   }
 
   private boolean isDenseRun(Axis axis) {
     return axis.size() >= SPREAD && axis.strides()[1] != 0 && suitVectors(axis);
+  }
+
+  /** Returns whether the first input is dense along a long kept axis, as a sliding window is. */
+  private boolean suitsVectorsAcross(List<Axis> kept) {
+    return !kept.isEmpty()
+        && kept.getLast().size() >= TILE_WIDTH
+        && kept.getLast().strides()[1] != 0
+        && suitVectors(kept.getLast());
+  }
+
+  /** Returns whether every input's steps along an axis are whole rows of the last kept one. */
+  private static boolean interleaves(Axis axis, List<Axis> kept) {
+    for (int i = 1; i < axis.strides().length && !kept.isEmpty(); i++) {
+      if (axis.strides()[i] != kept.getLast().strides()[i] * kept.getLast().size()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean suitVectors(Axis axis) {
@@ -276,7 +369,7 @@ public final class ReductionKernel implements AxisKernel {
     return Space.merged(next);
   }
 
-  private static long[] scaled(long[] strides, int factor) {
+  private static long[] scaled(long[] strides, long factor) {
     long[] scaled = new long[strides.length];
     Arrays.setAll(scaled, i -> strides[i] * factor);
     return scaled;

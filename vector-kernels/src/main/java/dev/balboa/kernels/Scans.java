@@ -1,65 +1,150 @@
 package dev.balboa.kernels;
 
+import dev.balboa.kernels.formula.Codelet;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Running totals along the middle axis of dense arrays of doubles or longs, in place.
+ * Running totals along the middle axis of dense arrays. Floats run in float64, so that a long one
+ * keeps its digits.
  *
  * @param outer the product of the sizes before the axis
  * @param length its size
  * @param inner the product of the sizes after it
  */
 public record Scans(long outer, long length, long inner) {
-  private static final int SIZE = Long.BYTES;
+  /** From so many lines side by side, vectors run across them. */
+  private static final int MANY_LINES = 8;
 
-  /** Updates the element at an offset from the one a step before it. */
-  @FunctionalInterface
-  private interface Run {
-    void update(long start, long end, long step);
+  /** The totals of so many lines stay in the level 1 cache. */
+  private static final int STRIP = 512;
+
+  private static final Map<Step, Twins> STEPS = new ConcurrentHashMap<>();
+
+  /** Takes the totals and the elements of some lines to the new totals and the results. */
+  private record Step(Element type, boolean multiplies) {
+    Element total() {
+      return type.lane().isFloating() ? Element.FLOAT64 : Element.INT64;
+    }
+
+    Twins newLoops() {
+      Expr before = Expr.input(0, total().lane());
+      Expr term = Expr.input(1, type.lane()).to(total().lane());
+      Expr after = multiplies ? before.mul(term) : before.add(term);
+      List<Element> types = List.of(total(), type);
+      return Twins.map("scan", new Codelet(types, types, List.of(after, type.encode(after))));
+    }
+
+    /** Negative zero is the one value that leaves every term of a sum as it is. */
+    long identityBits() {
+      return total() == Element.INT64
+          ? (multiplies ? 1 : 0)
+          : Double.doubleToRawLongBits(multiplies ? 1 : -0.0);
+    }
   }
 
-  /** Replaces each double by the sum, or the product, of those up to it. */
-  public void ofDoubles(long data, boolean multiply) {
-    forEachSlice((start, end, step) -> {
-      for (long at = data + start; at < data + end; at += SIZE) {
-        double before = Memory.getDouble(at - step);
-        Memory.setDouble(
-            at, multiply ? before * Memory.getDouble(at) : before + Memory.getDouble(at));
-      }
-    });
-  }
-
-  /** Replaces each long by the sum, or the product, of those up to it. */
-  public void ofLongs(long data, boolean multiply) {
-    forEachSlice((start, end, step) -> {
-      for (long at = data + start; at < data + end; at += SIZE) {
-        long before = Memory.getLong(at - step);
-        Memory.setLong(at, multiply ? before * Memory.getLong(at) : before + Memory.getLong(at));
-      }
-    });
-  }
-
-  /** Adds to each double its factor times the new value of the one before it. */
-  public void recur(long data, long factors) {
-    forEachSlice((start, end, step) -> {
-      for (long at = start; at < end; at += SIZE) {
-        double before = Memory.getDouble(data + at - step);
-        // These are gradients, of which 0 stays 0 even beside a factor that is not finite.
-        double carried = before == 0 ? 0 : Memory.getDouble(factors + at) * before;
-        Memory.setDouble(data + at, Memory.getDouble(data + at) + carried);
-      }
-    });
-  }
-
-  private void forEachSlice(Run run) {
-    long step = inner * SIZE;
+  /** Writes the sums, or the products, of the float32, float64 or int64 values up to each one. */
+  public void run(Element type, boolean multiplies, long output, long input) {
+    long stride = inner * type.size();
+    if (inner >= MANY_LINES) {
+      runAcross(new Step(type, multiplies), output, input);
+      return;
+    }
     Workers.split(
-        length * inner == 0 ? 0 : outer,
+        outer,
+        (double) length * inner,
+        (first, last) -> {
+          for (long slice = first; slice < last; slice++) {
+            for (long at = slice * length * stride, line = 0;
+                line < inner;
+                line++, at += type.size()) {
+              switch (type) {
+                case FLOAT32 -> ofFloats(output + at, input + at, stride, multiplies);
+                case FLOAT64 -> ofDoubles(output + at, input + at, stride, multiplies);
+                default -> ofLongs(output + at, input + at, stride, multiplies);
+              }
+            }
+          }
+        });
+  }
+
+  private void ofFloats(long output, long input, long stride, boolean multiplies) {
+    double total = multiplies ? 1 : -0.0;
+    for (long at = 0; at < length * stride; at += stride) {
+      float term = Memory.getFloat(input + at);
+      total = multiplies ? total * term : total + term;
+      Memory.setFloat(output + at, (float) total);
+    }
+  }
+
+  private void ofDoubles(long output, long input, long stride, boolean multiplies) {
+    double total = multiplies ? 1 : -0.0;
+    for (long at = 0; at < length * stride; at += stride) {
+      double term = Memory.getDouble(input + at);
+      total = multiplies ? total * term : total + term;
+      Memory.setDouble(output + at, total);
+    }
+  }
+
+  private void ofLongs(long output, long input, long stride, boolean multiplies) {
+    long total = multiplies ? 1 : 0;
+    for (long at = 0; at < length * stride; at += stride) {
+      long term = Memory.getLong(input + at);
+      total = multiplies ? total * term : total + term;
+      Memory.setLong(output + at, total);
+    }
+  }
+
+  private void runAcross(Step step, long output, long input) {
+    Twins loops = STEPS.computeIfAbsent(step, Step::newLoops);
+    int size = step.type().size();
+    long strips = Math.ceilDiv(inner, STRIP);
+    Workers.split(
+        outer * strips,
+        loops.nanos() * length * inner / strips,
+        (first, last) -> {
+          try (Scratch scratch = Scratch.open()) {
+            Matrix totals = new Matrix(scratch.allocate(STRIP * Long.BYTES), 0, Long.BYTES);
+            for (long strip = first; strip < last; strip++) {
+              long column = strip % strips * STRIP;
+              int width = (int) Math.min(STRIP, inner - column);
+              for (long i = 0; i < width; i++) {
+                Memory.setLong(totals.from(0, i).address(), step.identityBits());
+              }
+              Matrix y =
+                  new Matrix(output, inner * size, size).from(strip / strips * length, column);
+              Matrix x =
+                  new Matrix(input, inner * size, size).from(strip / strips * length, column);
+              for (long row = 0; row < length; row += STRIP) {
+                long[] tile = Matrix.tile(totals, y.from(row, 0), totals, x.from(row, 0));
+                loops.run(tile, (int) Math.min(STRIP, length - row), width, 0);
+              }
+            }
+          }
+        });
+  }
+
+  /** Adds to each double, in place, its factor times the new value of the one before it. */
+  public void recur(long data, long factors) {
+    long step = inner * Double.BYTES;
+    Workers.split(
+        outer,
         2.0 * length * inner,
         (first, last) -> {
           for (long slice = first; slice < last; slice++) {
-            run.update((slice * length + 1) * step, (slice + 1) * length * step, step);
+            long end = (slice + 1) * length * step;
+            for (long at = (slice * length + 1) * step; at < end; at += Double.BYTES) {
+              double before = Memory.getDouble(data + at - step);
+              // These are gradients, of which 0 stays 0 even beside a factor that is not finite.
+              double carried = before == 0 ? 0 : Memory.getDouble(factors + at) * before;
+              Memory.setDouble(data + at, Memory.getDouble(data + at) + carried);
+            }
           }
         });
   }

@@ -3,6 +3,7 @@ package dev.balboa.kernels;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.formula.Logarithms;
 import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
 import java.util.List;
@@ -17,6 +18,12 @@ public final class Softmax {
 
   /** The input and output of one step stay in a level 2 cache. */
   private static final int STEP_BYTES = 128 << 10;
+
+  /** Rows up to this length are summed in order, and so give the same bits when transposed. */
+  private static final int SHORT_ROW = Twins.WIDEST_FOLD - 1;
+
+  /** So many short rows are transposed at a time. */
+  private static final int SHORT_STEP = 256;
 
   private static final boolean[] MIDDLE = {false, true, false};
 
@@ -46,7 +53,7 @@ public final class Softmax {
     shiftedExp = Elementwise.of("exp", two, type, x -> Functions.exp(x.get(0).sub(x.get(1))));
     reciprocal = Elementwise.of("reciprocal", one, type, x -> x.get(0).like(1).div(x.get(0)));
     product = Elementwise.of("scale", two, type, x -> x.get(0).mul(x.get(1)));
-    log = Elementwise.of("log", one, type, x -> Functions.log(x.get(0)));
+    log = Elementwise.of("log", one, type, x -> Logarithms.log(x.get(0)));
     shiftedTwice =
         Elementwise.of(
             "shift", List.of(type, type, type), type, x -> x.get(0).sub(x.get(1)).sub(x.get(2)));
@@ -58,7 +65,7 @@ public final class Softmax {
     if (sliceBytes == 0) {
       return;
     }
-    if (inner == 1 && length >= Twins.WIDEST_FOLD && length <= ReductionKernel.LONGEST_ROW) {
+    if (inner == 1 && length <= ReductionKernel.LONGEST_ROW) {
       runRows(outer, (int) length, logarithm, output, input);
       return;
     }
@@ -77,16 +84,21 @@ public final class Softmax {
   private void runRows(long count, int length, boolean logarithm, long output, long input) {
     Matrix x = new Matrix(input, (long) length * size, size);
     Matrix y = new Matrix(output, x.rowStride(), size);
-    long step = Math.max(1, STEP_BYTES / x.rowStride());
+    boolean isShort = length <= SHORT_ROW;
+    long step = Math.min(count, isShort ? SHORT_STEP : STEP_BYTES / x.rowStride());
     Workers.split(
         count,
         x.rowStride() / 4.0,
         (start, end) -> {
           try (Scratch scratch = Scratch.open()) {
-            long work = scratch.allocate(sum.spreadBytes(step) + 2 * step * size);
+            long work = scratch.allocate(2 * step * size);
             for (long at = start; at < end; at += step) {
               int rows = (int) Math.min(step, end - at);
-              normaliseRows(rows, length, logarithm, y.from(at, 0), x.from(at, 0), work);
+              if (isShort && rows >= SHORT_STEP / 8) {
+                normaliseAcross(rows, length, logarithm, y.from(at, 0), x.from(at, 0));
+              } else {
+                normaliseRows(rows, length, logarithm, y.from(at, 0), x.from(at, 0), work);
+              }
             }
           }
         });
@@ -95,16 +107,36 @@ public final class Softmax {
   /** Takes the same steps as {@link #normalise}, whose setting up would cost more than they do. */
   private void normaliseRows(
       int rows, int length, boolean logarithm, Matrix y, Matrix x, long work) {
-    Matrix shift = new Matrix(work + sum.spreadBytes(rows), size, 0);
+    Matrix shift = new Matrix(work, size, 0);
     Matrix total = shift.from(rows, 0);
-    largest.foldRows(rows, length, shift.address(), x, work);
+    largest.foldRows(rows, length, shift.address(), x);
     shiftedExp.runTile(rows, length, y, x, shift);
-    sum.foldRows(rows, length, total.address(), y, work);
+    sum.foldRows(rows, length, total.address(), y);
     (logarithm ? log : reciprocal).runTile(1, rows, total.transposed(), total.transposed());
     if (logarithm) {
       shiftedTwice.runTile(rows, length, y, x, shift, total);
     } else {
       product.runTile(rows, length, y, y, total);
+    }
+  }
+
+  /** Takes those steps on the transpose of some short rows, so that vectors run across them. */
+  private void normaliseAcross(int rows, int length, boolean logarithm, Matrix y, Matrix x) {
+    try (Scratch scratch = Scratch.open()) {
+      Matrix in = TileCopy.of(size).gather(length, rows, x.transposed(), scratch);
+      Matrix out = new Matrix(scratch.allocate(length * in.rowStride()), in.rowStride(), size);
+      Matrix shift = new Matrix(scratch.allocate((long) rows * size), 0, size);
+      Matrix total = new Matrix(scratch.allocate((long) rows * size), 0, size);
+      largest.foldColumns(length, rows, shift.address(), in);
+      shiftedExp.runTile(length, rows, out, in, shift);
+      sum.foldColumns(length, rows, total.address(), out);
+      (logarithm ? log : reciprocal).runTile(1, rows, total, total);
+      if (logarithm) {
+        shiftedTwice.runTile(length, rows, out, in, shift, total);
+      } else {
+        product.runTile(length, rows, out, out, total);
+      }
+      TileCopy.of(size).copy(rows, length, y, out.transposed());
     }
   }
 

@@ -12,6 +12,9 @@ import java.util.List;
 
 /** The positions that a kernel visits, in as few axes as its operands' strides allow. */
 final class Space {
+  /** Finding a tile takes about as long as so many positions do. */
+  private static final int TINY_TILE = 128;
+
   /**
    * One axis.
    *
@@ -115,6 +118,18 @@ final class Space {
       }
     }
     return false;
+  }
+
+  /** Makes the rows run along the longest other axis, if a tile would else be tiny. */
+  void preferLongRows() {
+    int longest = axes.size() - 2;
+    if (rows().size() * columns().size() < TINY_TILE) {
+      for (int axis = longest - 1; axis >= 0; axis--) {
+        longest = axes.get(axis).size() > axes.get(longest).size() ? axis : longest;
+      }
+      Axis rows = axes.remove(longest);
+      axes.add(axes.size() - 1, rows);
+    }
   }
 
   /** Visits every position once, in tiles of at most the given size, on the workers. */

@@ -2,16 +2,22 @@ package dev.balboa.kernels;
 
 import static dev.balboa.kernels.codegen.Loop.ADDRESS;
 import static dev.balboa.kernels.codegen.Loop.COLUMN;
+import static dev.balboa.kernels.codegen.Loop.DEPTH;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
+import static dev.balboa.kernels.codegen.Loop.ROW;
 
 import dev.balboa.kernels.codegen.FormulaLoops;
 import dev.balboa.kernels.codegen.Loop;
 import dev.balboa.kernels.codegen.TieredLoop;
+import dev.balboa.kernels.formula.Codelet;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Formula;
-import java.util.ArrayList;
+import dev.balboa.kernels.formula.PrimitiveOp;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 
 /**
  * The vector and scalar loops of one formula, each generated when first needed. A tile's columns go
@@ -30,25 +36,44 @@ final class Twins {
   /** What {@link #repeated} gives for operands that only the scalar twin can walk. */
   private static final long STRIDED = -1;
 
+  /** Starting a scalar loop costs more than fewer turns of it do. */
+  private static final int NARROW = 8;
+
+  private enum Walk {
+    MAP,
+    FOLD,
+    PICKED_ROWS
+  }
+
   private record Variant(int step, long repeated, Loop loop) {}
 
+  private static final Map<Object, WeakReference<Twins>> SHARED = new WeakHashMap<>();
+
+  @SuppressWarnings({"unused", "FieldCanBeLocal"}) // It keeps this one's entry in that map.
+  private final Object key;
+
   private final String name;
-  private final Formula formula;
-  private final boolean folds;
+  private final Codelet codelet;
+  private final int outputs;
+  private final Walk walk;
   private final int[] sizes;
   private final int lanes;
-  private final int foldStep;
+  private final int firstStep;
   private final double nanos;
   private volatile Variant[] variants = {};
 
-  private Twins(String name, Formula formula, boolean folds, List<Element> operands) {
+  private Twins(String name, Codelet codelet, Walk walk, List<Element> operands, Object key) {
     this.name = name;
-    this.formula = formula;
-    this.folds = folds;
+    this.key = key;
+    this.codelet = codelet;
+    this.outputs = codelet.outputs().size();
+    this.walk = walk;
+    boolean folds = walk == Walk.FOLD;
     this.sizes = new int[operands.size()];
-    this.lanes = FormulaLoops.lanes(formula);
-    double steps = formula.cost();
-    this.foldStep = steps > SHORT_FOLD ? lanes : Math.min(4 * lanes, WIDEST_FOLD);
+    // A fold cannot stop in the middle, to leave a rare lane to its twin.
+    this.lanes = folds && codelet.uses(PrimitiveOp.RARELY) ? 1 : FormulaLoops.lanes(codelet);
+    double steps = codelet.cost();
+    this.firstStep = !folds || steps > SHORT_FOLD ? lanes : Math.min(4 * lanes, WIDEST_FOLD);
     int bytes = 0;
     for (int i = 0; i < sizes.length; i++) {
       sizes[i] = operands.get(i).size();
@@ -59,13 +84,36 @@ final class Twins {
   }
 
   static Twins map(String name, Formula formula) {
-    List<Element> operands = new ArrayList<>(formula.inputs());
-    operands.addFirst(formula.output());
-    return new Twins(name, formula, false, operands);
+    return map(name, formula.codelet());
+  }
+
+  static Twins map(String name, Codelet codelet) {
+    return shared(name, codelet, Walk.MAP, codelet.operands());
   }
 
   static Twins fold(String name, Formula formula) {
-    return new Twins(name, formula, true, formula.inputs());
+    return shared(name, formula.codelet(), Walk.FOLD, formula.inputs());
+  }
+
+  /** See {@link FormulaLoops#mapOfPickedRows}. */
+  static Twins mapOfPickedRows(String name, Formula formula) {
+    Codelet codelet = formula.codelet();
+    return shared(name, codelet, Walk.PICKED_ROWS, codelet.operands());
+  }
+
+  /** Kernels have many parts in common, and each loop waits for C2 on its own. */
+  private static Twins shared(String name, Codelet codelet, Walk walk, List<Element> operands) {
+    List<Object> structure = List.of(walk, codelet.structure());
+    synchronized (SHARED) {
+      WeakReference<Twins> known = SHARED.get(structure);
+      Twins twins = known == null ? null : known.get();
+      if (twins == null) {
+        twins = new Twins(name, codelet, walk, operands, structure);
+        SHARED.remove(structure);
+        SHARED.put(structure, new WeakReference<>(twins));
+      }
+      return twins;
+    }
   }
 
   /** Returns a rough time for one element, by which work is divided among threads. */
@@ -73,52 +121,59 @@ final class Twins {
     return nanos;
   }
 
-  Formula formula() {
-    return formula;
-  }
-
   int lanes() {
     return lanes;
   }
 
-  /** Returns the element size of an operand; the output is operand 0. */
+  /** Returns the element size of an operand; the outputs come first. */
   int size(int operand) {
     return sizes[operand];
   }
 
   /** Returns whether a vector loop can walk an operand with this stride. */
   boolean suits(int operand, long stride) {
-    return stride == sizes[operand] || (stride == 0 && operand > 0);
+    return stride == sizes[operand] || (stride == 0 && operand >= outputs);
   }
 
-  /** Runs a tile, and leaves the array as it was. */
+  /**
+   * Runs a tile, and leaves the array as it was. It calls the loops from one place, to compile
+   * quickly.
+   */
   void run(long[] operands, int rows, int columns, int depth) {
     long repeated = columns < lanes || lanes == 1 ? STRIDED : repeated(operands);
+    int step = repeated == STRIDED ? 1 : firstStep;
     int done = 0;
-    if (repeated != STRIDED) {
-      if (folds) {
-        done = runFrom(done, foldStep, repeated, operands, rows, columns, depth);
+    while (done < columns) {
+      int count = (columns - done) & -step;
+      if (count > 0) {
+        boolean turns = step == 1 && count < Math.min(rows, NARROW) && walk != Walk.PICKED_ROWS;
+        shift(operands, done);
+        transposeIf(turns, operands);
+        loop(step, step == 1 ? 0 : repeated)
+            .run(operands, turns ? count : rows, turns ? rows : count, depth);
+        transposeIf(turns, operands);
+        shift(operands, -done);
       }
-      done = runFrom(done, lanes, repeated, operands, rows, columns, depth);
+      done += count;
+      step = step > lanes ? lanes : 1;
     }
-    runFrom(done, 1, 0, operands, rows, columns, depth);
   }
 
-  private int runFrom(
-      int first, int step, long repeated, long[] operands, int rows, int columns, int depth) {
-    int count = (columns - first) & -step;
-    if (count > 0) {
-      shift(operands, first);
-      loop(step, repeated).run(operands, rows, count, depth);
-      shift(operands, -first);
+  /** Exchanges the rows and columns of a tile. */
+  private static void transposeIf(boolean turns, long[] operands) {
+    for (int at = 0; turns && at < operands.length; at += FIELDS) {
+      long column = operands[at + COLUMN];
+      operands[at + COLUMN] = operands[at + ROW];
+      operands[at + ROW] = column;
     }
-    return first + count;
   }
 
-  private static void shift(long[] operands, int columns) {
-    if (columns != 0) {
-      for (int at = 0; at < operands.length; at += FIELDS) {
-        operands[at + ADDRESS] += columns * operands[at + COLUMN];
+  private void shift(long[] operands, int columns) {
+    for (int at = 0; columns != 0 && at < operands.length; at += FIELDS) {
+      long bytes = columns * operands[at + COLUMN];
+      operands[at + ADDRESS] += bytes;
+      if (walk == Walk.PICKED_ROWS) {
+        operands[at + DEPTH] -= bytes; // A table is found from the address, and stays where it is.
       }
     }
   }
@@ -167,16 +222,21 @@ final class Twins {
   }
 
   private Loop generate(int step, long repeated) {
-    int width = Math.min(step, lanes);
-    String title = name + "_" + formula.output() + "_x" + step;
-    return folds
-        ? FormulaLoops.fold(title, formula, width, step / width, repeated)
-        : FormulaLoops.map(title, formula, width, repeated);
+    String title = name + "_" + codelet.outputs().getFirst() + "_x" + step;
+    if (walk == Walk.PICKED_ROWS) {
+      return FormulaLoops.mapOfPickedRows(title, codelet, step, repeated);
+    } else if (walk == Walk.FOLD) {
+      int width = Math.min(step, lanes);
+      return FormulaLoops.fold(title, codelet, width, step / width, repeated);
+    }
+    return step == 1
+        ? FormulaLoops.scalarMap(title, codelet)
+        : FormulaLoops.vectorMap(title, codelet, lanes, repeated, scalarTwin());
   }
 
   private TieredLoop.Rehearsal rehearsal(int step) {
-    return folds
+    return walk == Walk.FOLD
         ? new TieredLoop.Rehearsal(sizes.length, 2, 2 * step, 6)
-        : new TieredLoop.Rehearsal(sizes.length, 2, 12 * step, 0);
+        : new TieredLoop.Rehearsal(sizes.length, 2, 12 * step, 1);
   }
 }

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.formula.Logarithms;
 import java.lang.foreign.Arena;
 import java.math.BigInteger;
 import java.util.List;
@@ -65,7 +66,7 @@ class FormulasTest {
     // StrictMath's own error, up to 1 ULP of a double (2 through tanh), counts against doubles.
     double slack = type == FLOAT64 ? 1 : 0;
     checkBound(type, Functions::exp, StrictMath::exp, 1.5 + slack);
-    checkBound(type, Functions::log, StrictMath::log, 1 + slack);
+    checkBound(type, Logarithms::log, StrictMath::log, 1 + slack);
     checkBound(type, Functions::tanh, StrictMath::tanh, 3 + 2 * slack);
     checkBound(type, Functions::sigmoid, FormulasTest::sigmoid, 3 + 2 * slack);
     checkBound(type, Functions::rint, Math::rint, 0);

@@ -7,7 +7,9 @@ import java.util.Random;
 
 /** Random shapes and strided views, and naive ways to walk them. */
 final class Layouts {
-  private static final long[] SIZES = {1, 2, 3, 7, 8, 9, 16, 31, 33, 65, 130, 300, 2100, 9000};
+  private static final long[] SIZES = {
+    1, 2, 3, 4, 5, 7, 8, 9, 16, 31, 33, 65, 130, 300, 2100, 9000
+  };
 
   private Layouts() {}
 
@@ -21,7 +23,7 @@ final class Layouts {
     }
   }
 
-  /** Returns a transposed, reversed or broadcast view of a buffer that has as many elements. */
+  /** Returns a transposed, reversed, stepped or broadcast view that fits a buffer. */
   static Operand view(Random random, Buffer buffer, long[] sizes) {
     List<Integer> order = new ArrayList<>();
     for (int axis = sizes.length - 1; axis >= 0; axis--) {
@@ -32,7 +34,8 @@ final class Layouts {
     }
     long[] strides = new long[sizes.length];
     long address = buffer.address();
-    long stride = buffer.type().size();
+    long room = buffer.count() / count(sizes);
+    long stride = buffer.type().size() * (random.nextBoolean() ? 1 : random.nextLong(1, room + 1));
     for (int axis : order) {
       int kind = random.nextInt(8);
       strides[axis] = kind == 0 ? 0 : kind == 1 ? -stride : stride;

@@ -39,10 +39,10 @@ class StridedKernelsTest {
         Elementwise.of("sub", List.of(type, type), type, x -> x.get(0).sub(x.get(1)));
     for (int trial = 0; trial < 100; trial++) {
       long[] sizes = Layouts.sizes(random, 50_000);
-      Buffer source = smallNumbers(type, Layouts.count(sizes));
+      Buffer source = smallNumbers(type, 3 * Layouts.count(sizes));
       Operand a = Layouts.view(random, source, sizes);
       Operand b = Layouts.view(random, source, sizes);
-      Buffer result = Buffer.dirty(arena, type, source.count());
+      Buffer result = Buffer.dirty(arena, type, Layouts.count(sizes));
       subtract.run(sizes, result.dense(sizes), a, b);
       for (long i = 0; i < result.count(); i++) {
         double left = source.at(Layouts.address(a, sizes, i));
@@ -56,9 +56,9 @@ class StridedKernelsTest {
   void copiesViewsOfAnyStrides(Element type) {
     for (int trial = 0; trial < 100; trial++) {
       long[] sizes = Layouts.sizes(random, 50_000);
-      Buffer source = Buffer.ofBits(arena, type, Layouts.count(sizes), _ -> random.nextLong());
+      Buffer source = Buffer.ofBits(arena, type, 5 * Layouts.count(sizes), _ -> random.nextLong());
       Operand view = Layouts.view(random, source, sizes);
-      Buffer result = Buffer.dirty(arena, type, source.count());
+      Buffer result = Buffer.dirty(arena, type, Layouts.count(sizes));
       Copies.copy(type.size(), sizes, result.dense(sizes), view);
       for (long i = 0; i < result.count(); i++) {
         assertEquals(Memory.getBits(Layouts.address(view, sizes, i), type.size()), result.bits(i));
@@ -178,7 +178,16 @@ class StridedKernelsTest {
 
   @Test
   void softmaxFollowsItsDefinition() {
-    for (long[] sizes : new long[][] {{3, 1, 1}, {70, 1000, 1}, {2, 33, 9}, {1, 40_000, 1}}) {
+    for (long[] sizes :
+        new long[][] {
+          {3, 1, 1},
+          {70, 1000, 1},
+          {300, 10, 1},
+          {100, 3, 1},
+          {40, 50, 1},
+          {2, 33, 9},
+          {1, 40_000, 1}
+        }) {
       Buffer x = Buffer.of(arena, FLOAT64, Layouts.count(sizes), _ -> 1000 + random.nextGaussian());
       Buffer y = Buffer.dirty(arena, FLOAT64, x.count());
       Buffer logY = Buffer.dirty(arena, FLOAT64, x.count());

@@ -7,6 +7,12 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.balboa.kernels.formula.ErrorFunction;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.formula.GammaFunction;
+import dev.balboa.kernels.formula.Hyperbolic;
+import dev.balboa.kernels.formula.Logarithms;
+import dev.balboa.kernels.formula.Powers;
+import dev.balboa.kernels.formula.ScalarMath;
+import dev.balboa.kernels.formula.Trigonometry;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
@@ -50,12 +56,42 @@ class UlpSweepTest {
     return List.of(
         new Bound("exp", Functions::exp, Math::exp, 1.5),
         new Bound("expm1", Functions::expm1, Math::expm1, 2),
-        new Bound("log", Functions::log, Math::log, 1),
-        new Bound("log1p", Functions::log1p, Math::log1p, 2),
+        new Bound("log", Logarithms::log, Math::log, 1),
+        new Bound("log1p", Logarithms::log1p, Math::log1p, 2),
         new Bound("tanh", Functions::tanh, Math::tanh, 3),
         new Bound("sigmoid", Functions::sigmoid, x -> 1 / (1 + Math.exp(-x)), 3),
         new Bound("erf", ErrorFunction::erf, UlpSweepTest::erf, 2),
-        new Bound("erfc", ErrorFunction::erfc, UlpSweepTest::erfc, 8));
+        new Bound("erfc", ErrorFunction::erfc, UlpSweepTest::erfc, 8),
+        new Bound("normalCdf", ErrorFunction::normalCdf, x -> erfc(-x / Math.sqrt(2)) / 2, 8),
+        new Bound("erfinv", ErrorFunction::erfinv, UlpSweepTest::erfinv, 4),
+        new Bound(
+            "lgamma", x -> GammaFunction.lgamma(x.abs()), x -> ScalarMath.lgamma(Math.abs(x)), 8),
+        new Bound("log2", Logarithms::log2, x -> Math.log(x) / Math.log(2), 1),
+        new Bound("log10", Logarithms::log10, Math::log10, 1),
+        new Bound("cbrt", Powers::cbrt, Math::cbrt, 1),
+        new Bound("pow of", x -> Powers.pow(x, x.like(1.7f)), x -> Math.pow(x, 1.7f), 1),
+        new Bound("odd pow of", x -> Powers.pow(x, x.like(-251)), x -> Math.pow(x, -251), 1),
+        new Bound("pow by", x -> Powers.pow(x.like(1.41f), x), x -> Math.pow(1.41f, x), 1),
+        new Bound("hypot", x -> Powers.hypot(x, x.like(0.7f)), x -> Math.hypot(x, 0.7f), 1.5),
+        new Bound("sin", Trigonometry::sin, Math::sin, 2),
+        new Bound("cos", Trigonometry::cos, Math::cos, 2),
+        new Bound("tan", Trigonometry::tan, Math::tan, 4),
+        new Bound("asin", Trigonometry::asin, Math::asin, 2.5),
+        new Bound("acos", Trigonometry::acos, Math::acos, 2),
+        new Bound("atan", Trigonometry::atan, Math::atan, 2.5),
+        new Bound(
+            "atan2 of", x -> Trigonometry.atan2(x, x.like(1.7f)), x -> Math.atan2(x, 1.7f), 3),
+        new Bound(
+            "atan2 by", x -> Trigonometry.atan2(x.like(-0.3f), x), x -> Math.atan2(-0.3f, x), 3),
+        new Bound("sinh", Hyperbolic::sinh, Math::sinh, 2.5),
+        new Bound("cosh", Hyperbolic::cosh, Math::cosh, 2),
+        new Bound("asinh", Hyperbolic::asinh, UlpSweepTest::asinh, 2.5),
+        new Bound(
+            "acosh",
+            Hyperbolic::acosh,
+            x -> Math.log(x + Math.sqrt(x - 1) * Math.sqrt(x + 1)),
+            2.5),
+        new Bound("atanh", Hyperbolic::atanh, x -> (Math.log1p(x) - Math.log1p(-x)) / 2, 3));
   }
 
   @ParameterizedTest
@@ -166,5 +202,23 @@ class UlpSweepTest {
       fraction = x + n / 2.0 / fraction;
     }
     return Math.exp(-x * x) / Math.sqrt(Math.PI) / fraction;
+  }
+
+  private static double asinh(double x) {
+    double a = Math.abs(x);
+    return Math.copySign(a < 1e-5 ? a : Math.log(a + Math.sqrt(a * a + 1)), x);
+  }
+
+  /** By Newton's steps, which approach from below since the function is concave. */
+  private static double erfinv(double y) {
+    double a = Math.abs(y);
+    if (!(a < 1)) {
+      return a == 1 ? y * Double.POSITIVE_INFINITY : Double.NaN;
+    }
+    double x = 0;
+    for (double step = 1; step > 1e-11 * x; x += step) {
+      step = (x < 2 ? a - erf(x) : erfc(x) - (1 - a)) * Math.exp(x * x) * Math.sqrt(Math.PI) / 2;
+    }
+    return Math.copySign(x, y);
   }
 }

@@ -5,7 +5,9 @@ import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Average;
 import dev.balboa.kernels.AxisKernel;
+import dev.balboa.kernels.Extreme;
 import dev.balboa.kernels.ReductionKernel;
+import dev.balboa.kernels.TrueCount;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
@@ -35,8 +37,7 @@ public enum ReductionKernels {
 
   @SuppressWarnings("ImmutableEnumChecker") // It is only a cache.
   private final PerType<PerType<AxisKernel>> kernels =
-      new PerType<>(
-          input -> new PerType<>(total -> kernel(Formula.identity(element(input)), total)));
+      new PerType<>(input -> new PerType<>(total -> newKernel(input, total)));
 
   ReductionKernels(BinaryOperator<Expr> combine, Function<Element, Number> identity) {
     this.combine = combine;
@@ -48,10 +49,19 @@ public enum ReductionKernels {
     return kernels.get(input).get(total);
   }
 
+  private AxisKernel newKernel(DType input, DType total) {
+    return this == SUM && input == DType.BOOL && total == DType.INT64
+        ? new TrueCount()
+        : kernel(Formula.identity(element(input)), total);
+  }
+
   /** Returns a new kernel that combines the values of a formula. */
   public AxisKernel kernel(Formula terms, DType total) {
     Element term = terms.output() == Element.BOOL ? Element.UINT8 : terms.output();
     Formula numbers = new Formula(terms.inputs(), term, terms.body());
+    if ((this == MAX || this == MIN) && total.isFloating()) {
+      return new Extreme(numbers, element(total), this == MAX);
+    }
     return this == MEAN
         ? new Average(numbers, element(total))
         : ReductionKernel.of(

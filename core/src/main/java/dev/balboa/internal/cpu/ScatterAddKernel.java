@@ -8,6 +8,7 @@ import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.Operand;
+import dev.balboa.kernels.Scatters;
 import dev.balboa.kernels.formula.Lane;
 import dev.balboa.kernels.machine.Memory;
 import java.util.Arrays;
@@ -23,9 +24,6 @@ public final class ScatterAddKernel {
 
   /** The positions that are tracked at a time, so that the tables stay in the cache. */
   private static final int MOST_SLOTS = 1 << 16;
-
-  /** Up to this length, a plain loop adds a row in less time than a kernel takes to start. */
-  private static final int SHORT_ROW = 8;
 
   private static final long SKIP = -1;
 
@@ -74,7 +72,8 @@ public final class ScatterAddKernel {
     if (hasCrowds) {
       addCrowds(target, height, rowLength, rows);
     }
-    ArithmeticKernels.ADD.get(DType.FLOAT32).updateRows(target, rowLength, positions, count, rows);
+    new Scatters(target, height, rowLength, positions, count)
+        .combine(ArithmeticKernels.ADD.get(DType.FLOAT32), rows);
   }
 
   /** Adds the rows of the crowded positions, and marks those to be skipped. */
@@ -87,8 +86,9 @@ public final class ScatterAddKernel {
         long taken = assign(slots, done, chosen);
         try (Workspace round = new Workspace()) {
           long sums = emptySums(round, slots.used * rowLength);
-          gather(sums, rowLength, chosen, taken, rows + done * rowLength * Float.BYTES);
-          DELIVER.updateRows(target, rowLength, slots.owners, slots.used, sums);
+          new Scatters(sums, slots.used, rowLength, chosen, taken)
+              .combine(GATHER, rows + done * rowLength * Float.BYTES);
+          new Scatters(target, height, rowLength, slots.owners, slots.used).combine(DELIVER, sums);
         }
         done += taken;
       }
@@ -111,21 +111,6 @@ public final class ScatterAddKernel {
       Memory.setLong(chosen + (i - first) * Long.BYTES, slot);
     }
     return count - first;
-  }
-
-  private static void gather(long sums, long rowLength, long slots, long count, long rows) {
-    if (rowLength > SHORT_ROW) {
-      GATHER.updateRows(sums, rowLength, slots, count, rows);
-      return;
-    }
-    for (long i = 0; i < count; i++) {
-      long slot = Memory.getLong(slots + i * Long.BYTES);
-      for (long column = 0; slot != SKIP && column < rowLength; column++) {
-        long sum = sums + (slot * rowLength + column) * Double.BYTES;
-        float term = Memory.getFloat(rows + (i * rowLength + column) * Float.BYTES);
-        Memory.setDouble(sum, Memory.getDouble(sum) + term);
-      }
-    }
   }
 
   private int bucketOf(long position) {

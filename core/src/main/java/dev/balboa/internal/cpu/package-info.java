@@ -1,2 +1,4 @@
-/** Drives the kernels, and chooses between Java and oneDNN. It knows nothing of gradients. */
+/**
+ * Drives the kernels, and chooses between Java and a native library. It knows nothing of gradients.
+ */
 package dev.balboa.internal.cpu;

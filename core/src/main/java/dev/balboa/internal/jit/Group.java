@@ -67,6 +67,7 @@ final class Group {
             .count();
     return isOpen
         && kernel.isVectorised()
+        && !(root.settledOp() instanceof Reduce && kernel.hasRareCases())
         && task.result().shape().numElements() == positions().numElements()
         && steps + kernel.formula().cost() <= MOST_STEPS
         && loads - 1 <= MOST_INPUTS;

@@ -55,7 +55,12 @@ final class FullCollection {
 
   /** Returns how long a collection would take, if all that is on the heap were reachable. */
   static double expectedNanos() {
-    return BASE_NANOS + nanosPerHeapByte * JavaHeap.bytesInUse();
+    return expectedNanos(JavaHeap.bytesInUse());
+  }
+
+  /** Returns how long a collection would take, with so many bytes reachable. */
+  static double expectedNanos(long bytes) {
+    return BASE_NANOS + nanosPerHeapByte * Math.max(0, bytes);
   }
 
   /**

@@ -63,6 +63,16 @@ final class JavaHeap {
     return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 
+  /**
+   * Returns the bytes that a pausing collector has kept or promoted, which is about what is alive.
+   */
+  static long bytesOutsideEden() {
+    return POOLS.stream()
+        .filter(pool -> !pool.getName().contains("Eden"))
+        .mapToLong(pool -> pool.getUsage().getUsed())
+        .sum();
+  }
+
   /** Returns the bytes that were in use when the latest collection ended. */
   static long bytesAfterCollection() {
     long bytes = 0;

@@ -18,14 +18,22 @@ final class YoungPacer implements Pacer {
   /** A core zeroes some 16 bytes a nanosecond. Timing it would count the first touch of a page. */
   private static final double NANOS_PER_FILLER_BYTE = 0.06;
 
+  /**
+   * New pages are slow to touch, so a script's budget grows by a byte for each of these that it has
+   * spent collecting.
+   */
+  private static final double NANOS_PER_NEW_BYTE = 1;
+
   /** The shares are those of about this much of the recent past. */
   private static final double MEMORY_NANOS = 2e9;
 
-  /** A heap of up to this size is almost empty: a full collection of it takes some 10 ms. */
-  private static final long ALMOST_EMPTY_BYTES = 12 << 20;
+  /**
+   * A heap of up to this size is almost empty: a script and its compiler, collected in 10 to 30 ms.
+   */
+  private static final long ALMOST_EMPTY_BYTES = 24 << 20;
 
   /** Such a heap may have so many times the pauses. It is a script's, and not a busy server's. */
-  private static final double ALMOST_EMPTY_ALLOWANCE = 5;
+  private static final double ALMOST_EMPTY_ALLOWANCE = 4;
 
   /** A call fills no less, or the pacer would be asked about every small tensor. */
   private static final long LEAST_STEP = 1 << 20;
@@ -58,45 +66,63 @@ final class YoungPacer implements Pacer {
   private Canary canary = new Canary();
   private double freeBytes = freeBytes();
   private long filled;
+  private long nanosSpentFilling;
 
-  private long budget = bounded(0);
+  private long budget = bounded(0, isAlmostEmpty());
 
   @Override
   public void pace(long wanted) {
     double progress = (NativePool.newBytes() + wanted - budget * 0.75) / (budget * 0.25);
     if (prefersFull ? progress > 1 : filled >= JavaHeap.MAX_BYTES) {
       // The second case is a collector whose young collections clear no references.
-      long start = System.nanoTime();
-      Collector.collectFully();
-      endRound((double) (System.nanoTime() - start), 0);
+      collectFully();
     } else if (!prefersFull) {
       fillTo(freeBytes * progress);
     }
+  }
+
+  private void collectFully() {
+    long start = System.nanoTime();
+    Collector.collectFully();
+    endRound((double) (System.nanoTime() - start), 0);
   }
 
   private void fillTo(double target) {
     while (filled < Math.min((long) target, JavaHeap.MAX_BYTES)) {
       long start = System.nanoTime();
       filled += JavaHeap.fill(LEAST_STEP, canary);
+      long nanos = System.nanoTime() - start;
       if (canary.isDead()) {
-        double pauseNanos = (double) (System.nanoTime() - start);
         long bytes = filled;
         edenShare = bytes / freeBytes;
         Collector.settleAfterYoung(budget);
-        endRound(pauseNanos, (double) bytes);
+        endRound((double) nanos, (double) bytes);
+        return;
+      }
+      nanosSpentFilling += nanos;
+      if (isFillingTooSlow()) {
+        collectFully();
         return;
       }
     }
   }
 
+  /**
+   * Pages that the heap has never used can take a virtual machine a hundred times as long to fill.
+   */
+  private boolean isFillingTooSlow() {
+    return nanosSpentFilling > 2 * FullCollection.expectedNanos(JavaHeap.bytesInUse() - filled)
+        && isAlmostEmpty();
+  }
+
   private void endRound(double pauseNanos, double filledBytes) {
     long now = System.nanoTime();
-    boolean isAlmostEmpty = JavaHeap.bytesInUse() <= ALMOST_EMPTY_BYTES;
+    boolean isAlmostEmpty = isAlmostEmpty();
     double pause = isAlmostEmpty ? pauseNanos / ALMOST_EMPTY_ALLOWANCE : pauseNanos;
     Costs round = new Costs((double) (now - lastEnd), pause, fillingNanos(filledBytes));
     lastEnd = now;
     recent = recent.followedBy(round);
-    double load = Math.min(recent.load(), round.load());
+    double load = isAlmostEmpty ? recent.load() : Math.min(recent.load(), round.load());
     // New pages are slow to touch, so the budget grows in small steps, and hardly ever shrinks.
     double factor = load > 1 ? Math.min(1.3, 0.05 + load) : recent.load() < 0.5 ? 0.98 : 1;
     boolean hasPausesToSpare =
@@ -104,17 +130,25 @@ final class YoungPacer implements Pacer {
     prefersFull =
         fillingNanos(freeBytes) > FullCollection.expectedNanos()
             && (isAlmostEmpty ? hasPausesToSpare : FullCollection.isCheap());
-    budget = bounded(budget * factor);
+    double affordable =
+        isAlmostEmpty
+            ? budget + (pauseNanos + round.filling()) / NANOS_PER_NEW_BYTE
+            : Double.MAX_VALUE;
+    budget = bounded(Math.min(budget * factor, affordable), isAlmostEmpty);
   }
 
   /** Filling more than the budget would be more work than arrays make. */
-  private long bounded(double wanted) {
-    double least = Math.max(LEAST_BUDGET, prefersFull ? 0 : edenBytes());
+  private long bounded(double wanted, boolean isAlmostEmpty) {
+    double least = Math.max(LEAST_BUDGET, prefersFull || isAlmostEmpty ? 0 : edenBytes());
     return Math.min((long) Math.max(wanted, least), Pacer.mostBudget());
   }
 
   private static double fillingNanos(double bytes) {
     return bytes * NANOS_PER_FILLER_BYTE;
+  }
+
+  private static boolean isAlmostEmpty() {
+    return JavaHeap.bytesOutsideEden() <= ALMOST_EMPTY_BYTES;
   }
 
   private double edenBytes() {
@@ -137,6 +171,7 @@ final class YoungPacer implements Pacer {
     canary = new Canary();
     freeBytes = freeBytes();
     filled = 0;
+    nanosSpentFilling = 0;
     prefersFull = false; // The host may have grown since that was decided.
   }
 }

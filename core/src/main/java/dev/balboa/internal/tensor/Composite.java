@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A function that is made of other ops, and yet stays one node in a traced graph, so that an export
  * can write the format's own op for it. Everywhere else {@link Dispatch} makes the calls inside it,
- * so it needs no kernel and no rule for gradients or batching.
+ * so it needs no kernel and no rule for gradients or batching. A {@link Shortcut} has more.
  */
 public interface Composite extends Op {
   /** A composite with one result. */

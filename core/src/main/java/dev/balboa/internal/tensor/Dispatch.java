@@ -22,7 +22,8 @@ public final class Dispatch {
   /** Calls any op. */
   public static Tensor[] callAll(Op op, Tensor... inputs) {
     Transform transform = innermost(op, inputs);
-    if (op instanceof Composite composite && (transform == null || !transform.keepsComposites())) {
+    if (op instanceof Composite composite
+        && !(transform == null ? op instanceof Shortcut : transform.keeps(composite, inputs))) {
       return composite.expandAll(inputs);
     }
     if (transform != null) {
@@ -42,6 +43,16 @@ public final class Dispatch {
       case Tracer tracer -> tracer.checkUsable(op);
     }
     return tensor;
+  }
+
+  /** Returns whether no transform follows any of some tensors, so that a kernel may take them. */
+  public static boolean areDense(Tensor... tensors) {
+    for (Tensor tensor : tensors) {
+      if (!(tensor instanceof Dense)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Returns the values of a tensor, for a caller that reads them. */

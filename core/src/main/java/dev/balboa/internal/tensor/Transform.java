@@ -31,8 +31,8 @@ public abstract class Transform implements AutoCloseable {
   /** Takes a call in which some input is this transform's, and none is an inner transform's. */
   protected abstract Tensor[] call(Op op, Tensor[] inputs);
 
-  /** Returns whether it takes a {@link Composite} whole, and not as the calls inside it. */
-  protected boolean keepsComposites() {
+  /** Returns whether it takes a composite whole, and not as the calls inside it. */
+  protected boolean keeps(Composite op, Tensor[] inputs) {
     return false;
   }
 

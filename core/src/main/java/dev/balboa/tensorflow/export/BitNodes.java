@@ -44,7 +44,8 @@ final class BitNodes {
   }
 
   private static boolean isConstantCount(Port count) {
-    return count.isConstant(n -> n.ge(0).logicalAnd(n.lt(count.dtype().byteSize() * Byte.SIZE)));
+    return count.isConstant(
+        n -> n.ge(0).logicalAnd(n.lt((long) Byte.SIZE * count.dtype().byteSize())));
   }
 
   private static Port bitsOf(GraphWriter graph, Port x) {

@@ -5,6 +5,7 @@ import static dev.balboa.DType.INT64;
 import static dev.balboa.DType.UINT64;
 
 import dev.balboa.Order;
+import dev.balboa.internal.ops.functions.CountInBins;
 import dev.balboa.internal.ops.sorting.ArgSort;
 import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.ops.sorting.Sort;
@@ -20,6 +21,7 @@ final class SortingExports {
     table.addAll(
         TopKOp.class,
         (op, graph, inputs, _) -> topK(graph, graph.widen(inputs[0]), graph.int32(op.k())));
+    table.add(CountInBins.class, (op, graph, inputs, _) -> graph.expanded(op, inputs));
     table.add(Sort.class, SortingExports::sort);
     table.add(ArgSort.class, SortingExports::argsort);
     table.add(SearchSorted.class, SortingExports::search);

@@ -9,7 +9,6 @@ import dev.balboa.internal.transform.trace.Node;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 
 /** Writes a form that is given in ordinary tensor calls, by recording those and exporting each. */
@@ -18,7 +17,7 @@ final class TensorCalls {
 
   static Port write(Site site, Port[] inputs, Function<Tensor[], Tensor> calls) {
     List<Port> arguments = new ArrayList<>();
-    Map<Object, Port> constants = new IdentityHashMap<>();
+    IdentityHashMap<Object, Port> constants = new IdentityHashMap<>();
     List<Object> sources;
     Body body;
     try (BodyRecorder recorder =

@@ -3,7 +3,10 @@ package dev.balboa.tensorflow.export;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.balboa.internal.ops.elementwise.Binary;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.elementwise.Unary;
+import dev.balboa.internal.ops.indexing.TakeAlongAxis;
+import dev.balboa.internal.ops.matmul.AttentionGradient;
 import dev.balboa.internal.tensor.Op;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -32,9 +35,15 @@ class ExportTableTest {
         }
       }
     }
-    // The first two go by their constants. A compiled function joins a trace as the calls in it.
+    // The first two go by their constants. The others join a trace as their calls.
     ops.removeAll(
-        List.of(Unary.class, Binary.class, Class.forName("dev.balboa.internal.jit.Program")));
+        List.of(
+            Unary.class,
+            Binary.class,
+            AttentionGradient.class,
+            TakeAlongAxis.class,
+            Class.forName("dev.balboa.internal.jit.Program"),
+            Class.forName(Fused.class.getName() + "$Whole")));
     assertThat(ops).hasSizeGreaterThan(100).hasSameElementsAs(ExportTable.keys());
   }
 

@@ -7,6 +7,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.DynamicConstantDesc;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
 
@@ -19,6 +20,9 @@ final class Code {
 
   final CodeBuilder out;
   private final List<Object> constants;
+
+  /** The slots of the counters of the loops that are being written, outermost first. */
+  private final List<Integer> counters = new ArrayList<>();
 
   Code(CodeBuilder out, List<Object> constants) {
     this.out = out;
@@ -93,8 +97,23 @@ final class Code {
     out.iconst_0().istore(counter);
     Label head = out.newBoundLabel();
     out.iload(counter).iload(limit).if_icmpge(end);
+    counters.add(counter);
     body.accept(counter);
+    counters.removeLast();
     out.iinc(counter, step).goto_(head).labelBinding(end);
+  }
+
+  /**
+   * Pops a truth value, and if it holds ends a loop over rows and columns as {@link ResumedLoop}
+   * expects. The depth is added to it first.
+   */
+  void stopIfTrue() {
+    Label onwards = out.newLabel();
+    out.iload(DEPTH).iadd().ifle(onwards);
+    out.aload(OPERANDS).loadConstant(ResumedLoop.STOP);
+    out.iload(counters.get(0)).i2l().iload(COLUMNS).i2l().lmul();
+    out.iload(counters.get(1)).i2l().ladd();
+    out.lastore().return_().labelBinding(onwards);
   }
 
   /** Pushes an object that the compiler treats as a constant. */

@@ -15,12 +15,13 @@ import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.IntFunction;
 
 /**
@@ -31,6 +32,9 @@ import java.util.function.IntFunction;
  */
 abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
   static final ClassDesc MEMORY = Code.describe(Unchecked.class);
+
+  static final ClassDesc SEGMENT = Code.describe(MemorySegment.class);
+  private static final ClassDesc LAYOUT = Code.describe(ValueLayout.class);
 
   final Code code;
   final CodeBuilder out;
@@ -64,6 +68,11 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
   /** Overwrites a local, as a loop does with its accumulator. */
   abstract void assign(Value target, Value value);
 
+  /** Returns the present value of a local that a loop overwrites. */
+  Value carried(Value value) {
+    return value;
+  }
+
   /** Applies the operation at an expression's root. */
   abstract Value apply(Expr expr, List<Value> arguments);
 
@@ -80,23 +89,29 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
     return constants;
   }
 
-  /** Computes steps in order, and returns the last one's value. */
-  final Value evaluate(List<Expr> steps, Map<Expr, Value> constants, IntFunction<Value> inputs) {
+  /** Computes a codelet's steps in order, and returns the values of some of them. */
+  final List<Value> evaluate(
+      List<Expr> steps, List<Expr> results, Map<Expr, Value> constants, IntFunction<Value> inputs) {
     Map<Expr, Value> values = new HashMap<>(constants);
-    Value last = null;
     for (Expr step : steps) {
-      last = values.get(step);
-      if (last == null) {
-        List<Value> arguments = new ArrayList<>();
-        for (Expr argument : step.arguments()) {
-          arguments.add(values.get(argument));
-        }
+      if (!values.containsKey(step)) {
         boolean isInput = step.primitive() == PrimitiveOp.INPUT;
-        last = isInput ? inputs.apply((int) step.detail()) : apply(step, arguments);
-        values.put(step, last);
+        values.put(
+            step,
+            isInput
+                ? inputs.apply((int) step.detail())
+                : apply(step, valuesOf(step.arguments(), values)));
       }
     }
-    return Objects.requireNonNull(last);
+    return valuesOf(results, values);
+  }
+
+  private static List<Value> valuesOf(List<Expr> expressions, Map<Expr, Value> values) {
+    List<Value> found = new ArrayList<>();
+    for (Expr expression : expressions) {
+      found.add(values.get(expression));
+    }
+    return found;
   }
 
   static TypeKind kind(Lane lane) {
@@ -133,16 +148,30 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
   }
 
   final void pushFromMemory(TypeKind kind, Address address) {
-    address.push();
-    out.invokestatic(MEMORY, "get" + title(kind), MethodTypeDesc.of(kind.upperBound(), CD_long));
+    pushAccess(kind, address);
+    ClassDesc layout = layoutType(kind);
+    out.invokeinterface(SEGMENT, "get", MethodTypeDesc.of(kind.upperBound(), layout, CD_long));
   }
 
-  /** Pops an address and a number, and stores the one at the other. */
+  /** The segment's own methods are always inlined, where C2 might find one of ours too cold. */
+  final void pushAccess(TypeKind kind, Address address) {
+    String name = "JAVA_" + kind.name() + (kind == TypeKind.BYTE ? "" : "_UNALIGNED");
+    out.getstatic(MEMORY, "ALL", SEGMENT).getstatic(LAYOUT, name, layoutType(kind));
+    address.push();
+    out.loadConstant(Unchecked.ADDRESS_BITS).land();
+  }
+
+  private static ClassDesc layoutType(TypeKind kind) {
+    return LAYOUT.nested("Of" + title(kind));
+  }
+
+  /** Pops a number, and stores it where the {@link #pushAccess} before it says. */
   final void popToMemory(TypeKind kind) {
     ClassDesc type = kind.upperBound();
     if (type.equals(CD_byte) || type.equals(CD_short)) {
       out.conversion(TypeKind.INT, kind);
     }
-    out.invokestatic(MEMORY, "set" + title(kind), MethodTypeDesc.of(CD_void, CD_long, type));
+    out.invokeinterface(
+        SEGMENT, "set", MethodTypeDesc.of(CD_void, layoutType(kind), CD_long, type));
   }
 }

@@ -2,10 +2,13 @@ package dev.balboa.kernels.codegen;
 
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.codegen.Emitter.Value;
+import dev.balboa.kernels.formula.Codelet;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
-import java.util.ArrayList;
+import dev.balboa.kernels.formula.PrimitiveOp;
+import dev.balboa.kernels.machine.Memory;
+import java.lang.classfile.TypeKind;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -24,17 +27,19 @@ public final class FormulaLoops {
   private final long repeated;
   private final List<Element> elements;
   private final List<Expr> steps;
+  private final List<Expr> results;
   private final Map<Expr, Value> constants;
   private final int[][] fields;
 
   private FormulaLoops(
-      Code code, Formula formula, List<Element> elements, int lanes, long repeated) {
+      Code code, Codelet codelet, List<Element> elements, int lanes, long repeated) {
     this.code = code;
     this.emitter = Emitter.of(code, lanes);
     this.lanes = lanes;
     this.repeated = repeated;
     this.elements = elements;
-    this.steps = formula.steps();
+    this.steps = codelet.steps();
+    this.results = codelet.results();
     this.constants = emitter.constants(steps);
     this.fields = new int[elements.size()][Loop.FIELDS];
     for (int operand = 0; operand < fields.length; operand++) {
@@ -44,23 +49,68 @@ public final class FormulaLoops {
     }
   }
 
-  /** Returns how many elements a vector loop of the formula takes at once; 1 if it has none. */
-  public static int lanes(Formula formula) {
-    return VectorEmitter.lanesFor(formula);
+  /** Returns how many elements a vector loop of a codelet takes at once; 1 if it has none. */
+  public static int lanes(Codelet codelet) {
+    return VectorEmitter.lanesFor(codelet);
   }
 
   /** Returns whether every operation of a formula has a vector instruction. */
   public static boolean hasVectorForm(Formula formula) {
-    return VectorEmitter.hasInstructions(formula);
+    return VectorEmitter.hasInstructions(formula.codelet());
   }
 
-  /** Returns a loop that sets each output element to the formula of the inputs there. */
-  public static Loop map(String name, Formula formula, int lanes, long repeated) {
-    List<Element> elements = new ArrayList<>(formula.inputs());
-    elements.addFirst(formula.output());
+  /** Returns a loop that takes any strides, and sets the outputs from the inputs there. */
+  public static Loop scalarMap(String name, Codelet codelet) {
+    return map(name, codelet, 1, 0);
+  }
+
+  /**
+   * Returns a vector loop that does the same. To rehearse it, pass a depth of 1, and else 0.
+   *
+   * @param twin the scalar map, which takes the vectors that have rare lanes
+   */
+  public static Loop vectorMap(String name, Codelet codelet, int lanes, long repeated, Loop twin) {
+    Loop loop = map(name, codelet, lanes, repeated);
+    return codelet.uses(PrimitiveOp.RARELY) ? new ResumedLoop(loop, twin, lanes) : loop;
+  }
+
+  /**
+   * Returns a map that takes its rows in order, each where a table says. An operand's table has a
+   * long for each row, and lies as far from its address as its stride along the depth is.
+   */
+  public static Loop mapOfPickedRows(String name, Codelet codelet, int lanes, long repeated) {
+    List<Element> elements = codelet.operands();
     Loop loop =
         LoopClass.define(
-            name, code -> new FormulaLoops(code, formula, elements, lanes, repeated).writeMap());
+            name,
+            code -> {
+              FormulaLoops writer = new FormulaLoops(code, codelet, elements, lanes, repeated);
+              writer.writeMap(writer::pickedRowStarts);
+            });
+    return CheckedLoop.of(
+        loop,
+        (operands, rows, columns, _) -> {
+          long[] one = operands.clone();
+          for (long row = 0; row < rows; row++) {
+            for (int at = 0; at < one.length; at += Loop.FIELDS) {
+              long address = operands[at + Loop.ADDRESS];
+              long picked = Memory.getLong(address + one[at + Loop.DEPTH] + row * Long.BYTES);
+              one[at + Loop.ADDRESS] = address + picked * one[at + Loop.ROW];
+            }
+            checkTile(elements, lanes, repeated, one, 1, columns, 1);
+          }
+        });
+  }
+
+  private static Loop map(String name, Codelet codelet, int lanes, long repeated) {
+    List<Element> elements = codelet.operands();
+    Loop loop =
+        LoopClass.define(
+            name,
+            code -> {
+              FormulaLoops writer = new FormulaLoops(code, codelet, elements, lanes, repeated);
+              writer.writeMap(writer::rowStarts);
+            });
     return CheckedLoop.of(
         loop,
         (operands, rows, columns, _) ->
@@ -80,7 +130,7 @@ public final class FormulaLoops {
    * @param formula gives the new output from the old one, its first input, and the other inputs
    * @param vectors how many vectors of columns are in flight at once, to hide latency
    */
-  public static Loop fold(String name, Formula formula, int lanes, int vectors, long repeated) {
+  public static Loop fold(String name, Codelet formula, int lanes, int vectors, long repeated) {
     Loop loop =
         LoopClass.define(
             name,
@@ -125,19 +175,23 @@ public final class FormulaLoops {
     }
   }
 
-  private void writeMap() {
+  private void writeMap(IntFunction<Address[]> rowStarts) {
     code.repeat(
         Code.ROWS,
         1,
         row -> {
-          Address[] starts = rowStarts(row);
+          Address[] starts = rowStarts.apply(row);
           Value[] same = loadRepeated(starts);
           code.repeat(
               Code.COLUMNS,
               lanes,
               column -> {
-                Value result = evaluate(i -> read(i + 1, same, atColumn(starts, i + 1, column)));
-                emitter.store(elements.getFirst(), atColumn(starts, 0, column), result);
+                int outputs = results.size();
+                List<Value> values =
+                    evaluate(i -> read(i + outputs, same, atColumn(starts, i + outputs, column)));
+                for (int i = 0; i < outputs; i++) {
+                  emitter.store(elements.get(i), atColumn(starts, i, column), values.get(i));
+                }
               });
         });
   }
@@ -171,7 +225,10 @@ public final class FormulaLoops {
             int vector = v;
             Value total = totals[v];
             emitter.assign(
-                total, evaluate(i -> i == 0 ? total : read(i, same, atVector(here, i, vector))));
+                total,
+                evaluate(i ->
+                        i == 0 ? emitter.carried(total) : read(i, same, atVector(here, i, vector)))
+                    .getFirst());
           }
         });
     for (int v = 0; v < vectors; v++) {
@@ -179,8 +236,8 @@ public final class FormulaLoops {
     }
   }
 
-  private Value evaluate(IntFunction<Value> inputs) {
-    return emitter.evaluate(steps, constants, inputs);
+  private List<Value> evaluate(IntFunction<Value> inputs) {
+    return emitter.evaluate(steps, results, constants, inputs);
   }
 
   private Value read(int operand, Value[] same, Address address) {
@@ -203,6 +260,21 @@ public final class FormulaLoops {
       origins[operand] = code.at(fields[operand][Loop.ADDRESS]);
     }
     return advance(origins, row, Loop.ROW);
+  }
+
+  private Address[] pickedRowStarts(int row) {
+    Address[] starts = new Address[fields.length];
+    for (int operand = 0; operand < starts.length; operand++) {
+      int[] field = fields[operand];
+      Address table = () -> code.out.lload(field[Loop.ADDRESS]).lload(field[Loop.DEPTH]).ladd();
+      Address start =
+          () -> {
+            emitter.pushFromMemory(TypeKind.LONG, code.indexed(table, row, Long.BYTES));
+            code.out.lload(field[Loop.ROW]).lmul().lload(field[Loop.ADDRESS]).ladd();
+          };
+      starts[operand] = code.at(code.hold(start));
+    }
+    return starts;
   }
 
   private Address[] advance(Address[] from, int counter, int stride) {

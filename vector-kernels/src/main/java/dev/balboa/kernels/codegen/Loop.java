@@ -4,7 +4,7 @@ package dev.balboa.kernels.codegen;
  * A generated loop over a tile of rows and columns.
  *
  * <p>Each operand has {@link #FIELDS} entries in one array: its address and its three strides, in
- * bytes. The output comes first.
+ * bytes. The outputs come first.
  */
 public interface Loop {
   /** Where an operand's address is. */

@@ -2,6 +2,7 @@ package dev.balboa.kernels.codegen;
 
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.codegen.Emitter.Value;
+import dev.balboa.kernels.formula.Codelet;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
@@ -92,8 +93,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
 
   private void addOuterProduct(Emitter emitter, Value[][] sums, Address left, Address right) {
     List<Element> three = List.of(element, element, element);
-    List<Expr> mulAdd =
-        Formula.of(three, element, x -> x.get(0).mulAdd(x.get(1), x.get(2))).steps();
+    Codelet mulAdd = Formula.of(three, element, x -> x.get(0).mulAdd(x.get(1), x.get(2))).codelet();
     Value[] across = new Value[vectors];
     for (int v = 0; v < vectors; v++) {
       across[v] = emitter.load(element, emitter.code.plus(right, vectorOffset(v)));
@@ -101,8 +101,9 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
     for (int row = 0; row < height; row++) {
       Value down = emitter.broadcast(element, emitter.code.plus(left, (long) row * leftRowBytes));
       for (int v = 0; v < vectors; v++) {
-        List<Value> inputs = List.of(down, across[v], sums[row][v]);
-        emitter.assign(sums[row][v], emitter.evaluate(mulAdd, Map.of(), inputs::get));
+        List<Value> inputs = List.of(down, across[v], emitter.carried(sums[row][v]));
+        List<Value> sum = emitter.evaluate(mulAdd.steps(), mulAdd.results(), Map.of(), inputs::get);
+        emitter.assign(sums[row][v], sum.getFirst());
       }
     }
   }
@@ -115,7 +116,9 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
     for (Value[] row : sums) {
       for (int v = 0; v < vectors; v++) {
         Address address = code.plus(code.at(rowStart), vectorOffset(v));
-        Value sum = emitter.apply(addition, List.of(emitter.load(element, address), row[v]));
+        Value sum =
+            emitter.apply(
+                addition, List.of(emitter.load(element, address), emitter.carried(row[v])));
         emitter.store(element, address, sum);
       }
       code.advance(rowStart, rowStride);

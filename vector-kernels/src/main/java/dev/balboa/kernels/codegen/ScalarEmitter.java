@@ -8,6 +8,7 @@ import dev.balboa.kernels.formula.Call;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.PrimitiveOp;
+import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.OperatorInstruction;
@@ -38,7 +39,7 @@ final class ScalarEmitter extends Emitter {
 
   @Override
   void store(Element element, Address address, Value value) {
-    address.push();
+    pushAccess(storedKind(element), address);
     push(value);
     popToMemory(storedKind(element));
   }
@@ -60,12 +61,16 @@ final class ScalarEmitter extends Emitter {
         Value no = arguments.get(2);
         out.ifThenElse(b -> b.loadLocal(kind, yes.slot()), b -> b.loadLocal(kind, no.slot()));
       }
-      case CALL -> {
-        Call call = (Call) expr.detail();
-        ClassDesc type = Code.describe(call.type());
-        code.pushConstant(call.function(), type);
-        arguments.forEach(this::push);
-        out.invokeinterface(type, call.method(), signature(kind, arguments.size()));
+      case CALL -> call((Call) expr.detail(), kind, arguments);
+      case RARELY -> {
+        Label usual = out.newLabel();
+        Label end = out.newLabel();
+        push(arguments.get(0));
+        out.ifeq(usual);
+        call((Call) expr.detail(), kind, arguments.subList(2, arguments.size()));
+        out.goto_(end).labelBinding(usual);
+        push(arguments.get(1));
+        out.labelBinding(end);
       }
       default -> {
         arguments.forEach(this::push);
@@ -73,6 +78,20 @@ final class ScalarEmitter extends Emitter {
       }
     }
     return pop(kind);
+  }
+
+  /** A Java function takes and gives doubles or longs. */
+  private void call(Call call, TypeKind result, List<Value> arguments) {
+    boolean isFloating = result == TypeKind.FLOAT || result == TypeKind.DOUBLE;
+    TypeKind wide = isFloating ? TypeKind.DOUBLE : TypeKind.LONG;
+    ClassDesc type = Code.describe(call.type());
+    code.pushConstant(call.function(), type);
+    for (Value argument : arguments) {
+      push(argument);
+      out.conversion(argument.kind(), wide);
+    }
+    out.invokeinterface(type, call.method(), signature(wide, arguments.size()))
+        .conversion(wide, result);
   }
 
   private void operate(PrimitiveOp primitive, TypeKind from, TypeKind to, int arity) {

@@ -40,16 +40,21 @@ public final class TieredLoop implements Loop {
   /** Loops that are used once would fill the compilers' queues and the code cache. */
   private static final long LATER_WAIT_NANOS = 100_000_000;
 
-  private static final int CALLS_PER_ROUND = 512;
+  /**
+   * C2 waits for 5,000 calls, and takes the most called method first. All but one call of a round
+   * are empty, since real ones would make the Vector API's slow path hot and fill C2's queue with
+   * it.
+   */
+  private static final int CALLS_PER_ROUND = 2048;
 
-  /** C2 waits for 5,000 calls, but most of them can be empty. The rest give it a profile. */
-  private static final int CALLS_PER_TILE = 64;
+  /** So many rounds have a real call, which gives C2 its profile. Then only every so many have. */
+  private static final int PROFILING_ROUNDS = 5;
 
   /** A pause between rounds leaves time to the compilers, for which the rounds mostly wait. */
-  private static final long PAUSE_MILLIS = 6;
+  private static final long PAUSE_MILLIS = 4;
 
   /** For so many rounds a worker stands back. On two cores that halves the wait. */
-  private static final int URGENT_ROUNDS = 250;
+  private static final int URGENT_ROUNDS = 400;
 
   /** It stands back only for a loop that takes one part in so many of the program's time. */
   private static final int URGENT_SHARE = 20;
@@ -61,9 +66,11 @@ public final class TieredLoop implements Loop {
    * While C2 is busy, HotSpot compiles a method without profiling. If C1 then runs out of registers
    * for the profiling version, the method never reaches C2. A new copy of the loop starts afresh.
    */
-  private static final int ROUNDS_BEFORE_A_COPY = 100;
+  private static final int ROUNDS_BEFORE_A_COPY = 150;
 
-  private static final int MOST_ROUNDS = 800;
+  private static final int MOST_ROUNDS = 2500;
+
+  private static final long[] NO_OPERANDS = {};
 
   private static volatile boolean hasRehearsed;
 
@@ -161,9 +168,14 @@ public final class TieredLoop implements Loop {
       copies.add(generator.get());
     }
     for (Loop copy : copies) {
-      if (runsWithoutAllocating(copy)) {
+      if ((round < PROFILING_ROUNDS || round % PROFILING_ROUNDS == 0)
+          && runsWithoutAllocating(copy)) {
         compiled = copy;
+
         return;
+      }
+      for (int call = 0; call < CALLS_PER_ROUND; call++) {
+        copy.run(NO_OPERANDS, 0, 0, 1);
       }
     }
     if (round < MOST_ROUNDS) {
@@ -179,13 +191,7 @@ public final class TieredLoop implements Loop {
       operands[at + ADDRESS] = Stage.ADDRESS;
     }
     long allocated = Stage.THREADS.getCurrentThreadAllocatedBytes();
-    for (int call = 0; call < CALLS_PER_ROUND; call++) {
-      vector.run(
-          operands,
-          call % CALLS_PER_TILE == 0 ? rehearsal.rows() : 0,
-          rehearsal.columns(),
-          rehearsal.depth());
-    }
+    vector.run(operands, rehearsal.rows(), rehearsal.columns(), rehearsal.depth());
     return Stage.THREADS.getCurrentThreadAllocatedBytes() == allocated;
   }
 }

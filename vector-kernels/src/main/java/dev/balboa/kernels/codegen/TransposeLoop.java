@@ -3,9 +3,8 @@ package dev.balboa.kernels.codegen;
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.codegen.Emitter.Value;
 import dev.balboa.kernels.formula.Element;
-import dev.balboa.kernels.formula.Expr;
-import dev.balboa.kernels.machine.Memory;
-import java.util.List;
+import dev.balboa.kernels.machine.Cpu;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies square blocks through registers, from a source that is dense down its rows to a target
@@ -21,6 +20,12 @@ public final class TransposeLoop {
   private final Value[] partners;
   private final Value[] upperLanes;
 
+  /**
+   * For each stage, where the lanes of a pair's two results come from, if one instruction can do
+   * that.
+   */
+  private final Value @Nullable [][] origins;
+
   private TransposeLoop(Code code, Element element, int lanes) {
     this.code = code;
     this.emitter = new VectorEmitter(code, lanes);
@@ -29,16 +34,21 @@ public final class TransposeLoop {
     int stages = Integer.numberOfTrailingZeros(lanes);
     this.partners = new Value[stages];
     this.upperLanes = new Value[stages];
-    Expr isUpper = Expr.input(0, element.lane()).lt(Expr.input(1, element.lane()));
-    Value numbers = emitter.load(element, laneNumbers(0));
+    this.origins = Cpu.VECTOR_BITS == 512 ? new Value[stages][] : null;
     for (int stage = 0; stage < stages; stage++) {
-      Address flipped = laneNumbers(1 << stage);
-      partners[stage] = emitter.permutation(element, flipped);
-      upperLanes[stage] = emitter.apply(isUpper, List.of(emitter.load(element, flipped), numbers));
+      int bit = 1 << stage;
+      if (origins == null) {
+        partners[stage] = emitter.permutation(element, lane -> lane ^ bit);
+        upperLanes[stage] = emitter.mask(element, lane -> (lane & bit) != 0);
+      } else {
+        Value low = emitter.table(element, lane -> (lane & bit) == 0 ? lane : lanes + lane - bit);
+        Value high = emitter.table(element, lane -> (lane & bit) == 0 ? lane + bit : lanes + lane);
+        origins[stage] = new Value[] {low, high};
+      }
     }
   }
 
-  /** Returns the loop for int or long elements. */
+  /** Returns the loop for elements of an integer type. */
   public static Loop generate(Element element, int lanes) {
     return CheckedLoop.of(
         LoopClass.define("Transpose", code -> new TransposeLoop(code, element, lanes).write()),
@@ -54,15 +64,6 @@ public final class TransposeLoop {
     long source = operands[Loop.FIELDS + Loop.ADDRESS];
     CheckedLoop.checkReach(operands[Loop.ADDRESS], size, rows, operands[Loop.ROW], columns, size);
     CheckedLoop.checkReach(source, size, rows, size, columns, operands[Loop.FIELDS + Loop.COLUMN]);
-  }
-
-  /** Returns a table of each lane's number with some bits flipped. It lasts as long as the JVM. */
-  private Address laneNumbers(int flip) {
-    long table = Memory.permanent((long) lanes * element.size());
-    for (int lane = 0; lane < lanes; lane++) {
-      Memory.setBits(table + (long) lane * element.size(), element.size(), lane ^ flip);
-    }
-    return () -> code.out.loadConstant(table);
   }
 
   private void write() {
@@ -107,6 +108,12 @@ public final class TransposeLoop {
 
   /** Swaps the upper lanes of one vector with the lower lanes of another. */
   private void exchange(Value[] block, int low, int high, int stage) {
+    if (origins != null) {
+      Value first = block[low];
+      block[low] = emitter.pick(origins[stage][0], first, block[high]);
+      block[high] = emitter.pick(origins[stage][1], first, block[high]);
+      return;
+    }
     Value upper = upperLanes[stage];
     Value moved = emitter.permute(emitter.select(upper, block[low], block[high]), partners[stage]);
     block[low] = emitter.select(upper, moved, block[low]);

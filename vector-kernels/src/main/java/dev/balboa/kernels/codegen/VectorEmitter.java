@@ -5,19 +5,22 @@ import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_void;
 
 import dev.balboa.kernels.codegen.Code.Address;
+import dev.balboa.kernels.formula.Codelet;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
-import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.Lane;
 import dev.balboa.kernels.formula.PrimitiveOp;
 import dev.balboa.kernels.machine.Cpu;
+import dev.balboa.kernels.machine.Memory;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
-import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Writes expressions as Vector API calls, with every species and operator a constant. All vectors
@@ -30,7 +33,6 @@ final class VectorEmitter extends Emitter {
   private static final ClassDesc SHUFFLE = ClassDesc.of(PACKAGE, "VectorShuffle");
   private static final ClassDesc SPECIES = ClassDesc.of(PACKAGE, "VectorSpecies");
   private static final ClassDesc OPERATORS = ClassDesc.of(PACKAGE, "VectorOperators");
-  private static final ClassDesc SEGMENT = Code.describe(MemorySegment.class);
   private static final ClassDesc ORDER = Code.describe(ByteOrder.class);
   private static final int SHORTEST_BITS = 64;
 
@@ -42,28 +44,28 @@ final class VectorEmitter extends Emitter {
   }
 
   /**
-   * Returns how many elements a vector loop of the formula takes at once, or 1 if it should stay
+   * Returns how many elements a vector loop of a codelet takes at once, or 1 if it should stay
    * scalar. An operation that C2 has no instruction for is far slower than its scalar twin.
    */
-  static int lanesFor(Formula formula) {
-    if (!hasInstructions(formula)) {
+  static int lanesFor(Codelet codelet) {
+    if (!hasInstructions(codelet)) {
       return 1;
     }
     int widest = 4;
-    int narrowest = formula.output().size();
-    for (Element input : formula.inputs()) {
-      narrowest = Math.min(narrowest, input.size());
-      widest = Math.max(widest, input.size());
+    int narrowest = Long.BYTES;
+    for (Element operand : codelet.operands()) {
+      narrowest = Math.min(narrowest, operand.size());
+      widest = Math.max(widest, operand.size());
     }
-    for (Expr step : formula.steps()) {
+    for (Expr step : codelet.steps()) {
       widest = Math.max(widest, step.lane().size());
     }
     int lanes = Cpu.VECTOR_BITS / Byte.SIZE / widest;
     return lanes >= 4 || (lanes == 2 && narrowest == 8) ? lanes : 1;
   }
 
-  static boolean hasInstructions(Formula formula) {
-    for (Expr step : formula.steps()) {
+  static boolean hasInstructions(Codelet codelet) {
+    for (Expr step : codelet.steps()) {
       if (step.primitive() == PrimitiveOp.CALL || (convertsLongs(step) && Cpu.VECTOR_BITS < 512)) {
         return false;
       }
@@ -113,10 +115,11 @@ final class VectorEmitter extends Emitter {
   void store(Element element, Address address, Value value) {
     TypeKind stored = storedKind(element);
     if (fillsNoVector(stored)) {
-      address.push();
+      pushAccess(TypeKind.INT, address);
     }
     out.aload(value.slot());
     convert(value.kind(), stored);
+    pinVector(stored);
     if (fillsNoVector(stored)) {
       reinterpret(TypeKind.INT);
       out.iconst_0().invokevirtual(type(TypeKind.INT), "lane", MethodTypeDesc.of(CD_int, CD_int));
@@ -134,6 +137,12 @@ final class VectorEmitter extends Emitter {
   }
 
   @Override
+  Value carried(Value value) {
+    out.aload(value.slot());
+    return pop(value.kind());
+  }
+
+  @Override
   Value apply(Expr expr, List<Value> arguments) {
     TypeKind kind = kind(expr.lane());
     PrimitiveOp primitive = expr.primitive();
@@ -144,12 +153,18 @@ final class VectorEmitter extends Emitter {
       return pop(kind);
     } else if (primitive == PrimitiveOp.SELECT) {
       return select(arguments.get(0), arguments.get(1), arguments.get(2));
+    } else if (primitive == PrimitiveOp.RARELY) {
+      out.aload(arguments.getFirst().slot())
+          .invokevirtual(MASK, "anyTrue", MethodTypeDesc.of(ConstantDescs.CD_boolean));
+      code.stopIfTrue();
+      return arguments.get(1);
     }
     TypeKind from = arguments.getFirst().kind();
     out.aload(arguments.getFirst().slot());
     if (expr.lane() == Lane.MASK) {
       makeMask(primitive, from, arguments.getLast());
-      return pop(from);
+      pinMask(from);
+      return keep(from);
     }
     switch (primitive) {
       case CONVERT -> convert(from, kind);
@@ -171,11 +186,28 @@ final class VectorEmitter extends Emitter {
     return pop(kind);
   }
 
-  /** Loads the lane numbers at an address as a permutation of vectors of that type. */
-  Value permutation(Element element, Address address) {
-    Value numbers = load(element, address);
+  /** Returns the permutation that takes each lane from another, for vectors of an integer type. */
+  Value permutation(Element element, IntUnaryOperator origin) {
+    Value numbers = table(element, origin);
     out.aload(numbers.slot()).invokevirtual(VECTOR, "toShuffle", MethodTypeDesc.of(SHUFFLE));
-    return pop(numbers.kind());
+    return keep(numbers.kind());
+  }
+
+  /** Returns the mask of some lanes, for vectors of an integer type. */
+  Value mask(Element element, IntPredicate holds) {
+    Value flags = table(element, lane -> holds.test(lane) ? 1 : 0);
+    Expr isSet = Expr.input(0, element.stored()).ne(0);
+    return apply(isSet, List.of(flags, apply(isSet.arguments().getLast(), List.of())));
+  }
+
+  /** Loads a number for each lane, from a table that lasts as long as the JVM. */
+  Value table(Element element, IntUnaryOperator numbers) {
+    int size = element.stored().size();
+    long table = Memory.permanent((long) lanes * size);
+    for (int lane = 0; lane < lanes; lane++) {
+      Memory.setBits(table + (long) lane * size, size, numbers.applyAsInt(lane));
+    }
+    return load(Element.ofSize(size), () -> out.loadConstant(table));
   }
 
   Value permute(Value vector, Value permutation) {
@@ -183,6 +215,33 @@ final class VectorEmitter extends Emitter {
     out.aload(vector.slot()).aload(permutation.slot());
     out.invokevirtual(type, "rearrange", MethodTypeDesc.of(type, SHUFFLE));
     return pop(vector.kind());
+  }
+
+  /** Returns the lanes of two vectors, counted through, that the numbers in a third name. */
+  Value pick(Value numbers, Value first, Value second) {
+    ClassDesc type = type(first.kind());
+    out.aload(numbers.slot()).aload(first.slot()).aload(second.slot());
+    out.invokevirtual(type, "selectFrom", MethodTypeDesc.of(type, VECTOR, VECTOR));
+    return pop(first.kind());
+  }
+
+  /** Permutes a vector of any type, by a permutation for the integers of its size. */
+  Value permuteBits(Value vector, Value permutation) {
+    out.aload(vector.slot());
+    reinterpret(permutation.kind());
+    out.aload(permute(pop(permutation.kind()), permutation).slot());
+    reinterpret(vector.kind());
+    return pop(vector.kind());
+  }
+
+  /** Stores the first lane alone. */
+  void storeFirst(Element element, Address address, Value value) {
+    pushAccess(storedKind(element), address);
+    out.aload(value.slot())
+        .iconst_0()
+        .invokevirtual(
+            type(value.kind()), "lane", MethodTypeDesc.of(value.kind().upperBound(), CD_int));
+    popToMemory(storedKind(element));
   }
 
   private void makeMask(PrimitiveOp primitive, TypeKind kind, Value second) {
@@ -232,6 +291,7 @@ final class VectorEmitter extends Emitter {
   private void convert(TypeKind from, TypeKind to) {
     if (from != to) {
       ClassDesc conversion = OPERATORS.nested("Conversion");
+      pinVector(from);
       out.getstatic(OPERATORS, from.name().charAt(0) + "2" + to.name().charAt(0), conversion);
       pushSpecies(to);
       out.iconst_0()
@@ -255,6 +315,7 @@ final class VectorEmitter extends Emitter {
     if (mask.kind() != kind) {
       pushSpecies(kind);
       out.invokevirtual(MASK, "cast", MethodTypeDesc.of(MASK, SPECIES));
+      pinMask(kind);
     }
   }
 
@@ -289,7 +350,36 @@ final class VectorEmitter extends Emitter {
     return ClassDesc.of(PACKAGE, title(kind) + "Vector");
   }
 
+  /**
+   * Casts the vector on the stack to its very class. C2 would else guess the class from the
+   * profiles of the Vector API's own methods, and a loop would be fast or not by what ran before
+   * it.
+   */
+  private void pinVector(TypeKind kind) {
+    pin(kind, "vectorType", type(kind));
+  }
+
+  private void pinMask(TypeKind kind) {
+    pin(kind, "maskType", MASK);
+  }
+
+  private void pin(TypeKind kind, String classOfSpecies, ClassDesc declared) {
+    pushSpecies(kind);
+    out.invokeinterface(SPECIES, classOfSpecies, MethodTypeDesc.of(ConstantDescs.CD_Class))
+        .swap()
+        .invokevirtual(
+            ConstantDescs.CD_Class,
+            "cast",
+            MethodTypeDesc.of(ConstantDescs.CD_Object, ConstantDescs.CD_Object))
+        .checkcast(declared);
+  }
+
   private Value pop(TypeKind kind) {
+    pinVector(kind);
+    return keep(kind);
+  }
+
+  private Value keep(TypeKind kind) {
     int slot = out.allocateLocal(TypeKind.REFERENCE);
     out.astore(slot);
     return new Value(slot, kind);

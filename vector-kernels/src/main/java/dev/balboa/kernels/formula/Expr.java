@@ -126,6 +126,11 @@ public final class Expr {
         : mul(factor).add(term);
   }
 
+  /** Returns {@code this * factor + term} for a constant factor. */
+  public Expr mulAdd(Number factor, Expr term) {
+    return mulAdd(like(factor), term);
+  }
+
   /** Returns the negation. */
   public Expr neg() {
     return new Expr(PrimitiveOp.NEG, lane, "", this);
@@ -148,18 +153,18 @@ public final class Expr {
   /** Returns the smaller value, or NaN if either is. */
   public Expr min(Expr other) {
     return switch (lane) {
-      case FLOAT, DOUBLE -> apply(PrimitiveOp.MIN, other);
+      case INT, LONG, FLOAT, DOUBLE -> apply(PrimitiveOp.MIN, other);
       case MASK -> and(other);
-      default -> lt(other).select(this, other);
+      case UNSIGNED_LONG -> fromFlipped(signFlipped().min(other.signFlipped()));
     };
   }
 
   /** Returns the larger value, or NaN if either is. */
   public Expr max(Expr other) {
     return switch (lane) {
-      case FLOAT, DOUBLE -> apply(PrimitiveOp.MAX, other);
+      case INT, LONG, FLOAT, DOUBLE -> apply(PrimitiveOp.MAX, other);
       case MASK -> or(other);
-      default -> lt(other).select(other, this);
+      case UNSIGNED_LONG -> fromFlipped(signFlipped().max(other.signFlipped()));
     };
   }
 
@@ -341,6 +346,27 @@ public final class Expr {
     return new Expr(PrimitiveOp.CALL, Lane.LONG, call, to(Lane.LONG), other.to(Lane.LONG)).to(lane);
   }
 
+  /**
+   * Returns this value, or where a mask holds a Java function of x, in double precision. The loop
+   * keeps its vectors for as long as they have no such lane.
+   */
+  public Expr orRarely(Expr mask, DoubleUnaryOperator function, Expr x) {
+    Call call = new Call(DoubleUnaryOperator.class, "applyAsDouble", function);
+    return new Expr(PrimitiveOp.RARELY, lane, call, mask, this, x);
+  }
+
+  /** As the other {@code orRarely}, for a function of two floats. */
+  public Expr orRarely(Expr mask, DoubleBinaryOperator function, Expr x, Expr y) {
+    Call call = new Call(DoubleBinaryOperator.class, "applyAsDouble", function);
+    return new Expr(PrimitiveOp.RARELY, lane, call, mask, this, x, y);
+  }
+
+  /** As {@code orRarely}, for a function of two integers, as longs. */
+  public Expr orRarelyOnLongs(Expr mask, LongBinaryOperator function, Expr x, Expr y) {
+    Call call = new Call(LongBinaryOperator.class, "applyAsLong", function);
+    return new Expr(PrimitiveOp.RARELY, lane, call, mask, this, x, y);
+  }
+
   private Expr compare(PrimitiveOp comparison, Expr other) {
     requireSameLane(other);
     return switch (lane) {
@@ -352,6 +378,10 @@ public final class Expr {
 
   private Expr signFlipped() {
     return as(Lane.LONG).add(Long.MIN_VALUE);
+  }
+
+  private static Expr fromFlipped(Expr flipped) {
+    return flipped.add(Long.MIN_VALUE).as(Lane.UNSIGNED_LONG);
   }
 
   private Expr apply(PrimitiveOp operation, Expr other) {

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -18,16 +16,20 @@ import java.util.function.Function;
  * @param body the output's stored form, in terms of the inputs' stored forms
  */
 public record Formula(List<Element> inputs, Element output, Expr body) {
-  private static final int CALL_COST = 60;
 
   /** Makes a formula from a function on values, whose result is converted to the output's type. */
   public static Formula of(
       List<Element> inputs, Element output, Function<List<Expr>, Expr> function) {
+    return new Formula(List.copyOf(inputs), output, output.encode(function.apply(values(inputs))));
+  }
+
+  /** Returns the value of each of some inputs. */
+  static List<Expr> values(List<Element> inputs) {
     List<Expr> values = new ArrayList<>();
     for (Expr stored : storedInputs(inputs)) {
       values.add(inputs.get(values.size()).decode(stored));
     }
-    return new Formula(List.copyOf(inputs), output, output.encode(function.apply(values)));
+    return values;
   }
 
   /** Returns the formula that gives its one input, bit for bit. */
@@ -49,42 +51,50 @@ public record Formula(List<Element> inputs, Element output, Expr body) {
    * formulas can be chained, and give the same bits as with memory between them.
    */
   public Expr on(List<Expr> stored) {
+    Expr result = substituted(stored);
+    return body.primitive() == PrimitiveOp.INPUT && inputs.get((int) body.detail()) == output
+        ? result
+        : output.reloaded(result);
+  }
+
+  private Expr substituted(List<Expr> stored) {
     Map<Expr, Expr> rebuilt = new HashMap<>();
-    for (Expr step : steps()) {
+    for (Expr step : codelet().steps()) {
       rebuilt.put(
           step,
           step.primitive() == PrimitiveOp.INPUT
               ? stored.get((int) step.detail()).as(step.lane())
               : step.withArguments(step.arguments().stream().map(rebuilt::get).toList()));
     }
-    Expr result = requireNonNull(rebuilt.get(body));
-    return body.primitive() == PrimitiveOp.INPUT && inputs.get((int) body.detail()) == output
-        ? result
-        : output.reloaded(result);
+    return requireNonNull(rebuilt.get(body));
   }
 
   /** Returns roughly how many operations an element takes. */
   public int cost() {
-    int cost = 0;
-    for (Expr step : steps()) {
-      cost += step.primitive() == PrimitiveOp.CALL ? CALL_COST : step.arguments().isEmpty() ? 0 : 1;
-    }
-    return cost;
+    return codelet().cost();
   }
 
-  /** Returns every expression of the body once, each after its arguments. */
-  public List<Expr> steps() {
-    List<Expr> steps = new ArrayList<>();
-    visit(body, new HashSet<>(), steps);
-    return steps;
+  /** Returns the formula as the code generators take it. */
+  public Codelet codelet() {
+    return new Codelet(inputs, List.of(output), List.of(body));
   }
 
-  private static void visit(Expr expr, Set<Expr> seen, List<Expr> steps) {
-    if (seen.add(expr)) {
-      for (Expr argument : expr.arguments()) {
-        visit(argument, seen, steps);
-      }
-      steps.add(expr);
+  /** Returns the positions of the inputs that the body reads, in order. */
+  public List<Integer> usedInputs() {
+    return codelet().steps().stream()
+        .filter(step -> step.primitive() == PrimitiveOp.INPUT)
+        .map(step -> (Integer) step.detail())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** Returns the same formula of only some inputs, among which are all that it reads. */
+  public Formula ofOnly(List<Integer> kept) {
+    List<Expr> stored = new ArrayList<>();
+    for (Element input : inputs) {
+      stored.add(Expr.input(kept.indexOf(stored.size()), input.stored()));
     }
+    return new Formula(kept.stream().map(inputs::get).toList(), output, substituted(stored));
   }
 }

@@ -5,11 +5,6 @@ final class Halves {
   /** How far a float16's exponent and fraction lie from those of a float. */
   private static final int SHIFT = 13;
 
-  /** The difference between the two exponent biases, in a float's position. */
-  private static final int REBIAS = (127 - 15) << 23;
-
-  private static final int INFINITY16 = 0x7c00;
-
   private Halves() {}
 
   static Expr fromBfloat16(Expr raw) {
@@ -22,23 +17,23 @@ final class Halves {
   }
 
   static Expr fromFloat16(Expr raw) {
-    Expr magnitude = raw.and(0x7fff);
-    Expr normal = magnitude.shiftLeft(SHIFT).add(REBIAS);
-    Expr subnormal = magnitude.to(Lane.FLOAT).mul(0x1p-24).bits();
-    Expr large = magnitude.lt(INFINITY16).select(normal, normal.add(REBIAS));
-    Expr sign = raw.and(Integer.MIN_VALUE);
-    return magnitude.lt(0x400).select(subnormal, large).or(sign).as(Lane.FLOAT);
+    // A load has spread the sign over the upper bits. Subnormals stay so until they are scaled.
+    Expr finite = raw.shiftLeft(SHIFT).and(0x8fff_ffff).as(Lane.FLOAT).mul(0x1p112);
+    // Only the largest exponent overflows here, and so sets all the exponent's bits.
+    Expr overflown = finite.mul(0x1p112).mul(0x1p-112);
+    return finite.bits().or(overflown.bits()).as(Lane.FLOAT);
   }
 
   static Expr toFloat16(Expr value) {
     Expr x = singlePrecision(value);
-    Expr magnitude = x.abs();
-    Expr normal = roundOff(magnitude.bits().sub(REBIAS), SHIFT).atMost(INFINITY16);
-    // Floats from 0.5 up are spaced as float16's subnormals are, so this sum does the rounding.
-    Expr subnormal = magnitude.add(0.5).bits().sub(Float.floatToRawIntBits(0.5f));
-    Expr finite = magnitude.lt(0x1p-14).select(subnormal, normal);
-    Expr sign = x.bits().shiftRight(16).and(0x8000);
-    return x.isNan().select(finite.like(0x7e00), finite.or(sign));
+    // From 2^16 on, all magnitudes but NaN round to infinity alike.
+    Expr magnitude = x.bits().and(Integer.MAX_VALUE).min(x.like(0x1p16).bits());
+    // Floats of this size are spaced as the result is, so their sum does the rounding.
+    Expr exponent = magnitude.and(0x7f80_0000).max(x.like(0x1p-14).bits());
+    Expr rounder = exponent.add(SHIFT << 23);
+    Expr steps = magnitude.as(Lane.FLOAT).add(rounder.as(Lane.FLOAT)).bits().sub(rounder);
+    Expr finite = steps.add(exponent.shiftRight(SHIFT)).sub((127 - 14) << 10);
+    return x.isNan().select(finite.like(0x7e00), finite.or(x.bits().shiftRight(16).and(0x8000)));
   }
 
   /** Drops low bits, rounding to the nearest and ties to even. */

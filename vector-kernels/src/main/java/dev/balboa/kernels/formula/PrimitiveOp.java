@@ -22,9 +22,9 @@ public enum PrimitiveOp {
   SQRT,
   /** A product and a sum, rounded once. */
   FMA,
-  /** The smaller of two floats, or NaN. */
+  /** The smaller of two signed numbers, or NaN. */
   MIN,
-  /** The larger of two floats, or NaN. */
+  /** The larger of two signed numbers, or NaN. */
   MAX,
   /** And, of bits or masks. */
   AND,
@@ -55,5 +55,10 @@ public enum PrimitiveOp {
   /** The same bits in another lane type. */
   REINTERPRET,
   /** A call of the node's detail, a {@link Call}. It has no vector form. */
-  CALL
+  CALL,
+  /**
+   * The second argument, unless the first holds: then a call of the node's detail on the others. A
+   * vector loop leaves such positions to its scalar twin.
+   */
+  RARELY
 }

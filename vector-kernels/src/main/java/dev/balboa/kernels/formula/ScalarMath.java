@@ -29,25 +29,6 @@ public final class ScalarMath {
         : rounded;
   }
 
-  /** Returns the inverse hyperbolic sine. */
-  public static double asinh(double x) {
-    double a = Math.abs(x);
-    double y = a > 1e8 ? Math.log(a) + LN2 : Math.log1p(a + a * a / (1 + Math.sqrt(1 + a * a)));
-    return Math.copySign(y, x);
-  }
-
-  /** Returns the inverse hyperbolic cosine. */
-  public static double acosh(double x) {
-    double t = x - 1;
-    return x > 1e8 ? Math.log(x) + LN2 : Math.log1p(t + Math.sqrt(t) * Math.sqrt(t + 2));
-  }
-
-  /** Returns the inverse hyperbolic tangent. */
-  public static double atanh(double x) {
-    double a = Math.abs(x);
-    return Math.copySign(0.5 * Math.log1p(2 * a / (1 - a)), x);
-  }
-
   /** Returns a power as C does: 1 to any power is 1, and so is -1 to an infinite one. */
   public static double pow(double base, double exponent) {
     return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /** Reads and writes by address. In checked mode, {@link Bounds} sees each access first. */
 public final class Memory {
@@ -105,6 +106,28 @@ public final class Memory {
   /** Fills an array from an address. */
   public static void copy(long from, byte[] to) {
     MemorySegment.copy(Unchecked.ALL, JAVA_BYTE, Bounds.check(from, to.length), to, 0, to.length);
+  }
+
+  /** Copies so many longs from an address to the start of an array. */
+  public static void copy(long from, long[] to, int count) {
+    MemorySegment.copy(
+        Unchecked.ALL,
+        ValueLayout.JAVA_LONG_UNALIGNED,
+        Bounds.check(from, (long) count * Long.BYTES),
+        to,
+        0,
+        count);
+  }
+
+  /** Copies the first so many longs of an array to an address. */
+  public static void copy(long[] from, long to, int count) {
+    MemorySegment.copy(
+        from,
+        0,
+        Unchecked.ALL,
+        ValueLayout.JAVA_LONG_UNALIGNED,
+        Bounds.check(to, (long) count * Long.BYTES),
+        count);
   }
 
   /** Sets bytes to zero. */

@@ -23,7 +23,7 @@ class TieredLoopTest {
         (_, rows, _, _) -> {
           if (rows == REAL_ROWS) {
             vectorCalls.incrementAndGet();
-          } else if (garbage.size() < 500) {
+          } else if (garbage.size() < 40) {
             garbage.add(new Object());
           }
         };
@@ -36,7 +36,7 @@ class TieredLoopTest {
     for (; vectorCalls.get() == 0 && !Thread.interrupted(); calls++) {
       loop.run(new long[Loop.FIELDS], REAL_ROWS, 1, 1);
     }
-    assertThat(garbage).hasSize(500);
+    assertThat(garbage).hasSize(40);
     assertThat(twinCalls.get() + 1).isEqualTo(calls);
   }
 

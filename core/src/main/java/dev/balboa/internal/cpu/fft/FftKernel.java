@@ -1,31 +1,34 @@
 package dev.balboa.internal.cpu.fft;
 
-import static dev.balboa.DType.FLOAT64;
-
+import dev.balboa.DType;
+import dev.balboa.Shape;
 import dev.balboa.internal.storage.LruCache;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Matrix;
+import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.machine.Workers;
-import dev.balboa.relocated.jlargearrays.ConcurrencyUtils;
-import dev.balboa.relocated.jtransforms.fft.DoubleFFT_1D;
 import java.util.Arrays;
 
-/** Fourier transforms along the last axis, by JTransforms. */
+/** Fourier transforms along the last axis, in float32 or float64. */
 public final class FftKernel {
   private static final int MOST_PLANS = 32;
 
-  /** A plan takes from 8 to 160 bytes for each point, the most for a prime length. */
+  /** A plan takes from 6 to 90 bytes for each point, the most for a prime length. */
   private static final long MOST_POINTS = 1 << 21;
 
-  /** The library's tables, by length. Threads may share one. */
-  private static final LruCache<Integer, DoubleFFT_1D> PLANS =
-      new LruCache<>(MOST_PLANS, MOST_POINTS, Integer::longValue);
+  /**
+   * Longer signals would not stay in the cache side by side, and fewer would not fill the vectors.
+   */
+  private static final int LONGEST_TOGETHER = 4096;
 
-  static {
-    // Our workers share out a batch. The library's own pool would compete with them.
-    ConcurrencyUtils.setNumberOfThreads(1);
-  }
+  private static final int FEWEST_TOGETHER = 8;
+
+  private record Key(DType type, FftKind kind, int length, boolean isAlone) {}
+
+  private static final LruCache<Key, FftPlan> PLANS =
+      new LruCache<>(MOST_PLANS, MOST_POINTS, Key::length);
 
   private FftKernel() {}
 
@@ -33,34 +36,87 @@ public final class FftKernel {
   public static Dense[] run(FftKind kind, int n, Dense[] inputs, Spec[] specs) {
     Dense[] results = new Dense[specs.length];
     Arrays.setAll(results, i -> Dense.allocate(specs[i]));
-    long lines = results[0].shape().numElements() / results[0].size(-1);
+    long[] batch = results[0].shape().slice(0, results[0].rank() - 1).toArray();
+    long lines = Shape.of(batch).numElements();
     if (lines == 0) {
       return results;
     }
-    DoubleFFT_1D plan = PLANS.computeIfAbsent(n, DoubleFFT_1D::new);
-    long inBytes = inputs[0].size(-1) * Double.BYTES;
-    long outBytes = results[0].size(-1) * Double.BYTES;
+    DType type = results[0].dtype();
+    int points = FftPlan.complexLength(kind, n);
+    int longest = Stockham.takes(points) ? points : Bluestein.paddedLength(points);
+    boolean isAlone =
+        longest > LONGEST_TOGETHER || (lines < FEWEST_TOGETHER && longest >= FourStep.SHORTEST);
+    FftPlan plan =
+        PLANS.computeIfAbsent(
+            new Key(type, kind, n, isAlone), _ -> new FftPlan(type, kind, n, isAlone));
     try (Workspace work = new Workspace()) {
-      long[] in = new long[inputs.length];
-      long[] out = new long[results.length];
-      Arrays.setAll(in, i -> work.contiguous(inputs[i], FLOAT64));
-      Arrays.setAll(out, i -> work.output(results[i], FLOAT64));
+      // Lines that follow one another evenly only along the last axis of the batch stay in its
+      // rows.
+      boolean inRows =
+          batch.length > 0
+              && batch[batch.length - 1] >= 2 * FEWEST_TOGETHER
+              && !areContiguous(inputs);
+      Operand[] in =
+          Arrays.stream(inputs)
+              .map(part -> inRows || lines == 1 ? work.operand(part) : dense(work, part))
+              .toArray(Operand[]::new);
+      Operand[] out = Arrays.stream(results).map(work::target).toArray(Operand[]::new);
+      Strips strips =
+          new Strips(
+              batch,
+              inRows ? batch[batch.length - 1] : lines,
+              isAlone ? 1 : Stockham.widthFor(longest, type.byteSize()));
       Workers.split(
-          lines,
-          50 + n * Math.log(n),
+          strips.count(lines),
+          isAlone && lines < Workers.count()
+              ? 0
+              : 500 + 0.5 * type.byteSize() * longest * Math.min(strips.width, lines),
           (start, end) -> {
-            double[] buffer = new double[kind.bufferLength(n)];
-            for (long line = start; line < end; line++) {
-              kind.run(plan, buffer, moved(in, line * inBytes), moved(out, line * outBytes));
+            for (long strip = start; strip < end; strip++) {
+              plan.run(
+                  strips.signals(out, strip), strips.signals(in, strip), strips.widthOf(strip));
             }
           });
     }
     return results;
   }
 
-  private static long[] moved(long[] addresses, long bytes) {
-    long[] moved = new long[addresses.length];
-    Arrays.setAll(moved, i -> addresses[i] + bytes);
-    return moved;
+  private static boolean areContiguous(Dense[] parts) {
+    return Arrays.stream(parts).allMatch(Dense::isContiguous);
+  }
+
+  private static Operand dense(Workspace work, Dense part) {
+    return Operand.dense(
+        work.contiguous(part, part.dtype()), part.shape().toArray(), part.dtype().byteSize());
+  }
+
+  /**
+   * The lines of a batch, as many at a time as are transformed together.
+   *
+   * @param run so many lines follow one another evenly
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Strips(long[] batch, long run, int width) {
+    long count(long lines) {
+      return lines / run * Math.ceilDiv(run, width);
+    }
+
+    int widthOf(long strip) {
+      return (int) Math.min(width, run - strip % Math.ceilDiv(run, width) * width);
+    }
+
+    Signals signals(Operand[] parts, long strip) {
+      long first =
+          strip / Math.ceilDiv(run, width) * run + strip % Math.ceilDiv(run, width) * width;
+      return new Signals(matrix(parts[0], first), matrix(parts[parts.length - 1], first));
+    }
+
+    private Matrix matrix(Operand part, long first) {
+      long[] strides = part.strides();
+      return new Matrix(
+          part.addressAt(batch, batch.length, first),
+          strides[batch.length],
+          batch.length == 0 ? 0 : strides[batch.length - 1]);
+    }
   }
 }

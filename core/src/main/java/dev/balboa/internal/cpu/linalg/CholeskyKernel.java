@@ -2,6 +2,7 @@ package dev.balboa.internal.cpu.linalg;
 
 import static dev.balboa.internal.cpu.linalg.TriangularSolveKernel.LEAF;
 
+import dev.balboa.ffi.Lapack;
 import dev.balboa.internal.tensor.Workspace;
 
 /**
@@ -22,6 +23,8 @@ public final class CholeskyKernel {
   public static long factorise(MatrixView part) {
     if (part.columns() <= LEAF) {
       return factorisePanel(part);
+    } else if (TriangularSolveKernel.isLibraryLeaf(part, part.columns())) {
+      return factoriseByLibrary(part);
     }
     long half = TriangularSolveKernel.half(part.columns());
     long failed = factorise(part.left(half));
@@ -48,11 +51,31 @@ public final class CholeskyKernel {
     }
   }
 
+  /** A row-major lower triangle is a column-major upper one. */
+  private static long factoriseByLibrary(MatrixView part) {
+    MatrixView square = part.top(part.columns());
+    try (Workspace work = new Workspace()) {
+      long failed = new Lapack(work::temporary).potrf(square.transposed().forLapack());
+      for (long step = 0; step < (failed > 0 ? failed : square.rows()); step++) {
+        if (Double.isNaN(square.get(step, step))) {
+          return step + 1; // The library lets an overflow pass.
+        }
+      }
+      if (failed == 0 && part.rows() > square.rows()) {
+        MatrixView below = part.from(square.rows(), 0).transposed();
+        MatrixView sides = below.copy(work);
+        TriangularSolveKernel.LOWER.solve(square, sides);
+        below.copyFrom(sides);
+      }
+      return failed;
+    }
+  }
+
   /** Works on a copy whose columns are dense. */
   private static long factorisePanel(MatrixView part) {
     VectorArithmetic lines = part.lines();
     try (Workspace work = new Workspace()) {
-      MatrixView panel = part.transposed().copy(work).transposed();
+      MatrixView panel = part.copyByColumns(work);
       for (long step = 0; step < panel.columns(); step++) {
         long length = panel.rows() - step;
         long column = panel.address(step, step);

@@ -1,11 +1,16 @@
 package dev.balboa.internal.cpu.linalg;
 
+import dev.balboa.ffi.Lapack;
+import dev.balboa.internal.tensor.Workspace;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.NormOps_DDRM;
 import org.ejml.dense.row.factory.DecompositionFactory_DDRM;
 import org.jspecify.annotations.Nullable;
 
-/** The eigenvalues and eigenvectors of a finite, symmetric float64 matrix, from EJML. */
+/**
+ * The eigenvalues and eigenvectors of a finite, symmetric float64 matrix, from LAPACK. EJML stands
+ * in where that is missing, or does not converge.
+ */
 public final class EighKernel {
   private EighKernel() {}
 
@@ -16,8 +21,49 @@ public final class EighKernel {
    * @return whether the iteration converged
    */
   public static boolean eigh(MatrixView lower, MatrixView values, @Nullable MatrixView vectors) {
-    int n = (int) lower.rows();
+    // Both libraries square elements, so those are brought near 1 by an exact power of two.
     int exponent = Math.getExponent(lower.largest());
+    boolean suitsLapack =
+        lower.rows() > EjmlMatrices.LARGEST_QUICKER
+            && lower.rows() <= Lapack.LARGEST_SIZE
+            && lower.suitsLibrary();
+    boolean converged =
+        (suitsLapack && byLapack(lower, exponent, values, vectors))
+            || byEjml(lower, exponent, values, vectors);
+    if (converged) {
+      values.scale(exponent);
+    }
+    return converged;
+  }
+
+  /** Takes the steps of {@code dsyevd} one by one, so that the workers can share the last. */
+  private static boolean byLapack(
+      MatrixView lower, int exponent, MatrixView values, @Nullable MatrixView vectors) {
+    int n = (int) lower.rows();
+    try (Workspace work = new Workspace()) {
+      Lapack lapack = new Lapack(work::temporary);
+      MatrixView a = lower.copyByColumns(work);
+      a.scale(-exponent);
+      MatrixView lines = a.temporary(work, 2, n);
+      long diagonal = values.address(0, 0);
+      lapack.sytrd(a.forLapack(), diagonal, lines.address(0, 0), lines.address(1, 0));
+      if (vectors == null) {
+        return lapack.stedc(n, diagonal, lines.address(0, 0), null);
+      }
+      MatrixView found = a.temporary(work, n, n).transposed();
+      if (!lapack.stedc(n, diagonal, lines.address(0, 0), found.forLapack())) {
+        return false;
+      }
+      Reflections.fromLapack(work, a.from(1, 0).left(n - 1), lines.from(1, 0))
+          .applyTo(found.from(1, 0), n - 1);
+      vectors.copyFrom(found);
+      return true;
+    }
+  }
+
+  private static boolean byEjml(
+      MatrixView lower, int exponent, MatrixView values, @Nullable MatrixView vectors) {
+    int n = (int) lower.rows();
     var eigh = DecompositionFactory_DDRM.eig(n, vectors != null, true);
     double shift = 0;
     if (!eigh.decompose(symmetric(lower, exponent, shift))) {
@@ -30,7 +76,7 @@ public final class EighKernel {
     }
     int[] order = EjmlMatrices.ascending(n, i -> eigh.getEigenvalue(i).real);
     for (int i = 0; i < n; i++) {
-      values.set(0, i, Math.scalb(eigh.getEigenvalue(order[i]).real - shift, exponent));
+      values.set(0, i, eigh.getEigenvalue(order[i]).real - shift);
       if (vectors != null) {
         DMatrixRMaj vector = eigh.getEigenVector(order[i]);
         for (int row = 0; row < n; row++) {

@@ -10,9 +10,15 @@ public final class EjmlMatrices {
   /** The longest side of a square matrix, which EJML holds in one Java array. */
   public static final int LARGEST_SIZE = 46_340;
 
+  /**
+   * Up to this side, EJML is done before LAPACK's steps have been set up: {@code bench --calls
+   * batch}, on an AMD Zen 5.
+   */
+  static final int LARGEST_QUICKER = 16;
+
   private EjmlMatrices() {}
 
-  /** The library squares elements, so they are brought near 1 by an exact power of two. */
+  /** Returns a copy, times a power of two. */
   static DMatrixRMaj scaled(MatrixView a, int exponent) {
     DMatrixRMaj matrix = new DMatrixRMaj((int) a.rows(), (int) a.columns());
     for (int row = 0; row < a.rows(); row++) {

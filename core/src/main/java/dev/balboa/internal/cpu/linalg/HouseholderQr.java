@@ -1,46 +1,98 @@
 package dev.balboa.internal.cpu.linalg;
 
+import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.internal.cpu.linalg.TriangularSolveKernel.LEAF;
 
+import dev.balboa.Shape;
+import dev.balboa.ffi.Lapack;
+import dev.balboa.internal.cpu.linalg.Reflections.Group;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.machine.Workers;
 
 /**
- * The QR factorisation by Householder reflections, with LAPACK's choice of signs.
- *
- * <p>A group of reflections is {@code I - V T V'} with a triangular {@code T}, so matrix products
- * apply it. The groups are narrow, since the cost of {@code T} grows with their width.
+ * The QR factorisation by Householder reflections, with LAPACK's choice of signs. It halves the
+ * columns, so that matrix products do most of the work.
  */
 public final class HouseholderQr {
-  private static final int GROUP = 6 * LEAF;
 
   /** Squares of magnitudes within this many doublings of 1 can be summed even in float32. */
   private static final int SAFE_EXPONENT = 40;
+
+  /** LAPACK takes so many columns at a time, where it is there. */
+  private static final int LIBRARY_PANEL = 2 * LEAF;
+
+  /** So many elements of a tall matrix stay in the level 2 cache. */
+  private static final long BAND = 1 << 16;
 
   private final VectorArithmetic lines;
 
   /** Column-major. It becomes R, with zeros below the diagonal. */
   private final MatrixView a;
 
-  /** Column-major, with ones on the diagonal and zeros above it. */
-  private final MatrixView vectors;
-
-  /** The {@code T} of each group, one below the other. */
-  private final MatrixView triangles;
+  private final Reflections q;
 
   /** Factorises a copy of a matrix. The result is valid while the workspace is open. */
   public HouseholderQr(Workspace work, MatrixView matrix) {
-    long steps = matrix.steps();
     lines = matrix.lines();
-    a = matrix.transposed().copy(work).transposed();
-    vectors = a.temporary(work, steps, a.rows()).transposed();
-    vectors.clearAbove();
-    triangles = a.temporary(work, steps, Math.min(steps, GROUP));
-    triangles.fill(0);
-    for (long first = 0; first < steps; first += GROUP) {
-      Group group = groupAt(first);
+    a = matrix.copyByColumns(work);
+    q = Reflections.like(work, a.left(a.steps()));
+    for (long first = 0; first < a.steps(); first += Reflections.GROUP) {
+      Group group = q.groupAt(first);
       factorise(a.from(first, first).left(group.width()), group);
       group.transposed().applyTo(a.from(first, first + group.width()));
     }
+  }
+
+  /**
+   * Returns an R alone, of a matrix that is not wide. The workers factorise bands of a tall one,
+   * and the R of all their Rs is that of the whole.
+   */
+  static MatrixView triangleOf(Workspace work, MatrixView a) {
+    long n = a.columns();
+    long bands = a.rows() / Math.max(8 * n, BAND / Math.max(n, 1));
+    if (bands < 2) {
+      return n > 0 && n <= Reflections.GROUP && a.suitsLibrary()
+          ? triangleByLibrary(work, a)
+          : new HouseholderQr(work, a).r();
+    }
+    MatrixView stacked = a.temporary(work, bands * n, n);
+    long height = a.rows() / bands;
+    Workers.split(
+        bands,
+        0.1 * height * n * n,
+        (first, last) -> {
+          for (long band = first; band < last; band++) {
+            try (Workspace own = new Workspace()) {
+              MatrixView rest = a.from(band * height, 0);
+              stacked
+                  .from(band * n, 0)
+                  .top(n)
+                  .copyFrom(triangleOf(own, band == bands - 1 ? rest : rest.top(height)));
+            }
+          }
+        });
+    return triangleOf(work, stacked);
+  }
+
+  /** As above, for a float64 tensor. */
+  public static Dense triangleOf(Dense a) {
+    Dense result = Dense.allocate(FLOAT64, Shape.matrix(a.size(1), a.size(1)));
+    try (Workspace work = new Workspace()) {
+      MatrixStack.writing(work, result, FLOAT64, 0)
+          .get(0)
+          .copyFrom(triangleOf(work, MatrixStack.reading(work, a, FLOAT64).get(0)));
+    }
+    return result;
+  }
+
+  private static MatrixView triangleByLibrary(Workspace work, MatrixView a) {
+    MatrixView packed = a.copyByColumns(work);
+    new Lapack(work::temporary)
+        .geqrf(packed.forLapack(), a.temporary(work, 1, a.columns()).address(0, 0));
+    MatrixView r = packed.top(a.columns());
+    r.transposed().clearAbove();
+    return r;
   }
 
   /** Returns R, with as many rows as the diagonal is long. */
@@ -49,51 +101,29 @@ public final class HouseholderQr {
   }
 
   /** Writes as many of the first columns of Q as the target has, which is at least R's rows. */
-  public void writeQ(MatrixView q) {
-    q.fill(0);
-    q.setDiagonal(1);
-    for (long first = Math.floorDiv(a.steps() - 1, GROUP) * GROUP; first >= 0; first -= GROUP) {
-      groupAt(first).applyTo(q.from(first, first));
+  public void writeQ(MatrixView target) {
+    target.fill(0);
+    target.setDiagonal(1);
+    for (long first = q.lastGroup(); first >= 0; first -= Reflections.GROUP) {
+      q.groupAt(first)
+          .applyTo(
+              target.from(first, first),
+              (first == q.lastGroup() ? target.steps() : target.rows()) - first);
     }
   }
 
-  /** The product {@code I - V T V'} of some reflections. */
-  private record Group(MatrixView v, MatrixView t) {
-    long width() {
-      return v.columns();
-    }
-
-    Group first(long count) {
-      return new Group(v.left(count), t.top(count).left(count));
-    }
-
-    Group after(long count) {
-      return new Group(v.from(count, count), t.from(count, count));
-    }
-
-    Group transposed() {
-      return new Group(v, t.transposed());
-    }
-
-    void applyTo(MatrixView target) {
-      try (Workspace work = new Workspace()) {
-        MatrixView projected = v.temporary(work, width(), target.columns());
-        projected.setProduct(v.transposed(), target);
-        MatrixView weighted = v.temporary(work, width(), target.columns());
-        weighted.setProduct(t.negated(work), projected);
-        target.addProduct(v, weighted);
-      }
-    }
-  }
-
-  private Group groupAt(long first) {
-    long width = Math.min(GROUP, a.steps() - first);
-    return new Group(
-        vectors.from(first, first).left(width), triangles.from(first, 0).top(width).left(width));
+  /** Writes the product of the first columns of Q and a square matrix. */
+  void writeQTimes(MatrixView result, MatrixView factor) {
+    result.top(factor.rows()).copyFrom(factor);
+    result.from(factor.rows(), 0).fill(0);
+    q.applyTo(result, factor.rows());
   }
 
   private void factorise(MatrixView part, Group group) {
-    if (group.width() <= LEAF) {
+    if (group.width() <= LIBRARY_PANEL && part.rows() > LEAF && part.suitsLibrary()) {
+      factoriseByLibrary(part, group);
+      return;
+    } else if (group.width() <= LEAF) {
       factorisePanel(part, group);
       return;
     }
@@ -109,6 +139,15 @@ public final class HouseholderQr {
       MatrixView weighted = part.temporary(work, half, late.width());
       weighted.setProduct(early.t(), overlaps);
       group.t().top(half).from(0, half).subtractProduct(weighted, late.t());
+    }
+  }
+
+  private static void factoriseByLibrary(MatrixView part, Group group) {
+    try (Workspace work = new Workspace()) {
+      MatrixView factors = part.temporary(work, 1, group.width());
+      new Lapack(work::temporary).geqrf(part.forLapack(), factors.address(0, 0));
+      group.takeFromLapack(part, factors);
+      part.transposed().clearAbove();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.balboa.internal.cpu.linalg;
 
 import static dev.balboa.internal.cpu.linalg.TriangularSolveKernel.LEAF;
 
+import dev.balboa.ffi.Lapack;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.machine.Memory;
 
@@ -123,6 +124,8 @@ public final class LuKernel {
     if (width <= LEAF) {
       factorisePanel(first, part);
       return;
+    } else if (TriangularSolveKernel.isLibraryLeaf(part, width) && tryByLibrary(first, part)) {
+      return;
     }
     long half = TriangularSolveKernel.half(width);
     factorise(first, half);
@@ -135,13 +138,39 @@ public final class LuKernel {
   /** Works on a copy whose columns are dense, and then exchanges the matrix's whole rows. */
   private void factorisePanel(long first, MatrixView part) {
     try (Workspace work = new Workspace()) {
-      MatrixView panel = part.transposed().copy(work).transposed();
+      MatrixView panel = part.copyByColumns(work);
       for (int step = 0; step < panel.columns(); step++) {
         long pivot = first + eliminate(panel, step);
         pivots[(int) first + step] = pivot;
         exchangeRows(a, first + step, pivot, spareRow);
       }
       part.copyFrom(panel);
+    }
+  }
+
+  /**
+   * Returns false, with nothing changed, if a pivot is so small that the library could not take its
+   * reciprocal, in which case it leaves that column undivided.
+   */
+  private boolean tryByLibrary(long first, MatrixView part) {
+    try (Workspace work = new Workspace()) {
+      MatrixView panel = part.copyByColumns(work);
+      long found = work.temporary(panel.columns() * Integer.BYTES);
+      new Lapack(work::temporary).getrf(panel.forLapack(), found);
+      for (long step = 0; step < panel.columns(); step++) {
+        double pivot = Math.abs(panel.get(step, step));
+        if (!(pivot >= lines.type().finfo().smallestNormal())) {
+          return false;
+        }
+      }
+      for (long step = 0; step < panel.columns(); step++) {
+        long pivot = first + Memory.getInt(found + step * Integer.BYTES) - 1;
+        pivots[(int) (first + step)] = pivot;
+        exchangeRows(a.left(first), first + step, pivot, spareRow);
+        exchangeRows(a.from(0, first + panel.columns()), first + step, pivot, spareRow);
+      }
+      part.copyFrom(panel);
+      return true;
     }
   }
 
@@ -166,7 +195,7 @@ public final class LuKernel {
   }
 
   private void exchangeRows(MatrixView block, long one, long other, long spare) {
-    if (one != other) {
+    if (one != other && block.columns() > 0) {
       long bytes = block.columns() * lines.size();
       Memory.copy(block.address(one, 0), spare, bytes);
       Memory.copy(block.address(other, 0), block.address(one, 0), bytes);

@@ -1,5 +1,9 @@
 package dev.balboa.internal.cpu.linalg;
 
+import dev.balboa.ffi.BlasMatrix;
+import dev.balboa.ffi.Cblas;
+import dev.balboa.ffi.OpenBlas;
+import dev.balboa.internal.cpu.BlasMatrices;
 import dev.balboa.internal.cpu.matmul.Gemm;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Copies;
@@ -30,6 +34,35 @@ public record MatrixView(VectorArithmetic lines, Matrix matrix, long rows, long 
     MatrixView copy = temporary(work, rows, columns);
     copy.copyFrom(this);
     return copy;
+  }
+
+  /** Returns a column-major copy. */
+  MatrixView copyByColumns(Workspace work) {
+    return transposed().copy(work).transposed();
+  }
+
+  /** Returns whether OpenBLAS is there, and its ints can describe this matrix. */
+  boolean suitsLibrary() {
+    return BlasMatrices.fit(matrix, rows, columns) && OpenBlas.isAvailable();
+  }
+
+  /** Returns this column-major matrix as LAPACK takes it. */
+  BlasMatrix forLapack() {
+    return BlasMatrices.byRows(
+            matrix.transposed(), lines.size(), /* rows= */ columns, /* columns= */ rows)
+        .transposed();
+  }
+
+  /** Replaces {@code b}, which is dense one way, by the solution for a triangle of this matrix. */
+  void solveByLibrary(boolean isLower, boolean hasUnitDiagonal, MatrixView b) {
+    try (Workspace work = new Workspace()) {
+      BlasMatrix triangle = BlasMatrices.toRead(work, matrix, lines.size(), rows, columns);
+      Cblas.trsm(
+          triangle,
+          isLower,
+          hasUnitDiagonal,
+          BlasMatrices.inPlace(b.matrix, lines.size(), b.rows, b.columns));
+    }
   }
 
   long[] sizes() {
@@ -79,7 +112,14 @@ public record MatrixView(VectorArithmetic lines, Matrix matrix, long rows, long 
   /** Copies a matrix of the same sizes and type into this one. */
   public void copyFrom(MatrixView source) {
     if (rows * columns > FEW) {
-      Copies.copy(lines.size(), sizes(), matrix.operand(), source.matrix.operand());
+      // A kernel's vectors run along the last axis.
+      boolean turns = !hasDenseRows();
+      MatrixView to = turns ? transposed() : this;
+      Copies.copy(
+          lines.size(),
+          to.sizes(),
+          to.matrix.operand(),
+          (turns ? source.transposed() : source).matrix.operand());
       return;
     }
     for (long row = 0; row < rows; row++) {
@@ -95,7 +135,8 @@ public record MatrixView(VectorArithmetic lines, Matrix matrix, long rows, long 
         lines.size() == Float.BYTES
             ? Float.floatToRawIntBits((float) value)
             : Double.doubleToRawLongBits(value);
-    Copies.fill(lines.size(), sizes(), matrix.operand(), bits);
+    MatrixView byRows = hasDenseRows() ? this : transposed();
+    Copies.fill(lines.size(), byRows.sizes(), byRows.matrix.operand(), bits);
   }
 
   void setDiagonal(double value) {
@@ -119,6 +160,10 @@ public record MatrixView(VectorArithmetic lines, Matrix matrix, long rows, long 
 
   /** Multiplies by a power of two, which is exact. */
   void scale(int exponent) {
+    if (rows * columns > FEW && Math.abs(exponent) < Float.MAX_EXPONENT) {
+      lines.multiply(this, Math.scalb(1.0, exponent));
+      return;
+    }
     for (long row = 0; row < rows; row++) {
       for (long column = 0; column < columns; column++) {
         set(row, column, Math.scalb(get(row, column), exponent));

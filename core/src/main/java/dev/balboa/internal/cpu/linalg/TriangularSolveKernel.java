@@ -16,14 +16,25 @@ public enum TriangularSolveKernel {
   /** The size at which every factorisation here stops halving. */
   static final int LEAF = 16;
 
+  /** Where OpenBLAS is there, they stop at this size, up to which it is quicker on one thread. */
+  private static final int LIBRARY_LEAF = 256;
+
   /**
    * With fewer right sides than this, packing the triangle for a product costs more than it saves.
    */
   private static final int FEW_SIDES = 4;
 
+  /** Its triangular solve is slower than products are, so that gets only smaller triangles. */
+  private static final int SOLVED_WHOLE = 64;
+
   /** Returns where to cut a size above {@link #LEAF}, so that only the last leaf is partial. */
   static long half(long size) {
     return Math.ceilDiv(size, 2L * LEAF) * LEAF;
+  }
+
+  /** Returns whether a factorisation's first so many steps are OpenBLAS's to take. */
+  static boolean isLibraryLeaf(MatrixView a, long steps) {
+    return steps > LEAF && steps <= LIBRARY_LEAF && a.suitsLibrary();
   }
 
   /**
@@ -35,7 +46,9 @@ public enum TriangularSolveKernel {
       return;
     }
     // Columns are independent, so one hand-over to the workers serves for the whole recursion.
-    long parts = Math.clamp(b.columns() / (2 * LEAF), 1, Workers.count());
+    long parts =
+        Long.highestOneBit(
+            Math.max(1, Math.max(Math.min(2, b.columns() / (2 * LEAF)), b.columns() / (8 * LEAF))));
     long each = Math.ceilDiv(b.columns(), parts * LEAF) * LEAF;
     Workers.split(
         each == 0 ? 0 : Math.ceilDiv(b.columns(), each),
@@ -51,6 +64,12 @@ public enum TriangularSolveKernel {
     if (t.rows() <= LEAF) {
       substitute(t, b);
       return;
+    } else if (b.columns() > 1
+        && isLibraryLeaf(b, t.rows())
+        && t.rows() <= SOLVED_WHOLE
+        && hasSafeDiagonal(t)) {
+      t.solveByLibrary(this != UPPER, this == UNIT_LOWER, b);
+      return;
     }
     long half = half(t.rows());
     MatrixView top = b.top(half);
@@ -64,6 +83,19 @@ public enum TriangularSolveKernel {
       subtract(bottom, t.from(half, 0).left(half), top);
       halve(t.from(half, half), bottom);
     }
+  }
+
+  /**
+   * The library multiplies by the diagonal's reciprocals, which must not overflow or lose digits.
+   */
+  private boolean hasSafeDiagonal(MatrixView t) {
+    for (long i = 0; this != UNIT_LOWER && i < t.rows(); i++) {
+      if (Math.abs(Math.getExponent(t.get(i, i)))
+          > (t.lines().size() == Float.BYTES ? 120 : 1000)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static void subtract(MatrixView target, MatrixView t, MatrixView solved) {

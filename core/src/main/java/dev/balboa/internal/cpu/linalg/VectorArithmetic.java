@@ -1,19 +1,23 @@
 package dev.balboa.internal.cpu.linalg;
 
 import dev.balboa.DType;
+import dev.balboa.internal.cpu.ArithmeticKernels;
+import dev.balboa.internal.cpu.matmul.MatrixProducts;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.Extreme;
 import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.ReductionKernel;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /**
@@ -37,7 +41,7 @@ final class VectorArithmetic {
   private final Elementwise divide;
   private final Elementwise negate;
   private final ReductionKernel dot;
-  private final ReductionKernel largest;
+  private final AxisKernel largest;
 
   private VectorArithmetic(DType type) {
     this.type = type;
@@ -46,8 +50,10 @@ final class VectorArithmetic {
     subtractMultiple = map("subtractMultiple", 3, x -> x.get(0).sub(x.get(1).mul(x.get(2))));
     divide = map("divide", 2, x -> x.get(0).div(x.get(1)));
     negate = map("negate", 1, x -> x.get(0).neg());
-    dot = fold("dot", 2, x -> x.get(0).mul(x.get(1)), Expr::add);
-    largest = fold("largest", 1, x -> x.get(0).abs(), Expr::max);
+    dot = MatrixProducts.dot(type, type);
+    Element element = Types.element(type);
+    largest =
+        new Extreme(Formula.of(List.of(element), element, x -> x.getFirst().abs()), element, true);
   }
 
   /** Returns the arithmetic of float32 or float64. */
@@ -154,7 +160,17 @@ final class VectorArithmetic {
     negate.run(source.sizes(), target.matrix().operand(), source.matrix().operand());
   }
 
-  private double total(ReductionKernel reduction, long[] sizes, Operand... inputs) {
+  void multiply(MatrixView block, double factor) {
+    MatrixView byRows = block.hasDenseRows() ? block : block.transposed();
+    try (Scratch scratch = Scratch.open()) {
+      Operand constant = new Operand(scratch.allocate(size), new long[2]);
+      set(constant.address(), factor);
+      Operand elements = byRows.matrix().operand();
+      ArithmeticKernels.MUL.get(type).run(byRows.sizes(), elements, elements, constant);
+    }
+  }
+
+  private double total(AxisKernel reduction, long[] sizes, Operand... inputs) {
     boolean[] all = new boolean[sizes.length];
     Arrays.fill(all, true);
     try (Scratch scratch = Scratch.open()) {
@@ -167,12 +183,5 @@ final class VectorArithmetic {
   private Elementwise map(String name, int inputs, Function<List<Expr>, Expr> formula) {
     Element element = Types.element(type);
     return Elementwise.of(name, Collections.nCopies(inputs, element), element, formula);
-  }
-
-  private ReductionKernel fold(
-      String name, int inputs, Function<List<Expr>, Expr> term, BinaryOperator<Expr> combine) {
-    Element element = Types.element(type);
-    return ReductionKernel.of(
-        name, Collections.nCopies(inputs, element), element, term, combine, 0);
   }
 }

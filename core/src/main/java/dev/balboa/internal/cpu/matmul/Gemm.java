@@ -3,9 +3,13 @@ package dev.balboa.internal.cpu.matmul;
 import dev.balboa.DType;
 import dev.balboa.ffi.OneDnn;
 import dev.balboa.internal.cpu.ArithmeticKernels;
+import dev.balboa.internal.cpu.BlasMatrices;
 import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.cpu.ReductionKernels;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Copies;
+import dev.balboa.kernels.DirectMatmul;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.PackedMatmul;
@@ -28,14 +32,14 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
   /** For a single row or column, oneDNN adds each term straight to the result. */
   private static final int LONGEST_CHAIN = 512;
 
-  /** Parts of a product start at multiples of this, which whole tiles of every kernel fill. */
-  private static final int PART = 16;
-
   /** A core does some 25 multiply-adds of floats in a nanosecond. */
   private static final double NANOS_PER_TERM = 0.04;
 
-  /** Below this, each thread's own packing of the shared operand eats what a second core gains. */
-  private static final double LEAST_SHARED_NANOS = 20_000;
+  /** A product with no more elements than this, and long sums, is divided along those. */
+  private static final int SMALL_RESULT = 128 * 128;
+
+  private static final int DEEP_PART = 1024;
+  private static final int MOST_DEEP_PARTS = 16;
 
   /** A product of operands of one type. */
   public Gemm(DType type, long m, long n, long k) {
@@ -65,6 +69,8 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
       timesVector(result.address(), MatrixProducts.dot(right, left), b.transposed(), a);
     } else if (n == 1 && result.rowStride() == type().byteSize()) {
       timesVector(result.address(), MatrixProducts.dot(left, right), a, b.transposed());
+    } else if (isDeep()) {
+      runDeep(result, a, b);
     } else {
       runParts(result, a, b, false, epilogue);
       return;
@@ -77,27 +83,69 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     runParts(result, a, b, adds, Epilogue.NONE);
   }
 
+  /** The parts depend on the sizes alone, since a library's rounding depends on a part's sizes. */
   private void runParts(Matrix result, Matrix a, Matrix b, boolean adds, Epilogue epilogue) {
-    boolean byRows = m >= n;
-    long length = byRows ? m : n;
-    long parts =
-        nanos() < LEAST_SHARED_NANOS ? 1 : Math.min(Workers.count(), Math.ceilDiv(length, PART));
-    long each = Math.ceilDiv(length, parts * PART) * PART;
+    Grid grid = Grid.of(this);
+    if (grid.count() == 1) {
+      runAlone(result, a, b, adds);
+      epilogue.finish(result.address(), m, 0, n);
+      return;
+    }
     Workers.split(
-        Math.ceilDiv(length, each),
-        nanos() / parts,
+        grid.count(),
+        nanos() / grid.count(),
         (first, last) -> {
-          // Joining parts when no worker is free would make oneDNN's rounding depend on timing.
-          for (long start = first * each; start < last * each; start += each) {
-            long count = Math.min(length - start, each);
-            long row = byRows ? start : 0;
-            long column = byRows ? 0 : start;
-            Gemm part = new Gemm(left, right, byRows ? count : m, byRows ? n : count, k);
+          for (long index = first; index < last; index++) {
+            long row = index / grid.across() * grid.height();
+            long column = index % grid.across() * grid.width();
+            Gemm part =
+                new Gemm(
+                    left,
+                    right,
+                    Math.min(grid.height(), m - row),
+                    Math.min(grid.width(), n - column),
+                    k);
             Matrix block = result.from(row, column);
             part.runAlone(block, a.from(row, 0), b.from(0, column), adds);
             epilogue.finish(block.address(), part.m, column, part.n);
           }
         });
+  }
+
+  /** A small result of long sums, such as a Gram matrix, is divided along them instead. */
+  private boolean isDeep() {
+    return m * n <= SMALL_RESULT
+        && k >= 2 * DEEP_PART
+        && k >= 16 * Math.max(m, n)
+        && nanos() >= 4 * Grid.LEAST_SHARED_NANOS;
+  }
+
+  private void runDeep(Matrix result, Matrix a, Matrix b) {
+    long parts = Long.highestOneBit(Math.min(MOST_DEEP_PARTS, k / DEEP_PART));
+    int size = type().byteSize();
+    long[] sizes = {parts, m, n};
+    try (Workspace work = new Workspace()) {
+      Matrix sums = new Matrix(work.temporary((parts + 1) * m * n * size), n * size, size);
+      Workers.split(
+          parts,
+          nanos() / parts,
+          (first, last) -> {
+            for (long part = first; part < last; part++) {
+              long start = k / parts * part;
+              new Gemm(left, right, m, n, part == parts - 1 ? k - start : k / parts)
+                  .runAlone(sums.from(part * m, 0), a.from(0, start), b.from(start, 0), false);
+            }
+          });
+      Matrix total = sums.from(parts * m, 0);
+      ReductionKernels.SUM
+          .kernel(type(), type())
+          .run(
+              sizes,
+              new boolean[] {true, false, false},
+              total.address(),
+              Operand.dense(sums.address(), sizes, size));
+      Copies.copy(size, new long[] {m, n}, result.operand(), total.operand());
+    }
   }
 
   double nanos() {
@@ -115,7 +163,9 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
       runInHalves(result, a, b, adds);
     } else if (left != type() || right != type()) {
       HalfGemm.run(this, result, a, b, adds);
-    } else if (type() == DType.FLOAT32 && OneDnn.hasFastSgemm()) {
+    } else if (!adds && DirectMatmul.suits(type().byteSize(), m, n, k, b)) {
+      DirectMatmul.of(Types.element(type())).run((int) m, (int) n, (int) k, result, a, b);
+    } else if (type() == DType.FLOAT32 && BlasMatrices.fit(result, m, n) && OneDnn.hasFastSgemm()) {
       NativeGemm.run(this, result, a, b, adds);
     } else {
       PackedMatmul.of(Types.element(type())).run(m, n, k, result, a, b, adds);

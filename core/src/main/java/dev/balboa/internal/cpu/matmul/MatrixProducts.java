@@ -8,6 +8,7 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.BatchedProducts;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.ReductionKernel;
@@ -108,9 +109,66 @@ public final class MatrixProducts {
     }
     if (count * m * n == 0 || k == 0) {
       Memory.clear(result, count * m * n * type.byteSize());
+    } else if (runAcrossBatch(one, sizes, result, a, b)) {
+      epilogue.finish(result, count * m, 0, n);
+    } else if (count > 1 && (m == 1 || n == 1)) {
+      sumProducts(one, sizes, result, a, b);
+      epilogue.finish(result, count * m, 0, n);
     } else {
       Gemm product = new Gemm(one.left(), one.right(), m, n, k);
       eachProduct(product, count, Arrays.copyOf(sizes, outer), result, a, b, epilogue);
+    }
+  }
+
+  /**
+   * Multiplies many small matrices, or the many short rows of tall ones, with vectors across them.
+   * Returns false if these are not such.
+   */
+  private static boolean runAcrossBatch(Gemm one, long[] sizes, long result, Operand a, Operand b) {
+    int rows = sizes.length - 2;
+    boolean isTall = one.m() > BatchedProducts.LONGEST_SIDE;
+    long[] batch = Arrays.copyOf(sizes, isTall ? rows + 1 : rows);
+    if (one.left() != one.type()
+        || one.right() != one.type()
+        || Math.max(one.n(), one.k()) > BatchedProducts.LONGEST_SIDE
+        || batch.length == 0
+        || (isTall ? one.m() : Shape.of(batch).numElements()) < BatchedProducts.FEWEST) {
+      return false;
+    }
+    Operand all = Operand.dense(result, sizes, one.type().byteSize());
+    BatchedProducts.of(Types.element(one.type()))
+        .run(
+            batch,
+            new BatchedProducts.Sides(isTall ? 1 : (int) one.m(), (int) one.n(), (int) one.k()),
+            isTall ? withUnitAxis(all, rows + 1) : all,
+            isTall ? withUnitAxis(a, rows + 1) : a,
+            isTall ? withUnitAxis(b, rows) : b);
+    return true;
+  }
+
+  private static Operand withUnitAxis(Operand operand, int axis) {
+    long[] strides = Arrays.copyOf(operand.strides(), operand.strides().length + 1);
+    System.arraycopy(operand.strides(), axis, strides, axis + 1, operand.strides().length - axis);
+    strides[axis] = 0;
+    return new Operand(operand.address(), strides);
+  }
+
+  /** Multiplies a stack of vectors by matrices or by other vectors, as one reduction. */
+  private static void sumProducts(Gemm one, long[] sizes, long result, Operand a, Operand b) {
+    int rank = sizes.length;
+    long[] terms = Arrays.copyOf(sizes, rank + 1);
+    terms[rank] = one.k();
+    boolean[] summed = new boolean[rank + 1];
+    summed[rank] = true;
+    Operand left = withUnitAxis(a, rank - 1);
+    Operand right = withUnitAxis(b, rank - 2);
+    right.strides()[rank - 1] = b.strides()[rank - 1];
+    right.strides()[rank] = b.strides()[rank - 2];
+    // A reduction walks in the order that suits its first input, which should be the matrices.
+    if (one.n() == 1) {
+      dot(one.left(), one.right()).run(terms, summed, result, left, right);
+    } else {
+      dot(one.right(), one.left()).run(terms, summed, result, right, left);
     }
   }
 
@@ -135,7 +193,8 @@ public final class MatrixProducts {
     Workers.split(count, evenShares ? product.nanos() + 200 : 0, task);
   }
 
-  private static Matrix matrix(Operand stack, long[] batch, long position) {
+  /** Returns the matrix at a row-major position in the batch of a stack. */
+  static Matrix matrix(Operand stack, long[] batch, long position) {
     long[] strides = stack.strides();
     long address = stack.addressAt(batch, batch.length, position);
     return new Matrix(address, strides[strides.length - 2], strides[strides.length - 1]);

@@ -1,11 +1,9 @@
 package dev.balboa.internal.cpu.random;
 
-import dev.balboa.internal.tensor.PerType;
-import dev.balboa.internal.tensor.Types;
-import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Functions;
 import dev.balboa.kernels.formula.Lane;
+import dev.balboa.kernels.formula.Logarithms;
 import java.util.List;
 
 /**
@@ -21,18 +19,16 @@ final class BoxMuller {
 
   private static final int DOUBLE_TERMS = 11;
 
-  static final PerType<Elementwise> KERNELS =
-      new PerType<>(type ->
-          Elementwise.of(
-              "boxMuller",
-              List.of(Types.element(type), Types.element(type)),
-              Types.element(type),
-              x -> radius(x.get(0)).mul(sine(x.get(1)))));
-
   private BoxMuller() {}
 
+  /** Returns two normal numbers: by the sine, and by the cosine, which is a quarter turn on. */
+  static List<Expr> pair(Expr uniform, Expr turn) {
+    Expr radius = radius(uniform);
+    return List.of(radius.mul(sine(turn)), radius.mul(sine(turn.add(0.25))));
+  }
+
   private static Expr radius(Expr uniform) {
-    return Functions.log(uniform.atLeast(LEAST_UNIFORM)).mul(-2).sqrt();
+    return Logarithms.log(uniform.atLeast(LEAST_UNIFORM)).mul(-2).sqrt();
   }
 
   /** Takes from 0 to 1.25 turns. Folding them to within a quarter turn of 0 is exact. */

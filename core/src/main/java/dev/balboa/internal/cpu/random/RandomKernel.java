@@ -2,11 +2,25 @@ package dev.balboa.internal.cpu.random;
 
 import dev.balboa.DType;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Operand;
+import dev.balboa.kernels.Matrix;
+import dev.balboa.kernels.TileCopy;
+import dev.balboa.kernels.TileKernel;
+import dev.balboa.kernels.formula.Codelet;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Lane;
 import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Turns blocks of Philox's bits into random numbers. A block depends on its position alone, so the
@@ -16,12 +30,16 @@ import dev.balboa.kernels.machine.Workers;
  * @param type float32 or float64, or int32 or int64 for plain bits
  */
 public record RandomKernel(Distribution kind, DType type) {
-  /** Blocks are made so many at a time, which stay in the level 1 cache. */
-  private static final int CHUNK_BLOCKS = 256;
 
-  private static final int CHUNK_BYTES = CHUNK_BLOCKS * Philox.BLOCK_BYTES;
+  private static final int CHUNK_BYTES = Philox.CHUNK * Philox.BLOCK_BYTES;
 
-  private static final double NANOS_PER_CHUNK = 20.0 * CHUNK_BLOCKS;
+  private static final double NANOS_PER_CHUNK = 4.0 * Philox.CHUNK;
+
+  private static final PerType<TileKernel> UNIFORM =
+      new PerType<>(type -> ofUniforms("uniform", type, 1, uniforms -> uniforms));
+  private static final PerType<TileKernel> NORMAL =
+      new PerType<>(
+          type -> ofUniforms("boxMuller", type, 2, u -> BoxMuller.pair(u.get(0), u.get(1))));
 
   /**
    * Fills a new tensor from a state: the key, the number of the draw, and perhaps the first block.
@@ -49,30 +67,94 @@ public record RandomKernel(Distribution kind, DType type) {
   /** The blocks of random bits from some 128-bit counter on. */
   private record Blocks(long key, long draw, long first) {
     void write(long number, long address) {
-      long low = first + number;
-      Philox.generate(key, Long.compareUnsigned(low, first) < 0 ? draw + 1 : draw, low, address);
+      Philox.generate(key, drawOf(first + number), first + number, address);
+    }
+
+    /** Returns the counter's upper half, into which the lower one carries. */
+    long drawOf(long low) {
+      return Long.compareUnsigned(low, first) < 0 ? draw + 1 : draw;
     }
   }
 
   /** Writes a chunk by way of scratch memory, since its last block may not fit the result. */
   private void fill(Blocks blocks, long firstBlock, long output, int bytes) {
-    try (Workspace work = new Workspace()) {
-      long words = work.temporary(CHUNK_BYTES);
-      long spare = work.temporary(CHUNK_BYTES);
-      for (int at = 0; at < bytes; at += Philox.BLOCK_BYTES) {
-        long block = firstBlock + at / Philox.BLOCK_BYTES;
-        if (kind == Distribution.TRUNCATED_NORMAL) {
-          fillTruncated(blocks, block, words + at, spare);
-        } else {
-          blocks.write(block, words + at);
+    int count = Math.ceilDiv(bytes, Philox.BLOCK_BYTES);
+    try (Scratch scratch = Scratch.open()) {
+      long whole = bytes % Philox.BLOCK_BYTES == 0 ? output : scratch.allocate(CHUNK_BYTES);
+      if (kind == Distribution.TRUNCATED_NORMAL) {
+        long words = scratch.allocate(Philox.BLOCK_BYTES);
+        for (int i = 0; i < count; i++) {
+          fillTruncated(blocks, firstBlock + i, whole + (long) i * Philox.BLOCK_BYTES, words);
         }
+      } else {
+        fillBlocks(blocks, firstBlock, count, whole, scratch);
       }
-      switch (kind) {
-        case BITS, TRUNCATED_NORMAL -> Memory.copy(words, output, bytes);
-        case UNIFORM -> toUniform(words, output, bytes);
-        case NORMAL -> toNormal(words, spare, output, bytes);
+      if (whole != output) {
+        Memory.copy(whole, output, bytes);
       }
     }
+  }
+
+  /** Vectors run across the blocks, each of which is a column until the end. */
+  private void fillBlocks(Blocks blocks, long firstBlock, int count, long output, Scratch scratch) {
+    int size = kind == Distribution.BITS ? Integer.BYTES : type.byteSize();
+    Matrix words = columns(scratch, Integer.BYTES, count);
+    long low = blocks.first() + firstBlock;
+    Philox.generateMany(blocks.key(), blocks.drawOf(low), low, count, words);
+    Matrix numbers = kind == Distribution.BITS ? words : columns(scratch, size, count);
+    if (kind != Distribution.BITS) {
+      int outputs = kind == Distribution.NORMAL ? 2 : 1;
+      int inputs = outputs * size / Integer.BYTES;
+      Matrix[] operands = new Matrix[outputs + inputs];
+      Arrays.setAll(
+          operands,
+          i -> i < outputs ? everyFew(numbers, i, outputs) : everyFew(words, i - outputs, inputs));
+      (outputs == 2 ? NORMAL : UNIFORM)
+          .get(type)
+          .run(Philox.BLOCK_BYTES / size / outputs, count, operands);
+    }
+    TileCopy.of(size)
+        .copy(
+            count,
+            Philox.BLOCK_BYTES / size,
+            new Matrix(output, Philox.BLOCK_BYTES, size),
+            numbers.transposed());
+  }
+
+  private static Matrix columns(Scratch scratch, int size, int count) {
+    long rowBytes = TileCopy.spreadOverCache((long) count * size);
+    return new Matrix(scratch.allocate(rowBytes * Philox.BLOCK_BYTES / size), rowBytes, size);
+  }
+
+  private static Matrix everyFew(Matrix rows, int first, int step) {
+    return new Matrix(rows.from(first, 0).address(), rows.rowStride() * step, rows.columnStride());
+  }
+
+  /** Returns the kernel that takes words to some uniform numbers, and those to as many others. */
+  private static TileKernel ofUniforms(
+      String name, DType type, int count, UnaryOperator<List<Expr>> function) {
+    int words = type.byteSize() / Integer.BYTES;
+    return TileKernel.of(
+        name,
+        Codelet.of(
+            Collections.nCopies(count * words, words == 1 ? Element.INT32 : Element.UINT32),
+            Types.element(type),
+            x ->
+                function.apply(
+                    IntStream.range(0, count)
+                        .mapToObj(i -> uniform(x.subList(i * words, (i + 1) * words)))
+                        .toList())));
+  }
+
+  /** Takes one word, or two with the high one first, as the fraction of a float from 1 to 2. */
+  private static Expr uniform(List<Expr> words) {
+    Expr first = words.getFirst();
+    Expr fraction =
+        words.size() == 1
+            ? first.and(0x7f_ffff)
+            : first.and(0xf_ffff).shiftLeft(32).or(words.getLast());
+    Expr one = Expr.constant(words.size() == 1 ? Lane.FLOAT : Lane.DOUBLE, 1);
+    return fraction.or(one.bits()).as(one.lane()).sub(one);
   }
 
   /** Draws normal numbers until a block is full. As in TensorFlow, each number has 64 blocks. */
@@ -91,33 +173,6 @@ public record RandomKernel(Distribution kind, DType type) {
         }
       }
     }
-  }
-
-  private void toUniform(long words, long output, int bytes) {
-    for (int at = 0; at < bytes; at += type.byteSize()) {
-      store(output + at, uniform(words + at));
-    }
-  }
-
-  /** Each pair of uniform numbers gives a sine and a cosine, which is a sine a quarter turn on. */
-  private void toNormal(long words, long turns, long output, int bytes) {
-    int size = type.byteSize();
-    for (int at = 0; at < bytes; at += 2 * size) {
-      double first = uniform(words + at);
-      double turn = uniform(words + at + size);
-      store(words + at, first);
-      store(words + at + size, first);
-      store(turns + at, turn);
-      store(turns + at + size, turn + 0.25);
-    }
-    long[] count = {bytes / size};
-    BoxMuller.KERNELS
-        .get(type)
-        .run(
-            count,
-            Operand.dense(output, count, size),
-            Operand.dense(words, count, size),
-            Operand.dense(turns, count, size));
   }
 
   /** Reads one word, or two with the high one first, as the fraction of a float. */

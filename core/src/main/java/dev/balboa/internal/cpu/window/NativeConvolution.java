@@ -26,6 +26,14 @@ final class NativeConvolution implements AutoCloseable {
   private static final double NANOS_PER_TERM = 0.04;
   private static final double LEAST_PART_NANOS = 20_000;
 
+  /** More than a few parts are made only if each takes this long. */
+  private static final double LONG_PART_NANOS = 500_000;
+
+  private static final long MOST_PARTS = 64;
+
+  /** The partial sums of a filter's gradient take at most so many elements. */
+  private static final long MOST_SHARED_ELEMENTS = 1 << 21;
+
   /** A filter's note of its last use. The copy is kept from the second use on. */
   private record Packed(Object layout, @Nullable Storage copy) {}
 
@@ -88,12 +96,15 @@ final class NativeConvolution implements AutoCloseable {
     return NANOS_PER_TERM * whole.batch() * windows.count() * filterCount;
   }
 
+  /** The parts follow from the sizes alone, since oneDNN's rounding depends on a part's sizes. */
   private long wantedParts() {
-    long most =
-        pass == ConvolutionPass.FILTER_GRADIENT || Workers.count() == 1
-            ? Workers.count()
-            : 2L * Workers.count();
-    return Math.clamp((long) (nanos() / LEAST_PART_NANOS), 1, most);
+    long few =
+        Math.clamp(
+            (long) (nanos() / LEAST_PART_NANOS),
+            1,
+            pass == ConvolutionPass.FILTER_GRADIENT ? 2 : 4);
+    return Math.max(
+        few, Long.highestOneBit(Math.min((long) (nanos() / LONG_PART_NANOS), MOST_PARTS)));
   }
 
   private boolean applyFilter(Dense filter, Workspace work, Epilogue epilogue) {
@@ -148,7 +159,11 @@ final class NativeConvolution implements AutoCloseable {
     if (!Double.isFinite(data.output().reduce(ReductionKernels.SUM, outputCount))) {
       return false;
     }
-    int count = Math.min(parts.size(), Workers.count());
+    int count =
+        (int)
+            Math.min(
+                Math.min(parts.size(), wantedParts()),
+                Math.max(2, MOST_SHARED_ELEMENTS / filterCount));
     long[] sizes = {count, filterCount};
     Floats shares = new Floats(DType.FLOAT32, work.temporary(count * filterCount * Float.BYTES));
     forEach(count, i -> sumShare(i, count, shares.range(i * filterCount, filterCount)));

@@ -2,6 +2,7 @@ package dev.balboa.internal.cpu.window;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
+import dev.balboa.ffi.ConvolutionShape;
 import dev.balboa.ffi.OneDnn;
 import dev.balboa.ffi.Pooling;
 import dev.balboa.ffi.PoolingShape;
@@ -17,9 +18,13 @@ import java.util.List;
 
 /** Pools images: on oneDNN where that gives the right answer, and otherwise in plain loops. */
 public final class PoolKernel {
+  /** A part of this size is still in the cache when oneDNN reads it, after the search for NaN. */
+  private static final long PART_ELEMENTS = 1 << 16;
+
   private final PoolStep step;
   private final PoolingShape shape;
   private final Windows windows;
+  private final long batch;
   private final long channels;
   private final long imageCount;
   private final long pooledCount;
@@ -28,6 +33,7 @@ public final class PoolKernel {
     this.step = step;
     this.shape = shape;
     this.windows = new Windows(shape.axes());
+    this.batch = shape.batch();
     this.channels = shape.channels();
     this.imageCount = windows.inputCells() * channels;
     this.pooledCount = windows.count() * channels;
@@ -57,30 +63,48 @@ public final class PoolKernel {
           inputs.length > 1 && step.findsWinners()
               ? new Floats(type, work.contiguous(inputs[0], type))
               : values;
-      new PoolKernel(step, new PoolingShape(shape.size(0), shape.size(-1), axes))
-          .run(image, values, new Floats(type, work.output(result, type)));
+      ConvolutionShape whole =
+          new ConvolutionShape(shape.size(0), shape.size(-1), shape.size(-1), 1, axes);
+      runParts(step, whole, image, values, new Floats(type, work.output(result, type)));
     }
     return result;
   }
 
-  /** Pools the values, or spreads them back, with the image picking the winners. */
-  private void run(Floats image, Floats values, Floats result) {
-    long valueCount = step.isBackward() ? pooledCount : imageCount;
-    long resultCount = step.isBackward() ? imageCount : pooledCount;
+  /**
+   * Pools the values, or spreads them back, with the image picking the winners. It is divided as a
+   * convolution is.
+   */
+  private static void runParts(
+      PoolStep step, ConvolutionShape whole, Floats image, Floats values, Floats result) {
+    Windows all = new Windows(whole.axes());
+    long elements = whole.batch() * Math.max(all.inputCells(), all.count()) * whole.inChannels();
+    ConvolutionPass pass =
+        step.isBackward() ? ConvolutionPass.INPUT_GRADIENT : ConvolutionPass.FORWARD;
+    List<ConvolutionPart> parts =
+        ConvolutionPart.divide(pass, whole, Math.ceilDiv(elements, PART_ELEMENTS));
     Workers.split(
-        shape.batch(),
-        0.2 * pooledCount * windows.size(),
+        parts.size(),
+        0.2 * parts.getFirst().outputCount() * all.size(),
         (start, end) -> {
-          Floats images = skip(image, start * imageCount);
-          Floats from = skip(values, start * valueCount);
-          Floats to = skip(result, start * resultCount);
-          if (!tryOneDnn(end - start, images, from, to)) {
-            loop(end - start, images, from, to);
+          for (ConvolutionPart part : parts.subList((int) start, (int) end)) {
+            PoolingShape shape =
+                new PoolingShape(part.shape().batch(), whole.inChannels(), part.shape().axes());
+            new PoolKernel(step, shape)
+                .run(
+                    skip(image, part.imageStart()),
+                    skip(values, step.isBackward() ? part.outputStart() : part.imageStart()),
+                    skip(result, step.isBackward() ? part.imageStart() : part.outputStart()));
           }
         });
   }
 
-  private boolean tryOneDnn(long batch, Floats image, Floats values, Floats result) {
+  private void run(Floats image, Floats values, Floats result) {
+    if (!tryOneDnn(image, values, result)) {
+      loop(image, values, result);
+    }
+  }
+
+  private boolean tryOneDnn(Floats image, Floats values, Floats result) {
     if (values.type() != DType.FLOAT32 || step == PoolStep.AT_MAX || !OneDnn.isAvailable()) {
       return false;
     }
@@ -90,9 +114,9 @@ public final class PoolKernel {
       return false;
     }
     Pooling.Kind kind = step.findsWinners() ? Pooling.Kind.MAX : Pooling.Kind.AVERAGE;
-    PoolingShape part = new PoolingShape(batch, channels, shape.axes());
+
     try (Pooling pooling =
-            step.isBackward() ? Pooling.backward(kind, part) : Pooling.forward(kind, part);
+            step.isBackward() ? Pooling.backward(kind, shape) : Pooling.forward(kind, shape);
         Workspace work = new Workspace()) {
       if (pooling == null) {
         return false;
@@ -114,7 +138,7 @@ public final class PoolKernel {
     }
   }
 
-  private void loop(long batch, Floats image, Floats values, Floats result) {
+  private void loop(Floats image, Floats values, Floats result) {
     if (step.isBackward()) {
       result.clear(0, batch * imageCount);
     }

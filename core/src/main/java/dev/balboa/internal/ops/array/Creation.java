@@ -9,6 +9,8 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Copies;
 import java.math.BigInteger;
 
 /** The factories. */
@@ -50,6 +52,15 @@ public final class Creation {
       throw new InvalidShapeException("arange: " + count + " elements are too many.");
     }
     Shape shape = Shape.vector(count.max(BigInteger.ZERO).longValue());
-    return Dense.ofBits(DType.INT64, shape, i -> start + i * step);
+    return counting(shape, start, step);
+  }
+
+  /** Returns a new int64 vector of values in equal steps. */
+  static Dense counting(Shape shape, long start, long step) {
+    Dense result = Dense.allocate(DType.INT64, shape);
+    try (Workspace work = new Workspace()) {
+      Copies.count(work.output(result), shape.numElements(), start, step);
+    }
+    return result;
   }
 }

@@ -39,7 +39,7 @@ public record Iota(String name) implements DiscreteOp {
 
   @Override
   public Dense run(Dense[] inputs, Spec result) {
-    return Dense.ofBits(DType.INT64, result.shape(), i -> i);
+    return Creation.counting(result.shape(), 0, 1);
   }
 
   @Override

@@ -77,13 +77,23 @@ public record Pad() implements SimpleOp {
   public Dense run(Dense[] inputs, Spec spec) {
     Dense x = inputs[0];
     Dense result = Dense.allocate(spec);
-    Dense block = (Dense) DynamicSlice.apply(result, inputs[1], x.shapeTensor());
     int size = spec.dtype().byteSize();
+    DynamicSlice.apply(result, inputs[1], x.shapeTensor()); // It checks that the block fits.
     try (Workspace work = new Workspace()) {
-      Operand whole = work.target(result);
-      Copies.copy(size, spec.shape().toArray(), whole, work.broadcast(inputs[3], result.rank()));
-      Operand inside = new Operand(whole.address() + block.offset(), whole.strides());
-      Copies.copy(size, x.shape().toArray(), inside, work.operand(x));
+      Operand constant = work.broadcast(inputs[3], result.rank());
+      Operand inside = work.target(result);
+      long[] sizes = spec.shape().toArray();
+      for (int axis = 0; axis < sizes.length; axis++) {
+        long before = inputs[1].bitsAt(axis);
+        long after = sizes[axis] - before - x.size(axis);
+        sizes[axis] = before;
+        Copies.copy(size, sizes, inside, constant);
+        inside = inside.skip(axis, before);
+        sizes[axis] = after;
+        Copies.copy(size, sizes, inside.skip(axis, x.size(axis)), constant);
+        sizes[axis] = x.size(axis);
+      }
+      Copies.copy(size, sizes, inside, work.operand(x));
     }
     return result;
   }

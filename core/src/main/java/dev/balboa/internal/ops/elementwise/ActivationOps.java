@@ -9,6 +9,7 @@ import dev.balboa.Tensor;
 import dev.balboa.kernels.formula.ErrorFunction;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.formula.Logarithms;
 import java.util.function.UnaryOperator;
 
 /** The activation functions of networks: name, formula and slope. */
@@ -30,10 +31,7 @@ public final class ActivationOps {
 
   /** The element times the normal distribution function. 1 + erf would lose the negative tail. */
   public static final Unary GELU =
-      gated(
-          "gelu",
-          x -> ErrorFunction.erfc(x.mul(-Math.sqrt(0.5))).mul(0.5),
-          ActivationOps::geluSlope);
+      gated("gelu", ErrorFunction::normalCdf, ActivationOps::geluSlope);
 
   /** Its approximation. (1 + tanh(u)) / 2 is sigmoid(2 u), which keeps the negative tail. */
   public static final Unary GELU_TANH =
@@ -136,7 +134,7 @@ public final class ActivationOps {
   }
 
   private static Expr softplus(Expr x) {
-    return x.atLeast(0).add(Functions.log1p(Functions.exp(x.abs().neg())));
+    return x.atLeast(0).add(Logarithms.log1p(Functions.exp(x.abs().neg())));
   }
 
   private static Expr elu(Expr x, Expr alpha) {

@@ -1,5 +1,7 @@
 package dev.balboa.internal.ops.elementwise;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Axes;
@@ -29,6 +31,11 @@ public final class Binary extends Pointwise {
   private final Gradient left;
   private final Gradient right;
   private boolean cancels;
+
+  // Each runs the casts around the op in the same pass as the op.
+  private final Fused promoting = new Fused(name(), x -> promoted(x[0], x[1]));
+  private final Fused inLeftType = new Fused(name(), x -> inTypeOf(x[0], apply(x[0], x[1])));
+  private final Fused inRightType = new Fused(name(), x -> inTypeOf(x[1], apply(x[0], x[1])));
 
   Binary(String name, Typing typing, BinaryOperator<Expr> formula, Gradient left, Gradient right) {
     this(name, typing, kernels(name, typing, formula), left, right);
@@ -69,6 +76,16 @@ public final class Binary extends Pointwise {
       return call(a, b);
     }
     Axes.broadcast(name(), a, b); // So that an error names the types that the user passed.
+    return isSmall(a) && isSmall(b) ? promoted(a, b) : requireNonNull(promoting.applyPlainly(a, b));
+  }
+
+  /** For so few elements, a loop for just these types would not repay its making. */
+  private static boolean isSmall(Tensor x) {
+    return x.shape().numElements() < 1024;
+  }
+
+  private Tensor promoted(Tensor a, Tensor b) {
+    DType type = typing.operandType(name(), Types.promote(a.dtype(), b.dtype()), a, b);
     if (typing == Typing.TEST
         && type.isFloating()
         && a.dtype().isInteger()
@@ -95,37 +112,45 @@ public final class Binary extends Pointwise {
 
   /** Calls the op with a weak scalar on the right. */
   public Tensor apply(Tensor a, long b) {
-    return inTypeOf(a, apply(a, weak(a, b)));
+    return besideScalar(a, weak(a, b), true);
   }
 
   /** Calls the op with a weak scalar on the right. */
   public Tensor apply(Tensor a, double b) {
-    return inTypeOf(a, apply(a, weak(a, b)));
+    return besideScalar(a, weak(a, b), true);
   }
 
   /** Calls the op with a weak scalar on the left. */
   public Tensor apply(long a, Tensor b) {
-    return inTypeOf(b, apply(weak(b, a), b));
+    return besideScalar(weak(b, a), b, false);
   }
 
   /** Calls the op with a weak scalar on the left. */
   public Tensor apply(double a, Tensor b) {
-    return inTypeOf(b, apply(weak(b, a), b));
+    return besideScalar(weak(b, a), b, false);
+  }
+
+  private Tensor besideScalar(Tensor a, Tensor b, boolean scalarIsRight) {
+    Tensor operand = scalarIsRight ? a : b;
+    if (a.dtype() == b.dtype() || isSmall(operand)) {
+      return inTypeOf(operand, apply(a, b));
+    }
+    return requireNonNull((scalarIsRight ? inLeftType : inRightType).applyPlainly(a, b));
   }
 
   /** A scalar that needed a wider type must not widen the result. */
-  private static Tensor inTypeOf(Tensor operand, Tensor result) {
+  static Tensor inTypeOf(Tensor operand, Tensor result) {
     return result.dtype().isFloating() ? Cast.to(Types.floating(operand.dtype()), result) : result;
   }
 
-  private Tensor weak(Tensor beside, long value) {
+  Tensor weak(Tensor beside, long value) {
     DType own = Dispatch.usable(name(), beside).dtype();
     DType type = typing == Typing.FLOATING ? Types.floating(own) : own;
     return Scalars.operand(name(), type == DType.BOOL ? DType.INT64 : type, value);
   }
 
   /** Integers are compared with a Java float in float64, which holds more of them exactly. */
-  private Tensor weak(Tensor beside, double value) {
+  Tensor weak(Tensor beside, double value) {
     DType type = Dispatch.usable(name(), beside).dtype();
     boolean exact = typing == Typing.TEST && !type.isFloating();
     return Scalars.operand(name(), exact ? DType.FLOAT64 : Types.floating(type), value);

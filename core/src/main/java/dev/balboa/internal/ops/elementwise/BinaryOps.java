@@ -12,6 +12,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.ArithmeticKernels;
 import dev.balboa.internal.ops.elementwise.Binary.Gradient;
 import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.FloorDivision;
 
 /** The arithmetic of two tensors: name, typing, formula and both gradients. */
 public final class BinaryOps {

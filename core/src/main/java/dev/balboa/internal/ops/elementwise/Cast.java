@@ -76,6 +76,11 @@ public final class Cast extends Pointwise {
   }
 
   @Override
+  protected Tensor fusedGradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    return localGradient(input, upstream, inputs, result);
+  }
+
+  @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Cast that && target == that.target;
   }

@@ -6,6 +6,7 @@ import dev.balboa.internal.ops.elementwise.Binary.Gradient;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.formula.Expr;
@@ -40,15 +41,23 @@ public final class Comparisons {
   /** One but not the other. */
   public static final Binary LOGICAL_XOR = logical("logicalXor", Expr::xor);
 
+  private static final Fused IS_CLOSE = new Fused("isClose", x -> isClose(x[0], x[1], x[2], x[3]));
+
   private Comparisons() {}
 
   /** Marks where {@code |a - b| <= absolute + relative |b|}, or the two are the same infinity. */
   public static Tensor isClose(String op, Tensor a, Tensor b, double relative, double absolute) {
     Axes.broadcast(op, Dispatch.usable(op, a), Dispatch.usable(op, b));
+    DType type = Types.exactFloating(Types.promoteExactly(a.dtype(), b.dtype()));
+    return IS_CLOSE.apply(
+        a, b, Scalars.operand(op, type, relative), Scalars.operand(op, type, absolute));
+  }
+
+  private static Tensor isClose(Tensor a, Tensor b, Tensor relative, Tensor absolute) {
     DType met = Types.promoteExactly(a.dtype(), b.dtype());
     DType type = Types.exactFloating(met);
     Tensor y = b.cast(type);
-    Tensor allowed = y.abs().mul(relative).add(absolute);
+    Tensor allowed = y.abs().mul(relative).cast(type).add(absolute).cast(type);
     if (met == DType.INT64 || met == DType.UINT64) {
       // Float64 would lose a small gap between large integers. No gap is too wide for uint64.
       return a.maximum(b).sub(a.minimum(b)).cast(DType.UINT64).cast(type).le(allowed);

@@ -12,11 +12,17 @@ import static dev.balboa.internal.ops.elementwise.Typing.NUMERIC;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Unary.Gradient;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.formula.ErrorFunction;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.formula.GammaFunction;
+import dev.balboa.kernels.formula.Hyperbolic;
+import dev.balboa.kernels.formula.Logarithms;
+import dev.balboa.kernels.formula.Powers;
 import dev.balboa.kernels.formula.ScalarMath;
-import java.util.function.DoubleUnaryOperator;
+import dev.balboa.kernels.formula.Trigonometry;
 import java.util.function.UnaryOperator;
 
 /** Powers, logarithms, trigonometry, rounding and the special functions. */
@@ -33,7 +39,7 @@ public final class MathOps {
 
   /** The cube root. */
   public static final Unary CBRT =
-      scalar("cbrt", Math::cbrt, (g, _, y) -> over(g, y.square().mul(3)));
+      floating("cbrt", Powers::cbrt, (g, _, y) -> over(g, y.square().mul(3)));
 
   /** The exponential, less 1. */
   public static final Unary EXPM1 =
@@ -41,53 +47,57 @@ public final class MathOps {
 
   /** The logarithm of 1 more than the element. */
   public static final Unary LOG1P =
-      floating("log1p", Functions::log1p, (g, x, _) -> over(g, x.add(1)));
+      floating("log1p", Logarithms::log1p, (g, x, _) -> over(g, x.add(1)));
 
   /** The logarithm to base 2. */
-  public static final Unary LOG2 = logarithm("log2", ScalarMath::log2, 2);
+  public static final Unary LOG2 = logarithm("log2", Logarithms::log2, 2);
 
   /** The logarithm to base 10. */
-  public static final Unary LOG10 = logarithm("log10", Math::log10, 10);
+  public static final Unary LOG10 = logarithm("log10", Logarithms::log10, 10);
 
   /** The sine. */
-  public static final Unary SIN = scalar("sin", Math::sin, (g, x, _) -> times(g, x.cos()));
+  public static final Unary SIN =
+      floating("sin", Trigonometry::sin, (g, x, _) -> times(g, x.cos()));
 
   /** The cosine. */
-  public static final Unary COS = scalar("cos", Math::cos, (g, x, _) -> times(g, x.sin()).neg());
+  public static final Unary COS =
+      floating("cos", Trigonometry::cos, (g, x, _) -> times(g, x.sin()).neg());
 
   /** The tangent. */
   public static final Unary TAN =
-      scalar("tan", Math::tan, (g, _, y) -> times(g, y.square().add(1)));
+      floating("tan", Trigonometry::tan, (g, _, y) -> times(g, y.square().add(1)));
 
   /** The inverse sine. */
   public static final Unary ASIN =
-      scalar("asin", Math::asin, (g, x, _) -> over(g, oneLessSquare(x).sqrt()));
+      floating("asin", Trigonometry::asin, (g, x, _) -> over(g, oneLessSquare(x).sqrt()));
 
   /** The inverse cosine. */
   public static final Unary ACOS =
-      scalar("acos", Math::acos, (g, x, _) -> over(g, oneLessSquare(x).sqrt()).neg());
+      floating("acos", Trigonometry::acos, (g, x, _) -> over(g, oneLessSquare(x).sqrt()).neg());
 
   /** The inverse tangent. */
   public static final Unary ATAN =
-      scalar("atan", Math::atan, (g, x, _) -> over(g, x.square().add(1)));
+      floating("atan", Trigonometry::atan, (g, x, _) -> over(g, x.square().add(1)));
 
   /** The hyperbolic sine. */
-  public static final Unary SINH = scalar("sinh", Math::sinh, (g, x, _) -> times(g, x.cosh()));
+  public static final Unary SINH =
+      floating("sinh", Hyperbolic::sinh, (g, x, _) -> times(g, x.cosh()));
 
   /** The hyperbolic cosine. */
-  public static final Unary COSH = scalar("cosh", Math::cosh, (g, x, _) -> times(g, x.sinh()));
+  public static final Unary COSH =
+      floating("cosh", Hyperbolic::cosh, (g, x, _) -> times(g, x.sinh()));
 
   /** The inverse hyperbolic sine. */
   public static final Unary ASINH =
-      scalar("asinh", ScalarMath::asinh, (g, _, y) -> over(g, y.cosh()));
+      floating("asinh", Hyperbolic::asinh, (g, _, y) -> over(g, y.cosh()));
 
   /** The inverse hyperbolic cosine. */
   public static final Unary ACOSH =
-      scalar("acosh", ScalarMath::acosh, (g, _, y) -> over(g, y.sinh()));
+      floating("acosh", Hyperbolic::acosh, (g, _, y) -> over(g, y.sinh()));
 
   /** The inverse hyperbolic tangent. */
   public static final Unary ATANH =
-      scalar("atanh", ScalarMath::atanh, (g, x, _) -> over(g, oneLessSquare(x)));
+      floating("atanh", Hyperbolic::atanh, (g, x, _) -> over(g, oneLessSquare(x)));
 
   /** The error function. */
   public static final Unary ERF =
@@ -99,15 +109,11 @@ public final class MathOps {
 
   /** The inverse error function. */
   public static final Unary ERFINV =
-      new Unary(
-          "erfinv",
-          FLOATING,
-          x -> x.call(ErrorFunction::inverse),
-          (g, _, y) -> over(g, erfSlope(y)));
+      floating("erfinv", ErrorFunction::erfinv, (g, _, y) -> over(g, erfSlope(y)));
 
   /** The logarithm of the gamma function's magnitude. */
   public static final Unary LGAMMA =
-      scalar("lgamma", ScalarMath::lgamma, (g, x, _) -> times(g, x.digamma()));
+      floating("lgamma", GammaFunction::lgamma, (g, x, _) -> times(g, x.digamma()));
 
   /** The derivative of lgamma. */
   public static final Unary DIGAMMA =
@@ -154,7 +160,7 @@ public final class MathOps {
       new Binary(
           "atan2",
           FLOATING,
-          (a, b) -> a.call(Math::atan2, b),
+          Trigonometry::atan2,
           (g, a, b, _) -> times(g, overSquaredLength(b, a)),
           (g, a, b, _) -> times(g, overSquaredLength(a, b)).neg());
 
@@ -163,7 +169,7 @@ public final class MathOps {
       new Binary(
           "hypot",
           FLOATING,
-          (a, b) -> a.call(Math::hypot, b),
+          Powers::hypot,
           (g, a, _, y) -> times(g, a.div(where(y.eq(0), 1, y))),
           (g, _, b, y) -> times(g, b.div(where(y.eq(0), 1, y))));
 
@@ -175,29 +181,47 @@ public final class MathOps {
           (a, b) ->
               a.max(b)
                   .add(
-                      Functions.log1p(
+                      Logarithms.log1p(
                           Functions.exp(a.eq(b).select(a.like(0), a.sub(b).abs().neg())))),
           (g, a, b, _) -> times(g, shareOfSum(a, b)),
           (g, a, b, _) -> times(g, shareOfSum(b, a)));
 
+  private static final Fused CUBE = new Fused("pow", x -> x[0].square().mul(x[0]));
+
   private MathOps() {}
 
-  /** Raises to a number. A square is common, and far quicker as a product. */
+  /** Raises to an integer. */
   public static Tensor pow(Tensor base, long exponent) {
-    return exponent == 2 && base.dtype() != DType.BOOL ? base.square() : POW.apply(base, exponent);
+    return isProduct(base, (double) exponent) && base.dtype() != DType.BOOL
+        ? byProducts(base, exponent == 2)
+        : POW.apply(base, exponent);
+  }
+
+  /** Raises to a number. */
+  public static Tensor pow(Tensor base, double exponent) {
+    if (exponent == 0.5 && Dispatch.usable("pow", base).dtype().isFloating()) {
+      return base.sqrt(); // As in NumPy and PyTorch, although it differs at -0 and -inf.
+    }
+    return isProduct(base, exponent) && base.dtype().isFloating()
+        ? byProducts(base, exponent == 2)
+        : POW.apply(base, exponent);
+  }
+
+  /** Squares and cubes are common, and far quicker as products. A 16-bit cube would round twice. */
+  private static boolean isProduct(Tensor base, double exponent) {
+    return exponent == 2 || (exponent == 3 && Types.working(base.dtype()) == base.dtype());
+  }
+
+  private static Tensor byProducts(Tensor base, boolean isSquare) {
+    return isSquare ? base.square() : CUBE.apply(base);
   }
 
   private static Unary floating(String name, UnaryOperator<Expr> formula, Gradient gradient) {
     return new Unary(name, FLOATING, formula, gradient);
   }
 
-  /** Defines an op that has no vector formula, and calls a Java function for each element. */
-  private static Unary scalar(String name, DoubleUnaryOperator function, Gradient gradient) {
-    return floating(name, x -> x.call(function), gradient);
-  }
-
-  private static Unary logarithm(String name, DoubleUnaryOperator function, double base) {
-    return scalar(name, function, (g, x, _) -> over(g, x.mul(Math.log(base))));
+  private static Unary logarithm(String name, UnaryOperator<Expr> formula, double base) {
+    return floating(name, formula, (g, x, _) -> over(g, x.mul(Math.log(base))));
   }
 
   /** Integers are whole already, and keep their type. */
@@ -207,7 +231,7 @@ public final class MathOps {
 
   private static Expr power(Expr a, Expr b) {
     return switch (a.lane()) {
-      case FLOAT, DOUBLE -> a.call(ScalarMath::pow, b);
+      case FLOAT, DOUBLE -> Powers.pow(a, b);
       case UNSIGNED_LONG -> a.callOnLongs(ScalarMath::wrappingPow, b);
       default -> a.callOnLongs(MathOps::signedPower, b);
     };

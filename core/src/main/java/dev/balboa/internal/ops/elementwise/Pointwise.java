@@ -13,11 +13,15 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.Operand;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** An op that broadcasts its inputs, and computes each element from those at the same position. */
 public abstract class Pointwise implements SimpleOp {
   private final String name;
+  private final Map<Integer, Fused> gradients = new ConcurrentHashMap<>(2);
 
   /** Takes the name that users know the op by. */
   protected Pointwise(String name) {
@@ -46,14 +50,39 @@ public abstract class Pointwise implements SimpleOp {
 
   @Override
   public final Dense run(Dense[] inputs, Spec spec) {
-    return map(kernel(inputs[inputs.length - 1].dtype()), spec, inputs);
+    return map(kernel(inputs[inputs.length - 1].dtype()), spec, operands(inputs));
+  }
+
+  /** Returns those of the inputs that the kernel takes. */
+  protected Dense[] operands(Dense[] inputs) {
+    return inputs;
   }
 
   @Override
   public final @Nullable Tensor gradient(
       int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    Tensor local = localGradient(input, upstream, inputs, result);
+    Tensor local = fusedGradient(input, upstream, inputs, result);
     return local == null ? null : SumTo.unbroadcast(local, input, inputs);
+  }
+
+  /** Returns {@link #localGradient}, in one pass. An op that is made for each call should not. */
+  protected @Nullable Tensor fusedGradient(
+      int input, Tensor upstream, Tensor[] inputs, Tensor result) {
+    Tensor[] all = Arrays.copyOf(inputs, inputs.length + 2);
+    all[inputs.length] = upstream;
+    all[inputs.length + 1] = result;
+    return gradients.computeIfAbsent(input, this::newGradient).applyPlainly(all);
+  }
+
+  private Fused newGradient(int input) {
+    return new Fused(
+        name + "Gradient",
+        all ->
+            localGradient(
+                input,
+                all[all.length - 2],
+                Arrays.copyOf(all, all.length - 2),
+                all[all.length - 1]));
   }
 
   @Override

@@ -12,6 +12,7 @@ import static dev.balboa.internal.ops.elementwise.Typing.TEST;
 import dev.balboa.internal.ops.elementwise.Unary.Gradient;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Functions;
+import dev.balboa.kernels.formula.Logarithms;
 
 /** The element-wise ops of one tensor: name, typing, formula and gradient. */
 public final class UnaryOps {
@@ -39,7 +40,7 @@ public final class UnaryOps {
 
   /** The natural logarithm. */
   public static final Unary LOG =
-      new Unary("log", FLOATING, Functions::log, (g, x, _) -> over(g, x));
+      new Unary("log", FLOATING, Logarithms::log, (g, x, _) -> over(g, x));
 
   /** The hyperbolic tangent. */
   public static final Unary TANH =

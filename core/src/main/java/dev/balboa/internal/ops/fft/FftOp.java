@@ -22,13 +22,11 @@ import org.jspecify.annotations.Nullable;
  * A transform along the last axis. A complex operand or result is two tensors of one shape. The
  * last input is the length, as an int64 scalar, and the others have the size that it calls for.
  *
- * <p>Float32 is transformed in float64, which in scalar code is about as quick.
- *
  * @param name the user's op
  * @param kind which transform
  */
 public record FftOp(String name, FftKind kind) implements Op {
-  /** The library pads a prime length fourfold, and must index twice that with an int. */
+  /** A prime length is padded up to fourfold, which must still be an int. */
   private static final long LONGEST = 1 << 28;
 
   Tensor[] call(Size length, Tensor... parts) {

@@ -14,9 +14,9 @@ import dev.balboa.internal.ops.array.Pad;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
-import dev.balboa.internal.ops.indexing.ResolveIndices;
+import dev.balboa.internal.ops.indexing.Positions;
 import dev.balboa.internal.ops.indexing.Subscript;
-import dev.balboa.internal.ops.indexing.Take;
+import dev.balboa.internal.ops.indexing.TakeAlongAxis;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.tensor.Axes;
@@ -185,18 +185,7 @@ public final class Arrangements {
     }
     Axes.broadcast(
         op, withUnitAxis(x.shape(), resolved), withUnitAxis(indices.shape(), resolved), x, indices);
-    Tensor lineStarts = Balboa.tensor(0L);
-    Size stride = Size.of(1);
-    Tensor offsets = ResolveIndices.along(op, indices, x, resolved);
-    for (int at = x.rank() - 1; at >= 0; at--) {
-      if (at == resolved) {
-        offsets = at == x.rank() - 1 ? offsets : offsets.mul(stride.tensor());
-      } else {
-        lineStarts = lineStarts.add(Iota.along(x, at).mul(stride.tensor()));
-      }
-      stride = stride.times(Size.of(x, at));
-    }
-    return new Take(op, 0).call(x.flatten(), offsets.add(lineStarts));
+    return new TakeAlongAxis(resolved).call(x, Positions.requireIntegers(op, indices));
   }
 
   private static Shape withUnitAxis(Shape shape, int axis) {

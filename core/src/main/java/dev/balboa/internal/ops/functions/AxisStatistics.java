@@ -7,14 +7,18 @@ import dev.balboa.Correction;
 import dev.balboa.DType;
 import dev.balboa.KeepDims;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.sorting.SortKernels;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.Fused;
+import dev.balboa.internal.ops.elementwise.Where;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.ops.sorting.ArgSort;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -27,6 +31,10 @@ import java.util.List;
  * Integers are computed in float64, and 16-bit floats in float32.
  */
 public final class AxisStatistics {
+  private static final Fused SHIFTED_EXP = new Fused("logSumExp", x -> x[0].sub(x[1]).exp());
+  private static final Fused WITHOUT_NAN =
+      new Fused("withoutNan", x -> where(x[0].isNan(), x[1], x[0]));
+
   private final String op;
   private final Tensor x;
   private final boolean[] axes;
@@ -77,17 +85,18 @@ public final class AxisStatistics {
     // Shifts by the maximum only where that is finite. Subtracting an infinite one would give
     // NaN, where the result should be that infinity.
     Tensor shift = where(largest.isFinite(), largest, 0);
-    return rounded(dropKept(kept().sum(values.sub(shift).exp()).log().add(shift)));
+    Tensor total = SHIFTED_EXP.reduce(kept().reduction(Reducer.SUM, values.dtype()), values, shift);
+    return rounded(dropKept(total.log().add(shift)));
   }
 
   /** Returns the sum of the elements that are not NaN. */
   public Tensor nanSum() {
-    return sum(withNanAs(x, 0));
+    return reduceNumbers(Reducer.SUM, 0, Reduce.totalType(x.dtype()));
   }
 
   /** Returns the product of the elements that are not NaN. */
   public Tensor nanProd() {
-    return new AxisStatistics(op, withNanAs(x, 1), axes, keepDims).prod();
+    return reduceNumbers(Reducer.PRODUCT, 1, Reduce.totalType(x.dtype()));
   }
 
   /** Returns the mean of the elements that are not NaN. */
@@ -107,7 +116,7 @@ public final class AxisStatistics {
 
   /** Returns the largest or smallest element that is not NaN, or NaN if there is none. */
   public Tensor nanExtreme(Reducer reducer) {
-    Tensor extreme = reduce(reducer, withNanAs(x, loser(reducer)), x.dtype());
+    Tensor extreme = reduceNumbers(reducer, loser(reducer), x.dtype());
     return x.dtype().isFloating()
         ? where(reduce(Reducer.ALL, x.isNan(), DType.BOOL), Double.NaN, extreme)
         : extreme;
@@ -135,10 +144,12 @@ public final class AxisStatistics {
     Tensor lines = Reduce.asLastAxis(working(), axes);
     Tensor numbers = lines.eq(lines).sum(Balboa.keepDims(-1));
     // An exported sort may put NaN anywhere.
-    Tensor sorted = sorted(skipsNan ? withNanAs(lines, Double.POSITIVE_INFINITY) : lines);
+    Tensor sortable = skipsNan ? withNanAs(lines, Double.POSITIVE_INFINITY) : lines;
     Tensor position = wide(numbers.sub(1).maximum(0)).mul(q);
     Tensor below = position.floor();
-    Tensor low = sorted.takeAlongAxis(below.cast(DType.INT64), -1);
+    Tensor places = below.cast(DType.INT64);
+    Tensor sorted = sorted(sortable, places);
+    Tensor low = sorted.takeAlongAxis(places, -1);
     Tensor high = sorted.takeAlongAxis(position.ceil().cast(DType.INT64), -1);
     Tensor fraction = Cast.forGuardDigits(sorted.dtype(), position.sub(below));
     Tensor needed = skipsNan ? Balboa.tensor(1L) : Reduce.count(x, axes).tensor().maximum(1);
@@ -149,10 +160,15 @@ public final class AxisStatistics {
     return rounded(Reshape.to(result.moveAxis(-1, 0), sizes));
   }
 
-  /** Sorts along the last axis. If that may be empty, it gets a last element to pick. */
-  private static Tensor sorted(Tensor lines) {
+  /**
+   * Sorts along the last axis, at least around some places. If that axis may be empty, it gets a
+   * last element to pick.
+   */
+  private static Tensor sorted(Tensor lines, Tensor places) {
     if (lines.shape().size(-1) > 0) {
-      return lines.sort();
+      return lines instanceof Dense values && places instanceof Dense known
+          ? SortKernels.sortAround(values, known)
+          : lines.sort();
     }
     long[][] widths = new long[lines.rank()][2];
     widths[lines.rank() - 1][1] = 1;
@@ -186,13 +202,15 @@ public final class AxisStatistics {
   }
 
   private Tensor meanOfNumbers(Tensor count) {
-    Tensor numbers = withNanAs(x, 0);
-    Tensor mean = reduce(Reducer.SUM, numbers, DType.FLOAT64).div(count);
+    Tensor mean = reduceNumbers(Reducer.SUM, 0, DType.FLOAT64).div(count);
     return x.dtype() != DType.FLOAT64
         ? mean
         : OverflowFallback.orElse(
             mean,
-            () -> reduce(Reducer.SUM, numbers.mul(0x1p-64), DType.FLOAT64).div(count).mul(0x1p64));
+            () ->
+                reduce(Reducer.SUM, withNanAs(x, 0).mul(0x1p-64), DType.FLOAT64)
+                    .div(count)
+                    .mul(0x1p64));
   }
 
   private Tensor variance(Sample sample) {
@@ -228,7 +246,18 @@ public final class AxisStatistics {
   }
 
   private Tensor reduce(Reducer reducer, Tensor values, DType type) {
-    return new Reduce(op, reducer, axes, keepDims, type).call(values);
+    return reduction(reducer, type).call(values);
+  }
+
+  private Reduce reduction(Reducer reducer, DType type) {
+    return new Reduce(op, reducer, axes, keepDims, type);
+  }
+
+  /** Reduces x with a number in place of each NaN. */
+  private Tensor reduceNumbers(Reducer reducer, double replacement, DType type) {
+    return x.dtype().isFloating()
+        ? WITHOUT_NAN.reduce(reduction(reducer, type), x, Where.beside(x, replacement))
+        : reduce(reducer, x, type);
   }
 
   private Tensor working() {
@@ -244,7 +273,9 @@ public final class AxisStatistics {
   }
 
   private static Tensor withNanAs(Tensor values, double replacement) {
-    return values.dtype().isFloating() ? where(values.isNan(), replacement, values) : values;
+    return values.dtype().isFloating()
+        ? WITHOUT_NAN.apply(values, Where.beside(values, replacement))
+        : values;
   }
 
   private static double loser(Reducer reducer) {

@@ -6,7 +6,6 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Histogram;
 import dev.balboa.InvalidShapeException;
-import dev.balboa.Side;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.RuntimeCheck;
@@ -30,19 +29,15 @@ public final class Counting {
 
   /** Counts in equal bins from the smallest element to the largest. */
   public static Histogram histogram(Tensor x, long bins) {
-    Tensor values =
-        Balboa.stopGradient(Dispatch.usable("histogram", x)).cast(DType.FLOAT64).flatten();
-    values =
-        RuntimeCheck.that(
-            "histogram",
-            values.isFinite(),
-            "give a range, since some elements are not finite",
-            values);
+    Tensor values = Balboa.stopGradient(Dispatch.usable("histogram", x)).flatten();
     Tensor isEmpty = Size.of(values, 0).tensor().eq(0);
     // With no elements, both ends of the range are 0.5. The range is then widened as it is for a
     // single value.
-    Tensor low = where(isEmpty, 0.5, largest(values.neg()).neg());
-    return histogram(x, bins, low, where(isEmpty, 0.5, largest(values)));
+    Tensor low = where(isEmpty, 0.5, extreme(Reducer.MIN_OR_HIGHEST, values).cast(DType.FLOAT64));
+    Tensor high = where(isEmpty, 0.5, extreme(Reducer.MAX_OR_LOWEST, values).cast(DType.FLOAT64));
+    Tensor areFinite = low.isFinite().logicalAnd(high.isFinite());
+    String complaint = "give a range, since some elements are not finite";
+    return histogram(x, bins, RuntimeCheck.that("histogram", areFinite, complaint, low), high);
   }
 
   /** Counts in equal bins over a range. */
@@ -82,13 +77,7 @@ public final class Counting {
             edges.get("1:").ge(edges.get(":-1")),
             "the edges must be in ascending order",
             edges);
-    Tensor values = Dispatch.usable(op, x).flatten();
-    // The first and last slots take what lies outside, and the last edge belongs to the last bin.
-    Tensor isPast = checked.get("-1:").searchSorted(values, Side.LEFT);
-    Tensor slots = checked.get(":-1").searchSorted(values, Side.RIGHT).add(isPast);
-    Tensor ones = Balboa.tensor(1L).broadcastTo(slots.shapeTensor());
-    return new Histogram(
-        sums(op, ones, slots, Size.of(edges, 0).plus(Size.of(1))).get("1:-1"), edges);
+    return new Histogram(new CountInBins().call(Dispatch.usable(op, x).flatten(), checked), edges);
   }
 
   /** Sums weights, or ones, by the values of a vector of integers. */
@@ -100,8 +89,13 @@ public final class Counting {
               .formatted(op, Spec.of(x), leastLength));
     }
     Tensor bins = x.cast(DType.INT64);
-    bins = RuntimeCheck.that(op, bins.ge(0), "the values must not be negative", bins);
-    Size length = Size.of(largest(bins).add(1).maximum(leastLength));
+    bins =
+        RuntimeCheck.that(
+            op,
+            extreme(Reducer.MIN_OR_HIGHEST, bins).ge(0),
+            "the values must not be negative",
+            bins);
+    Size length = Size.of(extreme(Reducer.MAX_OR_LOWEST, bins).add(1).maximum(leastLength));
     Tensor terms =
         weights == null ? Balboa.tensor(1L).broadcastTo(x.shapeTensor()) : matching(op, weights, x);
     return sums(op, terms, bins, length);
@@ -131,7 +125,7 @@ public final class Counting {
   }
 
   /** Floats are added in float64: one by one, float32 would stop counting at 2^24. */
-  private static Tensor sums(String op, Tensor rows, Tensor positions, Size count) {
+  static Tensor sums(String op, Tensor rows, Tensor positions, Size count) {
     DType total = Reduce.totalType(rows.dtype());
     DType working = total.isFloating() ? DType.FLOAT64 : total;
     List<Size> sizes = Sizes.of(rows);
@@ -143,8 +137,7 @@ public final class Counting {
             Cast.forGuardDigits(working, zeros), positions, Cast.forGuardDigits(working, rows)));
   }
 
-  private static Tensor largest(Tensor vector) {
-    return new Reduce("max", Reducer.MAX_OR_LOWEST, new boolean[] {true}, false, vector.dtype())
-        .call(vector);
+  private static Tensor extreme(Reducer reducer, Tensor vector) {
+    return new Reduce("extreme", reducer, new boolean[] {true}, false, vector.dtype()).call(vector);
   }
 }

@@ -7,12 +7,17 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 
 /** Evenly spaced values. A range that its type cannot hold, or cannot tell apart, is refused. */
 public final class Ranges {
+  /** Takes the positions, the step, the start, and the position that gets exactly the stop. */
+  private static final Fused SPACED =
+      new Fused("linspace", x -> Balboa.where(x[0].eq(x[3]), x[4], x[0].mul(x[1]).add(x[2])));
+
   private Ranges() {}
 
   /** Returns values from a start towards a stop, computed in int64. */
@@ -65,8 +70,8 @@ public final class Ranges {
           op + ": the count must not be negative, but is " + count + ".");
     }
     Tensor positions = Iota.of(Size.of(count));
-    Tensor values = positions.mul(stop.sub(start).div(Math.max(count - 1, 1))).add(start);
-    return count < 2 ? values : Balboa.where(positions.eq(count - 1), stop, values);
+    Tensor step = stop.sub(start).div(Math.max(count - 1, 1));
+    return SPACED.apply(positions, step, start, Balboa.tensor(count < 2 ? -1 : count - 1), stop);
   }
 
   /** Casts a monotonic vector, whose values must stay distinct unless the step is 0. */

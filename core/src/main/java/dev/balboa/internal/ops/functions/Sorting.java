@@ -32,10 +32,7 @@ public final class Sorting {
   /** Sorts along an axis. */
   public static Tensor sort(Tensor x, int axis, Order order) {
     Tensor lines = Permute.move("sort", x, axis, -1);
-    Tensor sorted =
-        x.dtype() == DType.UINT64
-            ? lines.takeAlongAxis(lines.argsort(), -1)
-            : new Sort().call(lines);
+    Tensor sorted = new Sort().call(lines);
     return Permute.move("sort", order == Order.DESCENDING ? sorted.flip(-1) : sorted, -1, axis);
   }
 

@@ -10,7 +10,7 @@ import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.Gathers;
 
 /**
  * The positions of the true elements of a bool vector. Only a run can tell how many there are.
@@ -30,18 +30,14 @@ public record NonZero(String name) implements DiscreteOp {
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
-    long count = ((Dense) inputs[0].sum()).bitsAt(0);
-    Dense result = Dense.allocate(DType.INT64, Shape.vector(count));
+    long length = inputs[0].size(0);
     try (Workspace work = new Workspace()) {
       long flags = work.contiguous(inputs[0], DType.BOOL);
-      long output = work.output(result);
-      // Writing every position, and moving on only past a true one, has no branch to mispredict.
-      for (long position = 0, found = 0; found < count; position++) {
-        Memory.setLong(output + found * Long.BYTES, position);
-        found += Memory.getByte(flags + position);
-      }
+      long[] counts = Gathers.countTrue(flags, length);
+      Dense result = Dense.allocate(DType.INT64, Shape.vector(counts[counts.length - 1]));
+      Gathers.listTrue(work.output(result), flags, length, counts);
+      return result;
     }
-    return result;
   }
 
   @Override

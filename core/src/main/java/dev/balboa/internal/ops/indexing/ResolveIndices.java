@@ -51,6 +51,9 @@ public record ResolveIndices(String name, String target, boolean wraps) implemen
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
+    if (inputs[0].isContiguous() && Positions.areResolved(inputs[0], inputs[1].bitsAt(0))) {
+      return inputs[0];
+    }
     Dense result = Dense.allocate(spec);
     try (Workspace work = new Workspace()) {
       Positions.resolve(

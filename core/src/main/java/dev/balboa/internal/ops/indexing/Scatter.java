@@ -25,6 +25,7 @@ import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.Operand;
+import dev.balboa.kernels.Scatters;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.machine.Memory;
 import java.util.List;
@@ -92,7 +93,7 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
   public Dense run(Dense[] inputs, Spec spec) {
     DType type = Types.working(spec.dtype());
     try (Workspace work = new Workspace()) {
-      long positions = Positions.resolve(name, work, inputs[1], inputs[0], 0);
+      long positions = positions(work, inputs, type);
       Dense result = Dense.allocate(spec);
       long target = work.outputFrom(result, type, inputs[0]);
       combineRows(work, target, type, positions, inputs);
@@ -105,12 +106,33 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
       Workspace work, long target, DType type, long positions, Dense[] inputs) {
     long rowLength = inputs[0].shape().slice(1, inputs[0].rank()).numElements();
     long count = inputs[1].size(0);
-    long rows = work.contiguous(inputs[2], type);
+    long height = inputs[0].size(0);
+    Scatters scatters = new Scatters(target, height, rowLength, positions, count);
     if (isLongSum(type, count)) {
-      new ScatterAddKernel(positions, count).add(target, inputs[0].size(0), rowLength, rows);
+      new ScatterAddKernel(positions, count)
+          .add(target, height, rowLength, work.contiguous(inputs[2], type));
+    } else if (rowLength == 1 && isCount(type, inputs[2])) {
+      scatters.addToLongs(inputs[2].bitsAt(0));
+    } else if (rowLength == 1 && mode == Mode.ADD && type == DType.FLOAT64) {
+      scatters.addToDoubles(work.contiguous(inputs[2], type));
     } else {
-      mode.kernel(type).updateRows(target, rowLength, positions, count, rows);
+      scatters.combine(mode.kernel(type), work.contiguous(inputs[2], type));
     }
+  }
+
+  /** Returns whether one long is added at every position. */
+  private boolean isCount(DType type, Dense values) {
+    return mode == Mode.ADD
+        && type == DType.INT64
+        && values.size(0) > 1
+        && values.strides()[0] == 0;
+  }
+
+  /** The kernel of a long sum overwrites its positions. */
+  private long positions(Workspace work, Dense[] inputs, DType type) {
+    return isLongSum(type, inputs[1].size(0))
+        ? Positions.resolve(name, work, inputs[1], inputs[0], 0)
+        : Positions.toRead(name, work, inputs[1], inputs[0], 0);
   }
 
   private boolean isLongSum(DType type, long count) {

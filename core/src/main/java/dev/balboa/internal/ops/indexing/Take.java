@@ -42,7 +42,7 @@ public record Take(String name, int axis) implements PartialRead {
   public Dense run(Dense[] inputs, Spec spec) {
     Dense x = inputs[0];
     try (Workspace work = new Workspace()) {
-      long positions = Positions.resolve(name, work, inputs[1], x, axis);
+      long positions = Positions.toRead(name, work, inputs[1], x, axis);
       Dense result = Dense.allocate(spec);
       long[] sizes = x.shape().toArray();
       sizes[axis] = inputs[1].shape().numElements();

@@ -4,6 +4,7 @@ import static dev.balboa.internal.ops.linalg.Matrices.transposed;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.linalg.CholeskyKernel;
+import dev.balboa.internal.cpu.linalg.MatrixStack;
 import dev.balboa.internal.cpu.linalg.MatrixView;
 import dev.balboa.internal.tensor.Spec;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,14 @@ public record CholeskyOp() implements Factorisation {
     results[0].copyFrom(a);
     results[0].clearAbove();
     return null;
+  }
+
+  @Override
+  public MatrixStack.LanesTask inLanes(MatrixStack[] results) {
+    return (lanes, first) -> {
+      lanes.factoriseSymmetric();
+      lanes.write(results[0], first, 0);
+    };
   }
 
   @Override

@@ -10,6 +10,7 @@ import static dev.balboa.internal.ops.linalg.Matrices.working;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Creation;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Dispatch;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,9 @@ import java.util.List;
 public final class Decompositions {
   /** Entries this close to a vector's largest count as tied with it, whatever their rounding. */
   private static final double NEARLY = 0.99;
+
+  private static final Fused NEGATED =
+      new Fused("negated", x -> where(x[0], Balboa.sub(0, x[1]), x[1]));
 
   private Decompositions() {}
 
@@ -107,7 +111,7 @@ public final class Decompositions {
 
   /** Subtracting from 0 leaves no negative zeros. */
   private static Tensor negated(Tensor mask, Tensor x) {
-    return where(mask, Balboa.sub(0, x), x);
+    return NEGATED.apply(mask, x);
   }
 
   private static List<Tensor> rounded(Tensor input, Tensor... results) {

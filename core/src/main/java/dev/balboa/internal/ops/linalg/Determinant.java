@@ -2,6 +2,7 @@ package dev.balboa.internal.ops.linalg;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.linalg.LuKernel;
+import dev.balboa.internal.cpu.linalg.MatrixStack;
 import dev.balboa.internal.cpu.linalg.MatrixView;
 import dev.balboa.internal.ops.elementwise.ChainRule;
 import dev.balboa.internal.tensor.Spec;
@@ -37,6 +38,19 @@ public record Determinant(boolean logarithm) implements Factorisation {
       }
     }
     return null;
+  }
+
+  @Override
+  public MatrixStack.LanesTask inLanes(MatrixStack[] results) {
+    return (lanes, first) -> {
+      lanes.eliminate();
+      lanes.writeDeterminants(results[0], first);
+      for (long i = first; logarithm && i < first + lanes.count(); i++) {
+        double det = results[0].get(i).get(0, 0);
+        results[0].get(i).set(0, 0, Math.signum(det));
+        results[1].get(i).set(0, 0, Math.log(Math.abs(det)));
+      }
+    };
   }
 
   @Override

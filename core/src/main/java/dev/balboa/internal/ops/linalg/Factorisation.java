@@ -39,6 +39,11 @@ interface Factorisation extends Op {
     return type;
   }
 
+  /** Returns how many small square matrices are factorised at once, if they can be. */
+  default MatrixStack.@Nullable LanesTask inLanes(MatrixStack[] results) {
+    return null;
+  }
+
   default Tensor[] call(Tensor a) {
     return Dispatch.callAll(this, a);
   }
@@ -53,7 +58,13 @@ interface Factorisation extends Op {
       MatrixStack a = MatrixStack.reading(work, inputs[0], type);
       MatrixStack[] targets = new MatrixStack[specs.length];
       Arrays.setAll(targets, i -> MatrixStack.writing(work, results[i], type, batchRank));
-      a.forEach(name(), position -> runOne(a.get(position), targets, position));
+      MatrixStack.Task alone = position -> runOne(a.get(position), targets, position);
+      MatrixStack.LanesTask inLanes = inLanes(targets);
+      if (inLanes == null) {
+        a.forEach(name(), alone);
+      } else {
+        a.forEach(name(), null, inLanes, alone);
+      }
     }
     return results;
   }

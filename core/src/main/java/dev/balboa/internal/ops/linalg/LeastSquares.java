@@ -6,8 +6,13 @@ import static dev.balboa.internal.ops.linalg.Matrices.require;
 import static dev.balboa.internal.ops.linalg.Matrices.transposed;
 import static dev.balboa.internal.ops.linalg.Matrices.working;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.linalg.HouseholderQr;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Types;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -40,18 +45,48 @@ public final class LeastSquares {
     DType type = LinearSystems.resultType(op, a, b);
     Tensor matrices = new RequireFinite(op).call(a.cast(Types.working(type)));
     Tensor sides = LinearSystems.asColumns(b.cast(DType.FLOAT64));
-    Truncated svd = Truncated.of(op, matrices, rtol);
+    List<Tensor> found =
+        isLongTable(matrices, sides, rtol)
+            ? ofLongTable(matrices, sides, rtol)
+            : bySvd(matrices, sides, rtol);
+    return List.of(
+        (b.rank() == 1 ? found.get(0).squeeze(-1) : found.get(0)).cast(type),
+        (b.rank() == 1 ? found.get(1).squeeze(-1) : found.get(1)).cast(type),
+        found.get(2),
+        found.get(3).cast(type));
+  }
+
+  /** A float32 matrix's own tolerance needs all of U. */
+  private static boolean isLongTable(Tensor a, Tensor sides, OptionalDouble rtol) {
+    return Dispatch.areDense(a, sides)
+        && a.rank() == 2
+        && sides.rank() == 2
+        && (a.dtype() == DType.FLOAT64 || rtol.isPresent())
+        && a.size(0) > 4 * (a.size(1) + sides.size(1))
+        && sides.isFinite().all().getBoolean();
+  }
+
+  /** The R of the matrix beside its right sides poses the same problem, with few rows. */
+  private static List<Tensor> ofLongTable(Tensor a, Tensor sides, OptionalDouble rtol) {
+    Tensor r = HouseholderQr.triangleOf((Dense) Balboa.concat(List.of(a, sides), 1));
+    Size columns = Matrices.columns(a);
+    OptionalDouble tolerance =
+        OptionalDouble.of(rtol.orElse(a.size(0) * DType.FLOAT64.finfo().eps()));
+    return bySvd(Matrices.left(r, columns), Matrices.right(r, columns), tolerance);
+  }
+
+  private static List<Tensor> bySvd(Tensor matrices, Tensor sides, OptionalDouble rtol) {
+    Truncated svd = Truncated.of("lstsq", matrices, rtol);
     // The value comes from applying the SVD's factors one by one, which leaves a smaller
     // residual. The gradient comes from the pseudo-inverse.
-    Tensor rough = svd.inverse().matmul(sides);
-    Tensor x = svd.applyTo(stopGradient(sides)).add(rough.sub(stopGradient(rough)));
+    Tensor x = svd.applyTo(stopGradient(sides));
+    if (!Dispatch.areDense(matrices, sides)) {
+      Tensor rough = svd.inverse().matmul(sides);
+      x = x.add(rough.sub(stopGradient(rough)));
+    }
     Tensor errors = svd.a().matmul(x).sub(sides);
     Tensor residuals = errors.mul(errors).sum(-2);
-    return List.of(
-        (b.rank() == 1 ? x.squeeze(-1) : x).cast(type),
-        (b.rank() == 1 ? residuals.squeeze(-1) : residuals).cast(type),
-        svd.kept().sum(-1).cast(DType.INT64),
-        svd.values().cast(type));
+    return List.of(x, residuals, svd.kept().sum(-1).cast(DType.INT64), svd.values());
   }
 
   /** An SVD, of which only the matrix and the values are followed by {@code grad}. */

@@ -7,16 +7,19 @@ import static dev.balboa.internal.ops.linalg.Matrices.largest;
 import static dev.balboa.internal.ops.linalg.Matrices.smallest;
 import static dev.balboa.internal.ops.linalg.Matrices.working;
 
+import dev.balboa.Balboa;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scalars;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Norms, composed of tensor calls. */
 public final class MatrixNorms {
-  /** Magnitudes within this factor of 1 can be squared and summed as they are, even in float32. */
-  private static final double SAFE = 0x1p40;
 
   private MatrixNorms() {}
 
@@ -26,7 +29,18 @@ public final class MatrixNorms {
     if (Double.isNaN(order)) {
       throw new IllegalArgumentException(op + ": the order must not be NaN.");
     }
-    return finish(ofMagnitudes(working(x).abs(), order, resolved), x, resolved, keepDims);
+    Tensor values = working(x);
+    Tensor norm =
+        order == 2 ? euclidean(op, values, resolved) : ofMagnitudes(values.abs(), order, resolved);
+    return finish(norm, x, resolved, keepDims);
+  }
+
+  /** The op takes one pass where no square is out of range, and its gradient at the origin is 0. */
+  private static Tensor euclidean(String op, Tensor x, int[] axes) {
+    Tensor origin = Scalars.ofBits(x.dtype(), 0);
+    Tensor root =
+        Variance.rootMeanSquare(x, origin, Reduce.mark(op, x, axes), Balboa.tensor(1L), 0);
+    return Cast.forGuardDigits(x.dtype(), root);
   }
 
   /** Returns the norm that a vector norm of order 1, 2 or infinity induces, or the least gain. */
@@ -76,10 +90,6 @@ public final class MatrixNorms {
     }
     Tensor extreme = order > 0 ? largest(stopGradient(x), axes) : smallest(stopGradient(x), axes);
     Tensor scales = extreme.gt(0).logicalAnd(extreme.isFinite());
-    if (order == 2) {
-      // Scaling rounds, and the norm of [5, 12] should be exactly 13.
-      scales = scales.logicalAnd(extreme.gt(SAFE).logicalOr(extreme.lt(1 / SAFE)));
-    }
     Tensor scale = where(scales, extreme, 1);
     return unscaled(x.div(scale), order, axes).mul(scale);
   }
@@ -88,12 +98,12 @@ public final class MatrixNorms {
     if (order < 0) {
       return x.pow(order).sum(keepDims(axes)).pow(1 / order);
     }
-    Tensor total = (order == 2 ? x.mul(x) : x.pow(order)).sum(keepDims(axes));
+    Tensor total = x.pow(order).sum(keepDims(axes));
     // The root's gradient at 0 is infinite. Avoiding the root there gives the zero vector the
     // gradient 0, not NaN.
     Tensor zero = total.eq(0);
     Tensor positive = where(zero, 1, total);
-    return where(zero, 0, order == 2 ? positive.sqrt() : positive.pow(1 / order));
+    return where(zero, 0, positive.pow(1 / order));
   }
 
   private static int[] resolve(String op, Tensor x, int[] axes) {

@@ -1,17 +1,22 @@
 package dev.balboa.internal.ops.linalg;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The products of linear algebra that are composed of tensor calls. Integers stay integers. */
 public final class Products {
+  private static final Fused MINOR = new Fused("cross", x -> x[0].mul(x[1]).sub(x[2].mul(x[3])));
+
   private Products() {}
 
   /** Returns the cross products along an axis of both operands. */
@@ -24,10 +29,15 @@ public final class Products {
     Tensor u = componentsLast(a, axis).cast(Types.working(type));
     Tensor v = componentsLast(b, axis).cast(Types.working(type));
     Axes.broadcast("cross", u.shape(), v.shape(), a, b);
-    Tensor next = Sizes.vector(1, 2, 0);
-    Tensor previous = Sizes.vector(2, 0, 1);
-    Tensor product =
-        u.take(next, -1).mul(v.take(previous, -1)).sub(u.take(previous, -1).mul(v.take(next, -1)));
+    List<Tensor> p = u.unstack(-1);
+    List<Tensor> q = v.unstack(-1);
+    List<Tensor> components = new ArrayList<>();
+    for (int next = 1; next <= 3; next++) {
+      int i = next % 3;
+      int j = (next + 1) % 3;
+      components.add(MINOR.apply(p.get(i), q.get(j), p.get(j), q.get(i)));
+    }
+    Tensor product = Balboa.stack(components, -1);
     return Permute.move(
         "cross", product.cast(type), product.rank() - 1, Math.floorMod(axis, product.rank()));
   }

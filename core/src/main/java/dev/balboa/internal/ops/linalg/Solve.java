@@ -2,6 +2,7 @@ package dev.balboa.internal.ops.linalg;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.linalg.LuKernel;
+import dev.balboa.internal.cpu.linalg.MatrixStack;
 import dev.balboa.internal.cpu.linalg.MatrixView;
 import dev.balboa.internal.tensor.Workspace;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,20 @@ public record Solve(String name) implements Solver {
       lu.solve(x);
       return null;
     }
+  }
+
+  @Override
+  public void solveAll(MatrixStack a, MatrixStack b, MatrixStack x) {
+    a.forEach(
+        name,
+        b,
+        (lanes, first) -> {
+          lanes.read(b, first, (int) a.columns());
+          lanes.eliminate();
+          lanes.substitute();
+          lanes.write(x, first, (int) a.columns());
+        },
+        i -> solve(a.get(i), b.get(i), x.get(i)));
   }
 
   @Override

@@ -49,9 +49,14 @@ interface Solver extends Op {
       MatrixStack a = MatrixStack.reading(work, inputs[0], result.dtype());
       MatrixStack b = MatrixStack.reading(work, inputs[1], result.dtype());
       MatrixStack x = MatrixStack.writing(work, result, result.dtype(), result.rank() - 2);
-      a.forEach(name(), i -> solve(a.get(i), b.get(i), x.get(i)));
+      solveAll(a, b, x);
     }
     return new Dense[] {result};
+  }
+
+  /** Writes the solutions of all systems. */
+  default void solveAll(MatrixStack a, MatrixStack b, MatrixStack x) {
+    a.forEach(name(), i -> solve(a.get(i), b.get(i), x.get(i)));
   }
 
   @Override

@@ -4,20 +4,31 @@ import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.BOOL;
 
+import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.matmul.AttentionKernel;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Composite;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.internal.tensor.Shortcut;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +41,10 @@ import org.jspecify.annotations.Nullable;
  * @param isCausal whether a query sees only the keys up to its own position and the offset
  */
 public record Attention(long group, @Nullable Double scale, boolean isCausal)
-    implements Composite.Simple {
+    implements Composite.Simple, Shortcut {
+  /** Fewer queries, as in decoding, have few scores, and their products wait on memory. */
+  private static final int FEWEST_BLOCKED = 8;
+
   private static final String OP = "attention";
 
   /** Checks the operands and calls the op. */
@@ -61,6 +75,82 @@ public record Attention(long group, @Nullable Double scale, boolean isCausal)
     long[] sizes = scoresShape(inputs[0], inputs[1]).toArray();
     sizes[sizes.length - 1] = inputs[2].shape().size(-1);
     return new Spec(inputs[0].dtype(), Shape.of(sizes));
+  }
+
+  @Override
+  public boolean suits(Tensor[] inputs) {
+    long queries = inputs[0].shape().size(-2);
+    return (queries < 0 || queries >= FEWEST_BLOCKED)
+        && Stream.of(inputs)
+            .allMatch(input -> LongStream.of(input.shape().toArray()).noneMatch(size -> size == 0));
+  }
+
+  @Override
+  public Dense[] tryRun(Dense[] inputs, Spec[] results) {
+    Dense result = Dense.allocate(results[0]);
+    try (Workspace work = new Workspace()) {
+      kernel(work, inputs).forward(work.target(result));
+    }
+    return new Dense[] {result};
+  }
+
+  /** Returns the kernel for some values, which lasts as long as the workspace. */
+  AttentionKernel kernel(Workspace work, Dense[] inputs) {
+    Shape scores = scoresShape(inputs[0], inputs[1]);
+    Tensor mask = mask(inputs);
+    if (mask != null) {
+      checkedMask(mask, scores); // A trace may not have known the sizes.
+    }
+    checkedGroup(inputs[0], inputs[1], inputs[2]);
+    long keys = scores.size(-1);
+    AttentionKernel.Settings settings =
+        new AttentionKernel.Settings(
+            group,
+            scale != null ? scale : 1 / Math.sqrt((double) inputs[0].size(-1)),
+            isCausal ? Math.clamp(inputs[3].bitsAt(0), -scores.size(-2), keys) : keys);
+    Dense usable =
+        mask == null || mask.dtype() == BOOL ? (Dense) mask : (Dense) mask.cast(inputs[0].dtype());
+    return new AttentionKernel(
+        work, settings, scores, List.of(inputs[0], inputs[1], inputs[2]), usable);
+  }
+
+  @Override
+  public boolean hasGradient() {
+    return true;
+  }
+
+  @Override
+  public boolean isExported() {
+    return true;
+  }
+
+  @Override
+  public @Nullable Tensor[] gradients(
+      @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+    Tensor g = Objects.requireNonNull(upstream[0]);
+    if (mask(inputs) != null && wanted[inputs.length - 1]) {
+      return pulledBack(inputs, g);
+    }
+    return Arrays.copyOf(new AttentionGradient(this).callAll(inputs, results[0], g), inputs.length);
+  }
+
+  /** Returns the gradient of each float input, by differentiating the calls. */
+  @Nullable Tensor[] pulledBack(Tensor[] inputs, Tensor upstream) {
+    int[] floats =
+        IntStream.range(0, inputs.length).filter(i -> inputs[i].dtype().isFloating()).toArray();
+    Function<List<Tensor>, Tensor> ofFloats =
+        given -> {
+          Tensor[] all = Arrays.copyOf(inputs, inputs.length, Tensor[].class);
+          IntStream.range(0, floats.length).forEach(i -> all[floats[i]] = given.get(i));
+          return expand(all);
+        };
+    List<Tensor> found =
+        Balboa.vjp(ofFloats, IntStream.of(floats).mapToObj(i -> inputs[i]).toList())
+            .pullback()
+            .apply(upstream);
+    @Nullable Tensor[] gradients = new Tensor[inputs.length];
+    IntStream.range(0, floats.length).forEach(i -> gradients[floats[i]] = found.get(i));
+    return gradients;
   }
 
   @Override

@@ -38,7 +38,7 @@ public final class SumsOfProducts {
   }
 
   /** A sum that overflows only costs the careful way, which is right for any data. */
-  private static boolean isFinite(Tensor x) {
+  static boolean isFinite(Tensor x) {
     DType type = x.dtype() == DType.FLOAT64 ? DType.FLOAT64 : DType.FLOAT32;
     boolean[] all = Reduce.mark("sum", x, new int[0]);
     return Double.isFinite(new Reduce("sum", Reducer.SUM, all, false, type).call(x).item());

@@ -9,6 +9,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.norm.LayerNormKernel;
 import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.elementwise.ScaledDistance;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Variance;
@@ -30,6 +31,15 @@ import org.jspecify.annotations.Nullable;
  * @param epsilon what is added to the mean square
  */
 public record LayerNorm(boolean centred, double epsilon) implements Op {
+  private static final Fused AFFINE = new Fused("scaleAndOffset", x -> x[0].mul(x[1]).add(x[2]));
+
+  /** Takes a gradient, its component along the standard rows, those rows, and their factor. */
+  private static final Fused GRADIENT =
+      new Fused("normGradient", x -> times(x[0].sub(times(x[1], x[2])), x[3]));
+
+  /** Takes the gradient's mean too. */
+  private static final Fused CENTRED_GRADIENT =
+      new Fused("normGradient", x -> GRADIENT.apply(x[0].sub(x[4]), x[1], x[2], x[3]));
 
   /** Rows before their scale and offset, and the factor that gave each a mean square of 1. */
   private record Standard(Tensor rows, Tensor factor) {}
@@ -67,7 +77,7 @@ public record LayerNorm(boolean centred, double epsilon) implements Op {
   private Tensor composed(Tensor x, Tensor scale, Tensor offset) {
     Standard standard =
         centred ? new LayerNorm(true, epsilon / 4).standardise(halfDistances(x)) : standardise(x);
-    return standard.rows().mul(scale).add(offset);
+    return AFFINE.apply(standard.rows(), scale, offset);
   }
 
   private static Tensor halfDistances(Tensor x) {
@@ -82,10 +92,6 @@ public record LayerNorm(boolean centred, double epsilon) implements Op {
     return new Standard(centred ? ScaledDistance.of(x, mean, wide) : x.mul(factor), factor);
   }
 
-  private Tensor centre(Tensor x) {
-    return centred ? x.sub(x.mean(keepDims(-1))) : x;
-  }
-
   @Override
   public @Nullable Tensor[] gradients(
       @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
@@ -95,7 +101,11 @@ public record LayerNorm(boolean centred, double epsilon) implements Op {
     if (wanted[0]) {
       Tensor scaled = times(g, inputs[1]);
       Tensor along = times(scaled, standard.rows()).mean(keepDims(-1));
-      gradients[0] = times(centre(scaled).sub(times(along, standard.rows())), standard.factor());
+      gradients[0] =
+          centred
+              ? CENTRED_GRADIENT.apply(
+                  scaled, along, standard.rows(), standard.factor(), scaled.mean(keepDims(-1)))
+              : GRADIENT.apply(scaled, along, standard.rows(), standard.factor());
     }
     if (wanted[1]) {
       gradients[1] = Channels.sum(times(g, standard.rows()));

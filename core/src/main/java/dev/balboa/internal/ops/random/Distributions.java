@@ -14,10 +14,13 @@ import dev.balboa.Balboa;
 import dev.balboa.Index;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.random.Distribution;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Distributions as tensor calls on the result of one {@link RandomDraw}. None reads a value or
@@ -26,6 +29,12 @@ import java.util.List;
  * @param state the key and the number of the draw
  */
 public record Distributions(Tensor state) {
+  /** The random words that go into a number below a span of 32 bits. */
+  private static final int NARROW_WORDS = 3;
+
+  private static final Fused WHOLE_PART = new Fused("integers", Distributions::wholePart);
+  private static final Fused GUMBEL = new Fused("gumbel", x -> x[0].log().neg().log().neg());
+
   /** Draws float32 normal numbers between bounds, by inverting the distribution function. */
   public Tensor truncatedNormal(
       double mean, double deviation, double low, double high, Tensor sizes) {
@@ -47,20 +56,30 @@ public record Distributions(Tensor state) {
   public Tensor below(long span, Tensor sizes) {
     long low = span & 0xffff_ffffL;
     long high = span >>> 32;
-    int count = high == 0 ? 3 : 4;
+    int count = high == 0 ? NARROW_WORDS : NARROW_WORDS + 1;
     Tensor words =
         new RandomDraw(Distribution.BITS, INT32)
             .call(state, concat(List.of(Sizes.vector(count), sizes), 0));
-    // Long multiplication from the least word up, keeping only the carry.
+    List<Tensor> operands = new ArrayList<>();
+    IntStream.range(0, count).forEach(i -> operands.add(words.get(Index.at(i))));
+    operands.add(Scalars.ofBits(UINT64, low));
+    operands.add(Scalars.ofBits(UINT64, high));
+    return WHOLE_PART.apply(operands.toArray(Tensor[]::new));
+  }
+
+  /** Long multiplication of some words by a span's two halves, which keeps only the carry. */
+  private static Tensor wholePart(Tensor[] operands) {
+    int count = operands.length - 2;
+    Tensor low = operands[count];
     Tensor carry = Scalars.ofBits(UINT64, 0);
     for (int i = 0; i < count; i++) {
-      Tensor word = words.get(Index.at(i)).cast(UINT32).cast(UINT64);
+      Tensor word = operands[i].cast(UINT32).cast(UINT64);
       carry =
-          high == 0
+          count == NARROW_WORDS
               ? upperHalf(word.mul(low).add(carry))
               : upperHalf(word.mul(low).add(carry.cast(UINT32)))
                   .add(upperHalf(carry))
-                  .add(word.mul(high));
+                  .add(word.mul(operands[count + 1]));
     }
     return carry.cast(INT64);
   }
@@ -116,11 +135,11 @@ public record Distributions(Tensor state) {
    */
   public Tensor weightedDistinct(Tensor weights, long count) {
     Tensor keys = weights.log().add(gumbel(weights.shapeTensor()));
-    return keys.neg().argsort(0).get(Index.sliceTo(count));
+    return keys.topK(count).indices();
   }
 
   private Tensor gumbel(Tensor sizes) {
-    return openUniform(sizes).log().neg().log().neg();
+    return GUMBEL.apply(openUniform(sizes));
   }
 
   /** Draws float64 numbers that are neither 0 nor 1: the middles of the uniform draw's steps. */

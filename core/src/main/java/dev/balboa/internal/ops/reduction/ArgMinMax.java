@@ -1,22 +1,18 @@
 package dev.balboa.internal.ops.reduction;
 
 import dev.balboa.DType;
+import dev.balboa.Index;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.FirstMatchKernel;
+import dev.balboa.internal.ops.array.Concat;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Types;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Elementwise;
-import dev.balboa.kernels.Gathers;
-import dev.balboa.kernels.Operand;
-import dev.balboa.kernels.formula.Element;
 import java.util.Collections;
 import java.util.List;
 
@@ -27,13 +23,10 @@ import java.util.List;
  * @param axis its axis
  */
 public record ArgMinMax(Reduce extreme, int axis) implements DiscreteOp {
-  private static final PerType<Elementwise> MATCHES =
-      new PerType<>(type ->
-          Elementwise.of(
-              "matches",
-              List.of(Types.element(type), Types.element(type)),
-              Element.BOOL,
-              x -> x.get(0).eq(x.get(1)).or(x.get(0).isNan())));
+  /** A longer line is searched in blocks, so that only one of them is read twice. */
+  private static final int LONG_LINE = 1 << 16;
+
+  private static final int BLOCK = 2048;
 
   /** Searches along one axis, or with none given the flattened tensor. */
   public static Tensor apply(String op, Reducer reducer, Tensor x, int[] axes, boolean keepDims) {
@@ -64,23 +57,26 @@ public record ArgMinMax(Reduce extreme, int axis) implements DiscreteOp {
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
     Dense x = inputs[0];
-    Dense best = (Dense) extreme.call(x).expandDims(axis);
-    Dense result = Dense.allocate(spec);
-    long[] sizes = x.shape().toArray();
-    try (Workspace work = new Workspace()) {
-      long matches = work.temporary(x.shape().numElements());
-      MATCHES
-          .get(x.dtype())
-          .run(
-              sizes,
-              Operand.dense(matches, sizes, 1),
-              work.operand(x),
-              work.broadcast(best, x.rank()));
-      long inner = x.shape().slice(axis + 1, x.rank()).numElements();
-      Gathers.firstTrue(
-          spec.shape().numElements(), sizes[axis], inner, work.output(result), matches);
+    if (x.size(axis) > LONG_LINE && x.strides()[axis] == x.dtype().byteSize()) {
+      Dense lines = (Dense) x.moveAxis(axis, -1).reshape(-1, x.size(axis));
+      return Dense.ofBits(DType.INT64, spec.shape(), line -> searchBlocks(lines.row(line)));
     }
-    return result;
+    return FirstMatchKernel.find(x, (Dense) extreme.call(x).expandDims(axis), axis, spec);
+  }
+
+  private long searchBlocks(Tensor line) {
+    long whole = line.size(0) / BLOCK;
+    Tensor blocks = line.get(Index.slice(0, whole * BLOCK)).reshape(whole, BLOCK);
+    Tensor bests = Reduce.extreme(name(), extreme.reducer(), blocks, new int[] {1}, false);
+    long start = searchLine(bests) * BLOCK;
+    Tensor block = line.get(Index.slice(start, start + BLOCK));
+    Tensor end = line.get(Index.slice(whole * BLOCK, line.size(0)));
+    long found = searchLine(Concat.apply(List.of(block, end), 0));
+    return found < BLOCK ? start + found : (whole - 1) * BLOCK + found;
+  }
+
+  private long searchLine(Tensor line) {
+    return ((Dense) apply(name(), extreme.reducer(), line, new int[] {0}, false)).bitsAt(0);
   }
 
   @Override

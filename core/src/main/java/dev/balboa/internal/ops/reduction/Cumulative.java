@@ -12,8 +12,10 @@ import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Scans;
+import dev.balboa.kernels.formula.Element;
 
 /**
  * Running sums or products. Floats run in float64, so that a long one keeps its digits.
@@ -70,13 +72,15 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
     Dense result = Dense.allocate(spec);
-    try (Workspace work = new Workspace()) {
-      if (spec.dtype().isFloating()) {
+    DType type = Types.working(spec.dtype());
+    if (spec.shape().numElements() > 0) {
+      try (Workspace work = new Workspace()) {
         scans(spec.shape(), axis)
-            .ofDoubles(work.outputFrom(result, DType.FLOAT64, inputs[0]), multiplies);
-      } else {
-        scans(spec.shape(), axis)
-            .ofLongs(work.outputFrom(result, spec.dtype(), inputs[0]), multiplies);
+            .run(
+                type.isFloating() ? Types.element(type) : Element.INT64,
+                multiplies,
+                work.output(result, type),
+                work.contiguous(inputs[0], type));
       }
     }
     return result;

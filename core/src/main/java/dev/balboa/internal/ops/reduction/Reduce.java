@@ -16,6 +16,8 @@ import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.AxisKernel;
+import dev.balboa.kernels.Operand;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -100,14 +102,17 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
 
   @Override
   public Spec infer(Tensor[] inputs) {
+    return resultFor(Spec.of(inputs[0]));
+  }
+
+  private Spec resultFor(Spec terms) {
     long[] sizes = new long[axes.length];
     int rank = 0;
     for (int axis = 0; axis < axes.length; axis++) {
-      long size = inputs[0].shape().size(axis);
+      long size = terms.shape().size(axis);
       if (axes[axis] && size == 0 && reducer.needsElements()) {
         throw new InvalidShapeException(
-            "%s: axis %s of %s is empty, so there is no result."
-                .formatted(name, axis, Spec.of(inputs[0])));
+            "%s: axis %s of %s is empty, so there is no result.".formatted(name, axis, terms));
       }
       if (keepDims || !axes[axis]) {
         sizes[rank++] = axes[axis] ? 1 : size;
@@ -126,6 +131,17 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
           .kernels()
           .kernel(x.dtype(), total)
           .run(x.shape().toArray(), axes, work.output(result, total), work.operand(x));
+    }
+    return result;
+  }
+
+  /** Reduces terms that a kernel computes from some inputs, which broadcast to their shape. */
+  public Dense run(AxisKernel kernel, Spec terms, Dense[] inputs) {
+    Dense result = Dense.allocate(resultFor(terms));
+    try (Workspace work = new Workspace()) {
+      Operand[] operands = new Operand[inputs.length];
+      Arrays.setAll(operands, i -> work.broadcast(inputs[i].claim(name), axes.length));
+      kernel.run(terms.shape().toArray(), axes, work.output(result, Types.working(type)), operands);
     }
     return result;
   }

@@ -6,6 +6,7 @@ import static dev.balboa.internal.ops.elementwise.ChainRule.times;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
@@ -24,6 +25,12 @@ import dev.balboa.kernels.Softmax;
  * @param logarithm which of the two
  */
 public record SoftmaxOp(int axis, boolean logarithm) implements SimpleOp {
+  // Each takes the upstream gradient, the result, and a sum along the axis.
+  private static final Fused GRADIENT =
+      new Fused("softmaxGradient", x -> times(x[0].sub(x[2]), x[1]));
+  private static final Fused LOG_GRADIENT =
+      new Fused("logSoftmaxGradient", x -> x[0].sub(times(x[2], x[1].exp())));
+
   /** Promotes the operand and calls the op. */
   public static Tensor apply(Tensor x, int axis, boolean logarithm) {
     String op = name(logarithm);
@@ -70,8 +77,8 @@ public record SoftmaxOp(int axis, boolean logarithm) implements SimpleOp {
     Tensor y = result.cast(type);
     Tensor gradient =
         logarithm
-            ? g.sub(times(g.sum(keepDims(axis)), y.exp()))
-            : times(g.sub(times(g, y).sum(keepDims(axis))), y);
+            ? LOG_GRADIENT.apply(g, y, g.sum(keepDims(axis)))
+            : GRADIENT.apply(g, y, times(g, y).sum(keepDims(axis)));
     return gradient.cast(result.dtype());
   }
 

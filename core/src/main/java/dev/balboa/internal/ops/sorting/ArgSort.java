@@ -4,13 +4,13 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Order;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.sorting.SortKernels;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Sorts;
+import dev.balboa.kernels.sorting.Sorts;
 
 /**
  * The positions that sort along the last axis. Equal elements keep their order.
@@ -39,18 +39,7 @@ public record ArgSort(Order order) implements DiscreteOp {
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
-    Dense keys = OrderKey.of(inputs[0]);
-    Dense ascending = order == Order.DESCENDING ? (Dense) keys.bitwiseInvert() : keys;
-    Dense result = Dense.allocate(spec);
-    int length = (int) spec.shape().size(-1);
-    try (Workspace work = new Workspace()) {
-      Sorts.argsort(
-          spec.shape().numElements() / Math.max(length, 1),
-          length,
-          work.output(result),
-          work.contiguous(ascending, DType.INT64));
-    }
-    return result;
+    return SortKernels.argsort(inputs[0], order == Order.DESCENDING);
   }
 
   @Override

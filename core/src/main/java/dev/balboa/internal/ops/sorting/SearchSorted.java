@@ -2,6 +2,7 @@ package dev.balboa.internal.ops.sorting;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.sorting.SortKernels;
 import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.tensor.Dense;
@@ -10,8 +11,6 @@ import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Sorts;
 import java.util.List;
 
 /**
@@ -34,21 +33,7 @@ public record SearchSorted(boolean afterEquals) implements DiscreteOp {
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
-    Dense result = Dense.allocate(spec);
-    long lines = inputs[0].rank() == 1 ? 1 : inputs[0].size(0);
-    long length = inputs[0].size(-1);
-    long each = spec.shape().numElements() / Math.max(lines, 1);
-    try (Workspace work = new Workspace()) {
-      Sorts.search(
-          lines,
-          each,
-          work.output(result),
-          work.contiguous(OrderKey.of(inputs[1]), DType.INT64),
-          length,
-          work.contiguous(OrderKey.of(inputs[0]), DType.INT64),
-          afterEquals);
-    }
-    return result;
+    return SortKernels.search(inputs[0], inputs[1], afterEquals);
   }
 
   @Override

@@ -1,17 +1,14 @@
 package dev.balboa.internal.ops.sorting;
 
-import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.sorting.SortKernels;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Types;
-import dev.balboa.internal.tensor.Workspace;
-import dev.balboa.kernels.Sorts;
 
-/** The elements in ascending order along the last axis, with NaN last. Not for uint64. */
+/** The elements in ascending order along the last axis, with NaN last. */
 public record Sort() implements SimpleOp {
   @Override
   public String name() {
@@ -26,22 +23,7 @@ public record Sort() implements SimpleOp {
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
-    Dense result = Dense.allocate(spec);
-    int length = (int) spec.shape().size(-1);
-    DType type =
-        spec.dtype().isFloating()
-            ? Types.working(spec.dtype())
-            : Types.promote(spec.dtype(), DType.INT32);
-    try (Workspace work = new Workspace()) {
-      long lines = spec.shape().numElements() / Math.max(length, 1);
-      Sorts.sort(
-          Types.element(type),
-          lines,
-          length,
-          work.output(result, type),
-          work.contiguous(inputs[0], type));
-    }
-    return result;
+    return SortKernels.sort(inputs[0]);
   }
 
   /** Sorting the order gives each element's place in the result. */

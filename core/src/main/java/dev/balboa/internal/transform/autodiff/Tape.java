@@ -4,12 +4,15 @@ import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.storage.Scope;
+import dev.balboa.internal.tensor.Composite;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Shortcut;
 import dev.balboa.internal.tensor.Tracer;
 import dev.balboa.internal.tensor.Transform;
+import dev.balboa.internal.transform.trace.Recorder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -113,6 +116,15 @@ final class Tape extends Transform {
   /** Returns a tensor as the code outside this tape sees it. */
   Tensor unwrap(Tensor tensor) {
     return tensor instanceof Followed followed && followed.tape == this ? followed.value : tensor;
+  }
+
+  /** A shortcut's gradient does some of the work again, which a graph should not. */
+  @Override
+  protected boolean keeps(Composite op, Tensor[] inputs) {
+    return op instanceof Shortcut shortcut
+        && shortcut.hasGradient()
+        && shortcut.suits(inputs)
+        && !Recorder.isTracingGraph();
   }
 
   @Override

@@ -1,9 +1,11 @@
 package dev.balboa.internal.transform.trace;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Composite;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Shortcut;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Transform;
 import dev.balboa.internal.transform.context.XlaRegion;
@@ -51,6 +53,12 @@ public abstract sealed class Recorder extends Transform implements VariableHolde
     return CURRENT.get() != null;
   }
 
+  /** Returns whether this thread is recording a graph, which may be exported. */
+  public static boolean isTracingGraph() {
+    Recorder recorder = CURRENT.get();
+    return recorder != null && recorder.tracing.graph() != null;
+  }
+
   /** Makes this the thread's recorder, until it is closed. */
   final void begin() {
     CURRENT.set(this);
@@ -83,8 +91,10 @@ public abstract sealed class Recorder extends Transform implements VariableHolde
 
   /** A graph may be exported. What {@code jit} records on its own is only fused and run. */
   @Override
-  protected boolean keepsComposites() {
-    return tracing.graph() != null;
+  protected boolean keeps(Composite op, Tensor[] inputs) {
+    return tracing.graph() == null
+        ? Shortcut.takes(op, inputs)
+        : !(op instanceof Shortcut shortcut) || shortcut.isExported();
   }
 
   Tensor[] record(Op op, Tensor[] inputs, Spec[] specs, @Nullable Dense known) {

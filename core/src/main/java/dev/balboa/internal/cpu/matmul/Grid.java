@@ -1,0 +1,51 @@
+package dev.balboa.internal.cpu.matmul;
+
+/**
+ * How a product's result is divided into parts for the workers. Each part packs its own copies of
+ * the operands, so parts are square, and large unless that would leave too few.
+ *
+ * @param height the rows of a part
+ * @param width its columns
+ * @param down how many parts lie below one another
+ * @param across how many lie side by side
+ */
+record Grid(long height, long width, long down, long across) {
+  /** Below this, each thread's own packing of the shared operand eats what a second core gains. */
+  static final double LEAST_SHARED_NANOS = 20_000;
+
+  /** Parts start at multiples of this, which whole tiles of every kernel fill. */
+  private static final int STEP = 16;
+
+  /** Packing takes a twenty-fifth of the time of a square part with this side. */
+  private static final long LARGE = 256;
+
+  /** Parts of half that side are made only to have so many. */
+  private static final int ENOUGH = 8;
+
+  private static final int MOST = 256;
+
+  static Grid of(Gemm product) {
+    Grid grid = new Grid(product.m(), product.n(), 1, 1);
+    while (grid.isWorthHalving(product.nanos() / grid.count())) {
+      long height =
+          grid.height >= grid.width ? Math.ceilDiv(grid.height, 2 * STEP) * STEP : grid.height;
+      long width =
+          grid.height >= grid.width ? grid.width : Math.ceilDiv(grid.width, 2 * STEP) * STEP;
+      grid =
+          new Grid(
+              height, width, Math.ceilDiv(product.m(), height), Math.ceilDiv(product.n(), width));
+    }
+    return grid;
+  }
+
+  long count() {
+    return down * across;
+  }
+
+  private boolean isWorthHalving(double partNanos) {
+    long least = count() == 1 ? STEP + 1 : count() < ENOUGH ? LARGE : 2 * LARGE - STEP;
+    return partNanos >= LEAST_SHARED_NANOS * Math.min(count(), 4)
+        && count() < MOST
+        && Math.max(height, width) >= least;
+  }
+}
