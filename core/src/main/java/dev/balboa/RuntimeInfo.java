@@ -5,7 +5,9 @@ import dev.balboa.ffi.OpenBlas;
 import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.storage.PoolUse;
 import dev.balboa.kernels.machine.Cpu;
+import dev.balboa.kernels.machine.SlowLoops;
 import dev.balboa.kernels.machine.Workers;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -15,6 +17,7 @@ import java.util.Locale;
  * jshell&gt; IO.println(info())
  * Java     25.0.3 on Linux amd64
  * Vectors  256 bits
+ * Loops    still scalar: exp float32, sum of runs
  * Threads  2
  * Native   oneDNN 3.13.0 (avx2)
  * LAPACK   OpenBLAS 0.3.34 (Haswell)
@@ -23,6 +26,7 @@ import java.util.Locale;
  */
 public final class RuntimeInfo {
   private final int threads = Workers.count();
+  private final List<String> slowLoops = SlowLoops.names();
   private final PoolUse pool = PoolUse.now();
   private final long nativeLimit = MemoryLimit.bytes();
   private final long heapBytes =
@@ -33,6 +37,14 @@ public final class RuntimeInfo {
   /** Returns the width of the kernels' vectors in bits, or 0 if they run as scalar code. */
   public int vectorBits() {
     return Cpu.VECTOR_BITS;
+  }
+
+  /**
+   * Returns the names of the loops that have been in use for a while, and still run as scalar code.
+   * The JVM usually compiles their vector forms within a second or two.
+   */
+  public List<String> slowLoops() {
+    return slowLoops;
   }
 
   /** Returns how many threads work on one call; see {@link Balboa#threadCount}. */
@@ -74,6 +86,7 @@ public final class RuntimeInfo {
     return """
     Java     %s on %s %s
     Vectors  %s
+    Loops    %s
     Threads  %s
     Native   %s
     LAPACK   %s
@@ -84,6 +97,9 @@ public final class RuntimeInfo {
             System.getProperty("os.name"),
             System.getProperty("os.arch"),
             Cpu.describeVectors(),
+            slowLoops.isEmpty()
+                ? "none waits for the compiler"
+                : "still scalar: " + String.join(", ", slowLoops),
             threads,
             oneDnn(),
             lapack(),

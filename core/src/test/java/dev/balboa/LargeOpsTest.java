@@ -140,6 +140,24 @@ class LargeOpsTest {
   }
 
   @Test
+  void aVectorTimesHalvesMeetsEveryFloat16() {
+    Tensor halves = arange(1 << 16).cast(DType.UINT16).bitCast(DType.FLOAT16);
+    Tensor finite = Balboa.where(halves.isFinite(), halves, 0);
+    for (Tensor values : List.of(finite, halves)) {
+      for (int column : new int[] {0, 129}) {
+        Tensor isChosen = arange(130).eq(column);
+        Tensor weights = Balboa.where(isChosen, values.expandDims(1), 0);
+        for (float factor : new float[] {3, 0x1p40f}) {
+          Tensor vector = isChosen.cast(FLOAT32).mul(factor);
+          float[] expected = values.cast(FLOAT32).mul(factor).add(0).toFloatArray();
+          assertThat(vector.matmul(weights.transpose()).toFloatArray()).isEqualTo(expected);
+          assertThat(vector.matmul(weights.transpose().copy()).toFloatArray()).isEqualTo(expected);
+        }
+      }
+    }
+  }
+
+  @Test
   void shortRowsTakeTheirBiasWhateverTheirNumber() {
     for (long columns : new long[] {2, 3, 12, 24, 57}) {
       Tensor places = arange(1003 * columns);

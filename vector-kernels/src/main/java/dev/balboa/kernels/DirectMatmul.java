@@ -18,6 +18,7 @@ public final class DirectMatmul {
   /** From here on, packing pays for itself: {@code bench --calls batch}, on an AMD Zen 5. */
   private static final int MOST_TERMS = 12_000;
 
+  private static final int MOST_SCALAR_TERMS = 400;
   private static final int WIDEST_VECTOR_BYTES = 64;
   private static final int MOST_DEPTH = 256;
   private static final Map<Element, DirectMatmul> KERNELS = new ConcurrentHashMap<>();
@@ -43,21 +44,24 @@ public final class DirectMatmul {
   }
 
   /**
-   * Returns whether a product of elements of some size is small, and its right operand's rows fill
-   * vectors.
+   * Returns whether a product of elements of some size is tiny, or is small and its right operand's
+   * rows fill vectors.
    */
   public static boolean suits(int size, long m, long n, long k, Matrix right) {
-    return k <= MOST_DEPTH
-        && (double) m * n * k <= MOST_TERMS
-        && n * size >= WIDEST_VECTOR_BYTES
-        && right.columnStride() == size;
+    double terms = (double) m * n * k;
+    return (terms <= MOST_SCALAR_TERMS && k < Twins.WIDEST_FOLD)
+        || (terms <= MOST_TERMS
+            && m > 1
+            && k <= MOST_DEPTH
+            && n * size >= WIDEST_VECTOR_BYTES
+            && right.columnStride() == size);
   }
 
   /**
    * Computes an {@code m} by {@code n} product that suits it, into a matrix whose rows are dense.
    */
   public void run(int m, int n, int k, Matrix result, Matrix left, Matrix right) {
-    int lanes = mulAdd.lanes();
+    int lanes = n < mulAdd.lanes() ? 1 : mulAdd.lanes();
     runColumns(m, n & -lanes, k, result, left, right);
     if (n % lanes > 0) { // A whole vector does some columns again in less time than a tail takes.
       runColumns(m, lanes, k, result.from(0, n - lanes), left, right.from(0, n - lanes));

@@ -96,6 +96,24 @@ public final class Elementwise {
     }
   }
 
+  /**
+   * Returns a call of {@link #run} that can be made many times. A small one has nothing left to set
+   * up.
+   */
+  public Runnable bind(long[] sizes, Operand... operands) {
+    Space space = Space.of(sizes, operands);
+    long count = space.rows().size() * space.columns().size();
+    boolean suits =
+        firstStrided(space.columns().strides()) == 0 && space.columns().size() >= loops.lanes();
+    if (space.rank() > 2 || count == 0 || count > (suits ? 2 * GRAIN : LEAST_GATHERED)) {
+      return () -> run(sizes, operands);
+    }
+    long[] tile = space.firstTile();
+    int rows = (int) space.rows().size();
+    int columns = (int) space.columns().size();
+    return () -> loops.run(tile, rows, columns, 0);
+  }
+
   /** Computes the output, which is the first matrix, on this thread and with little to set up. */
   void runTile(int rows, int columns, Matrix... operands) {
     loops.run(Matrix.tile(operands), rows, columns, 0);

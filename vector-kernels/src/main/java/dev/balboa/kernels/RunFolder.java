@@ -62,6 +62,7 @@ final class RunFolder {
     return vectors > MOST_VECTORS || vectors * inRegisters.step().cost() > MOST_STEPS
         ? general
         : TieredLoop.of(
+            name + " of runs",
             () -> inRegisters.generate(name + "_runs", repeated),
             general,
             new TieredLoop.Rehearsal(inRegisters.step().inputs().size(), 3, 0, 8));

@@ -101,6 +101,13 @@ final class Space {
     return axes.size();
   }
 
+  /** Returns the operands of the tile at the origin. */
+  long[] firstTile() {
+    long[] operands = new long[addresses.length * FIELDS];
+    locate(operands, 0, 0, 0);
+    return operands;
+  }
+
   /** Returns where each operand has the start of a row. */
   long[] addressesAt(long row) {
     long[] moved = addresses.clone();

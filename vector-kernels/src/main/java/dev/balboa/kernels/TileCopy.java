@@ -179,6 +179,7 @@ public final class TileCopy {
     return switch (move) {
       case TRANSPOSE ->
           TieredLoop.of(
+              "transpose",
               () -> TransposeLoop.generate(element, count),
               alongRows.scalarTwin(),
               new TieredLoop.Rehearsal(2, 3 * count, 2 * count, 0));

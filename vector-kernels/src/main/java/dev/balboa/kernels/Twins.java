@@ -16,6 +16,7 @@ import dev.balboa.kernels.formula.PrimitiveOp;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.WeakHashMap;
 
@@ -214,7 +215,11 @@ final class Twins {
     Loop loop =
         step == 1
             ? generate(1, 0)
-            : TieredLoop.of(() -> generate(step, repeated), scalarTwin(), rehearsal(step));
+            : TieredLoop.of(
+                name + " " + codelet.outputs().getFirst().name().toLowerCase(Locale.ROOT),
+                () -> generate(step, repeated),
+                scalarTwin(),
+                rehearsal(step));
     Variant[] more = Arrays.copyOf(variants, variants.length + 1);
     more[more.length - 1] = new Variant(step, repeated, loop);
     variants = more;

@@ -12,6 +12,7 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.Lane;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -47,6 +48,11 @@ public enum ReductionKernels {
   /** Returns the kernel that reads one type and combines in another. */
   public AxisKernel kernel(DType input, DType total) {
     return kernels.get(input).get(total);
+  }
+
+  /** Returns what some floats combine to, in order. It is not for a mean. */
+  public Expr fold(List<Expr> terms, Element type) {
+    return terms.stream().reduce(Expr.constant(type.lane(), identity.apply(type)), combine);
   }
 
   private AxisKernel newKernel(DType input, DType total) {

@@ -43,6 +43,13 @@ final class Buffers {
     return tensor;
   }
 
+  /** Likewise, but never on the heap, so that threads can each write a part. */
+  static Dense pinned(Spec spec) {
+    Dense tensor = Dense.pinned(spec);
+    tensor.storage().setUses(1);
+    return tensor;
+  }
+
   /** Runs a kernel, frees its temporaries, and returns its results with one use each. */
   static Dense[] own(Supplier<Dense[]> kernel) {
     try (Scope scope = Scope.open()) {

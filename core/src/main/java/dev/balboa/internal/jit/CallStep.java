@@ -1,21 +1,33 @@
 package dev.balboa.internal.jit;
 
+import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Pointwise;
 import dev.balboa.internal.ops.indexing.InPlaceOp;
+import dev.balboa.internal.ops.indexing.SliceUpdate;
 import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.SoftmaxOp;
+import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.ops.window.ConvolutionOp;
+import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Spec;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs an op's own kernel. */
 final class CallStep implements Step {
+  /** A matrix is packed for each product, where a filter stays packed. */
+  private static final int SMALL_MATRIX = 4096;
+
+  private static final int SMALL_FILTER = 1 << 16;
+
   private final Op op;
   private final Spec[] specs;
   private final boolean isSettled;
@@ -56,6 +68,72 @@ final class CallStep implements Step {
     Dense[] computed = Buffers.own(() -> op.runAll(inputs, results));
     Buffers.release(inputs);
     return isChecked ? conforming(computed) : computed;
+  }
+
+  @Override
+  public Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+    return op instanceof Matmul matmul && !isChecked
+        ? BoundProduct.of(matmul, inputs, result, general)
+        : general;
+  }
+
+  @Override
+  public boolean multiplies() {
+    return op instanceof Matmul;
+  }
+
+  @Override
+  public @Nullable RowWise byRows(Task task, long rows) {
+    if (!isSettled
+        || specs.length != 1
+        || !RowWise.has(specs[0].shape(), rows)
+        || !RowWise.has(task.inputs().getFirst().shape(), rows)) {
+      return null;
+    }
+    int rank = task.inputs().getFirst().rank();
+    return switch (op) {
+      case Reshape _ when task.inputs().getLast().isConstant() ->
+          RowWise.ofFirst(this::runRows, task);
+      case SoftmaxOp softmax when softmax.axis() > 0 -> RowWise.ofFirst(this::runRows, task);
+      case ArgMinMax search when search.axis() > 0 -> RowWise.ofFirst(this::runRows, task);
+      case Variance variance when !variance.sum().axes()[0] ->
+          RowWise.broadcasting(this::runRows, task, rank, false);
+      case Epilogue.Host host when hasSmallWeights(host, task) ->
+          RowWise.ofFirst(
+              (inputs, place, _) -> {
+                host.runInto(place, inputs, Epilogue.NONE);
+                return place;
+              },
+              task);
+      default -> null;
+    };
+  }
+
+  /**
+   * Returns whether a product or convolution can take rows apart, for each block of which it reads
+   * its weights again.
+   */
+  static boolean hasSmallWeights(Epilogue.Host op, Task task) {
+    Value weights = task.inputs().get(1);
+    return op instanceof Matmul matmul
+        ? matmul.gradient() == Matmul.Gradient.NONE
+            && weights.rank() == 2
+            && weights.shape().numElements() <= SMALL_MATRIX
+        : op instanceof ConvolutionOp convolution
+            && convolution.isForward()
+            && weights.shape().numElements() <= SMALL_FILTER;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Dense runRows(Dense[] inputs, Dense place, long rows) {
+    try (Scope _ = Scope.open()) {
+      Dense result = op.runAll(inputs, new Spec[] {Spec.of(place)})[0];
+      if (result.storage() == inputs[0].storage()) {
+        return result;
+      }
+      SliceUpdate.copyInto(place, result);
+      return place;
+    }
   }
 
   /** Later kernels take addresses and sizes from the plan, so a mismatch must not reach them. */

@@ -5,6 +5,7 @@ import dev.balboa.Shape;
 import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.window.ConvolutionOp;
+import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Workspace;
@@ -16,11 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a product or convolution, and an element-wise kernel over each block of it while that is
- * still in the cache. The inputs are the op's, and then the kernel's other ones: scalars, or
- * vectors along the last axis.
+ * still in the cache. The inputs are the op's, and then the kernel's other ones: scalars, vectors
+ * along the last axis, or tensors like the result, such as a residual.
  *
  * @param describe its name in a listing
  * @param host the op
@@ -65,11 +68,18 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
     return task.step() instanceof MapStep map
         && !map.canFail()
         && map.spec().equals(product.spec())
-        && task.inputs().stream().allMatch(v -> v.equals(product) || isRow(v.shape()));
+        && task.inputs().stream()
+            .allMatch(v -> v.equals(product) || isRow(v.shape()) || isResidual(v, product));
   }
 
   private static boolean isRow(Shape shape) {
     return shape.rank() == 0 || shape.numElements() == shape.size(-1);
+  }
+
+  /** A small result is computed in scratch, where a block's address does not tell its row. */
+  private static boolean isResidual(Value value, Value product) {
+    return value.spec().equals(product.spec())
+        && Dense.byteSize(product.dtype(), product.shape()) > Storage.LARGEST_ON_HEAP;
   }
 
   private static Task join(Task host, Task task) {
@@ -87,35 +97,82 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
 
   @Override
   public Dense[] run(Dense[] inputs, Buffers buffers) {
-    Dense result = Buffers.allocate(map.spec());
-    try (Workspace work = new Workspace()) {
-      Operand[] rows = new Operand[inputs.length - arity];
-      Arrays.setAll(rows, i -> asRow(inputs[arity + i], work));
-      host.runInto(
-          result,
-          Arrays.copyOf(inputs, arity),
-          (address, height, column, width) ->
-              map.kernel().run(new long[] {height, width}, operands(address, column, rows)));
-    }
+    Dense result = runInto(Buffers.allocate(map.spec()), inputs);
     Buffers.release(inputs);
     return new Dense[] {result};
   }
 
-  private static Operand asRow(Dense input, Workspace work) {
-    long stride = input.shape().numElements() == 1 ? 0 : input.dtype().byteSize();
-    return new Operand(work.contiguous(input, input.dtype()), new long[] {0, stride});
+  private Dense runInto(Dense result, Dense[] inputs) {
+    try (Workspace work = new Workspace()) {
+      Operand[] others = new Operand[inputs.length - arity];
+      Arrays.setAll(others, i -> asMatrix(inputs[arity + i], work));
+      long origin = result.storage().heap() == null ? work.address(result) : 0;
+      host.runInto(
+          result,
+          Arrays.copyOf(inputs, arity),
+          (address, height, column, width) ->
+              map.kernel()
+                  .run(
+                      new long[] {height, width},
+                      operands(address, address - origin, column, others)));
+    }
+    return result;
   }
 
-  private Operand[] operands(long address, long column, Operand[] rows) {
+  @Override
+  public Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+    if (!(host instanceof Matmul matmul)) {
+      return general;
+    }
+    Dense[] factors = Arrays.copyOf(inputs, arity);
+    Runnable product =
+        BoundProduct.of(
+            matmul, factors, result, () -> host.runInto(result, factors, Epilogue.NONE));
+    List<Dense> operands = new ArrayList<>(List.of(inputs).subList(arity, inputs.length));
+    operands.add(position, result);
+    Runnable finish = map.bind(operands.toArray(Dense[]::new), result, general);
+    return () -> {
+      product.run();
+      finish.run();
+    };
+  }
+
+  @Override
+  public boolean multiplies() {
+    return host instanceof Matmul;
+  }
+
+  @Override
+  public @Nullable RowWise byRows(Task task, long rows) {
+    Shape shape = map.spec().shape();
+    if (!CallStep.hasSmallWeights(host, task) || !RowWise.has(shape, rows)) {
+      return null;
+    }
+    List<Boolean> isCut =
+        IntStream.range(0, task.inputs().size())
+            .mapToObj(i -> i == 0 || (i >= arity && !isRow(task.inputs().get(i).shape())))
+            .toList();
+    return new RowWise((inputs, place, _) -> runInto(place, inputs), isCut, false);
+  }
+
+  private static Operand asMatrix(Dense input, Workspace work) {
+    long stride = input.shape().numElements() == 1 ? 0 : input.dtype().byteSize();
+    return new Operand(
+        work.contiguous(input, input.dtype()),
+        new long[] {isRow(input.shape()) ? 0 : input.size(-1) * stride, stride});
+  }
+
+  private Operand[] operands(long address, long offset, long column, Operand[] others) {
     long size = map.spec().dtype().byteSize();
     Operand block = new Operand(address, new long[] {map.spec().shape().size(-1) * size, size});
-    Operand[] operands = new Operand[rows.length + 2];
+    Operand[] operands = new Operand[others.length + 2];
     operands[0] = block;
     operands[position + 1] = block;
-    for (int i = 0; i < rows.length; i++) {
-      long[] strides = rows[i].strides();
+    for (int i = 0; i < others.length; i++) {
+      long[] strides = others[i].strides();
       operands[i < position ? i + 1 : i + 2] =
-          new Operand(rows[i].address() + column * strides[1], strides);
+          new Operand(
+              others[i].address() + (strides[0] == 0 ? column * strides[1] : offset), strides);
     }
     return operands;
   }

@@ -85,7 +85,12 @@ final class Group {
     List<Task> calls = members.reversed();
     List<Task> computing = calls.stream().filter(t -> t.settledOp() instanceof Pointwise).toList();
     if (root.settledOp() instanceof Reduce reduce) {
-      return calls.isEmpty() ? root : reduction(reduce, calls, computing);
+      return calls.isEmpty()
+          ? new Task(
+              ReduceStep.of(reduce, root.inputs().getFirst().spec(), root.result().spec()),
+              root.inputs(),
+              root.results())
+          : reduction(reduce, calls, computing);
     }
     if (computing.size() == 1) {
       // The op's own kernel is shared with eager calls, and may be compiled already.

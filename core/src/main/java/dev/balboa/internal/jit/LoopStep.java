@@ -5,25 +5,35 @@ import dev.balboa.Shape;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.internal.transform.control.LoopForm;
 import dev.balboa.internal.transform.control.LoopOp;
 import dev.balboa.internal.transform.control.RowStack;
+import dev.balboa.kernels.Matrix;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a compiled loop. Ownership of the state passes from each iteration to the next, so a step
  * may update it in place.
  */
 final class LoopStep implements Step {
+  /** Fewer iterations do not repay setting up a small loop. */
+  private static final int FEWEST_SMALL = 3;
+
   private final LoopOp loop;
   private final Plan step;
 
   /** The positions, among the loop's inputs, of the captured tensors that the plan takes. */
   private final int[] captured;
 
-  private LoopStep(LoopOp loop, Plan step, int[] captured) {
+  private final @Nullable SmallLoop small;
+
+  private LoopStep(LoopOp loop, Plan step, int[] captured, @Nullable SmallLoop small) {
+    this.small = small;
     this.loop = loop;
     this.step = step;
     this.captured = captured;
@@ -39,7 +49,8 @@ final class LoopStep implements Step {
               ? input.twin()
               : new Value(i <= loop.carries() ? specs.get(i) : LoopOp.rowOf(input)));
     }
-    Plan step = Planner.plan(loop.step(), arguments, false);
+    Planner.Calls calls = Planner.simplified(loop.step(), arguments);
+    Plan step = Planner.plan(calls, arguments, false);
     int[] captured =
         IntStream.range(firstCaptured, inputs.size())
             .filter(i -> !inputs.get(i).isConstant())
@@ -52,7 +63,10 @@ final class LoopStep implements Step {
                   ? specs.get(i)
                   : stackSpec(specs.get(i), step.resultSpec(i - 1))));
     }
-    return new Task(new LoopStep(loop, step, captured), inputs, results);
+    return new Task(
+        new LoopStep(loop, step, captured, SmallLoop.of(loop, calls.tasks(), step)),
+        inputs,
+        results);
   }
 
   /** With a known number of rows above 0, the plan knows as much of a stack as of its rows. */
@@ -69,6 +83,11 @@ final class LoopStep implements Step {
     Dense[] state = Arrays.copyOfRange(inputs, 1, 1 + loop.carries());
     if (!loop.continues(0, inputs[0], state)) {
       Dense[] results = Buffers.own(() -> loop.runAll(inputs, specs));
+      Buffers.release(inputs);
+      return results;
+    }
+    if (small != null && inputs[0].bitsAt(0) >= FEWEST_SMALL) {
+      Dense[] results = Buffers.own(() -> iterateInPlace(small, inputs));
       Buffers.release(inputs);
       return results;
     }
@@ -102,6 +121,57 @@ final class LoopStep implements Step {
     return results.toArray(Dense[]::new);
   }
 
+  private Dense[] iterateInPlace(SmallLoop form, Dense[] inputs) {
+    long limit = inputs[0].bitsAt(0);
+    Dense[] results = new Dense[1 + step.results().size()];
+    List<Dense> others = IntStream.of(captured).mapToObj(i -> inputs[i]).toList();
+    SmallLoop.Run run =
+        new SmallLoop.Run(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), others);
+    try (Workspace work = new Workspace()) {
+      for (int i = 1; i < results.length; i++) {
+        Spec spec = step.resultSpec(i - 1);
+        if (i <= loop.carries()) {
+          results[i] = Dense.allocate(spec);
+          run.state().add(new Matrix(work.outputFrom(results[i], spec.dtype(), inputs[i]), 0, 0));
+        } else {
+          results[i] =
+              Dense.allocate(spec.dtype(), Shape.vector(limit).concatenateWith(spec.shape()));
+          run.outputs()
+              .add(
+                  inTurn(
+                      work.output(results[i]), Dense.byteSize(spec.dtype(), spec.shape()), limit));
+        }
+      }
+      for (int i = 1 + loop.carries(); i <= loop.carries() + loop.sequences(); i++) {
+        run.rows().add(denseRows(work, inputs[i].rows(0, limit)));
+      }
+      results[0] = Scalars.ofBits(DType.INT64, form.iterate(limit, run));
+    }
+    return results;
+  }
+
+  private Matrix denseRows(Workspace work, Dense sequence) {
+    Dense first = sequence.row(0);
+    long stride = sequence.strides()[0];
+    long count = sequence.size(0);
+    if (first.isContiguous()) {
+      return inTurn(work.address(sequence), stride, count);
+    }
+    return stride == 0
+        ? new Matrix(work.contiguous(first, first.dtype()), 0, 0)
+        : inTurn(
+            work.contiguous(sequence, first.dtype()),
+            Dense.byteSize(first.dtype(), first.shape()),
+            count);
+  }
+
+  /** Returns some rows as the columns of a matrix, in the order in which the loop meets them. */
+  private Matrix inTurn(long address, long stride, long count) {
+    return loop.form().kind() == LoopForm.Kind.BACKWARD
+        ? new Matrix(address + (count - 1) * stride, 0, -stride)
+        : new Matrix(address, 0, stride);
+  }
+
   private Dense[] arguments(Dense[] inputs, Dense[] state, long position) {
     int rows = loop.sequences();
     Dense[] arguments = Arrays.copyOf(state, state.length + rows + captured.length);
@@ -117,7 +187,7 @@ final class LoopStep implements Step {
 
   @Override
   public String describe() {
-    return loop.name();
+    return small == null ? loop.name() : loop.name() + " " + small.describe();
   }
 
   @Override

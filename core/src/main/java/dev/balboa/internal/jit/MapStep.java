@@ -4,6 +4,9 @@ import dev.balboa.internal.ops.elementwise.Pointwise;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.kernels.Elementwise;
+import dev.balboa.kernels.Operand;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an element-wise kernel. It writes its result over an input that nothing else needs, if there
@@ -20,6 +23,25 @@ record MapStep(String describe, Elementwise kernel, Spec spec) implements Step {
     Pointwise.map(kernel, result, inputs);
     Buffers.release(inputs);
     return new Dense[] {result};
+  }
+
+  @Override
+  public @Nullable RowWise byRows(Task task, long rows) {
+    return RowWise.has(spec.shape(), rows)
+        ? RowWise.broadcasting(
+            (inputs, place, _) -> Pointwise.map(kernel, place, inputs),
+            task,
+            spec.shape().rank(),
+            false)
+        : null;
+  }
+
+  @Override
+  public Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+    Stream<Dense> operands = Stream.concat(Stream.of(result), Stream.of(inputs));
+    return kernel.bind(
+        spec.shape().toArray(),
+        operands.map(x -> Frame.operand(x, result.rank())).toArray(Operand[]::new));
   }
 
   private Dense target(Dense[] inputs, Buffers buffers) {

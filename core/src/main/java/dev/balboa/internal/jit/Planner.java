@@ -13,11 +13,23 @@ final class Planner {
    * @param isOutermost whether nothing runs after it in the same call
    */
   static Plan plan(Body body, List<Value> inputs, boolean isOutermost) {
+    return plan(simplified(body, inputs), inputs, isOutermost);
+  }
+
+  /** A body's calls before any is fused, and its results. */
+  record Calls(List<Task> tasks, List<Value> results) {}
+
+  static Calls simplified(Body body, List<Value> inputs) {
     Simplifier simplifier = new Simplifier(body, inputs);
     List<Value> results = simplifier.valuesOf(body.results());
-    List<Task> tasks = Task.needed(simplifier.tasks(), results);
-    tasks = Task.needed(Fusion.apply(tasks, results), results);
+    return new Calls(Task.needed(simplifier.tasks(), results), results);
+  }
+
+  static Plan plan(Calls calls, List<Value> inputs, boolean isOutermost) {
+    List<Value> results = calls.results();
+    List<Task> tasks = Task.needed(Fusion.apply(calls.tasks(), results), results);
     tasks = Task.needed(EpilogueStep.fold(tasks, results), results);
+    tasks = RowBlocking.apply(tasks, results);
     return new Plan(changing(inputs), tasks, results, isOutermost);
   }
 

@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 final class Recordings {
   private static final int CAPACITY = 64;
 
-  /** A few batch sizes are normal. More traces than this suggest a leaf that always changes. */
+  /**
+   * More traces than this suggest a number that always changes. Sizes may change until plans are
+   * dropped, as a server's batches do.
+   */
   private static final int TRACES_BEFORE_WARNING = 8;
 
   private record Entry(Signature signature, Recording recording) {}
@@ -17,6 +20,7 @@ final class Recordings {
 
   // Guarded by this.
   private long traces;
+  private boolean hasWarned;
 
   /** Most calls are like the one before, and take no lock. */
   private volatile @Nullable Entry latest;
@@ -43,16 +47,23 @@ final class Recordings {
     }
     Entry before = latest;
     latest = entries.add(signature, new Entry(signature, recording));
-    if (++traces == TRACES_BEFORE_WARNING && before != null) {
+    traces++;
+    if (before != null
+        && !hasWarned
+        && traces
+            >= (before.signature().structure().equals(signature.structure())
+                ? CAPACITY + 1
+                : TRACES_BEFORE_WARNING)) {
+      hasWarned = true;
       warn(before.signature().difference(signature));
     }
   }
 
-  private static void warn(String difference) {
+  private void warn(String difference) {
     System.getLogger("dev.balboa")
         .log(
             System.Logger.Level.WARNING,
             "jit has traced one function %s times, since its argument keeps changing: %s. Pass a changing number as a tensor, and pad changing sizes."
-                .formatted(TRACES_BEFORE_WARNING, difference));
+                .formatted(traces, difference));
   }
 }

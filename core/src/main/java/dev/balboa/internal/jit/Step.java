@@ -2,6 +2,7 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.internal.tensor.Dense;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One thing that a plan does. */
 interface Step {
@@ -16,6 +17,31 @@ interface Step {
 
   /** Returns whether it can throw for some values of its inputs. */
   boolean canFail();
+
+  /**
+   * Returns which inputs it reads row by row, if each row of its one result follows from the same
+   * row of those, or the result is their sum. A row is a position along the first axis.
+   *
+   * @param rows how many rows there are
+   */
+  default @Nullable RowWise byRows(Task task, long rows) {
+    return null;
+  }
+
+  /**
+   * Returns a call that computes the step's one result, into a dense place, whenever it is run. All
+   * these tensors lie in a {@link Frame}.
+   *
+   * @param general does that by way of {@link #run}
+   */
+  default Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+    return general;
+  }
+
+  /** Returns whether its first two inputs are the operands of a matrix product. */
+  default boolean multiplies() {
+    return false;
+  }
 
   /** Returns the plans that it runs, for a listing. */
   default List<Plan> plans() {

@@ -47,6 +47,11 @@ final class Value extends Tracer {
     return spec.shape().isFullyDefined();
   }
 
+  /** Returns about how many bytes a value of known shape takes. */
+  double bytes() {
+    return (double) spec.shape().numElements() * spec.dtype().byteSize();
+  }
+
   /** Returns a value of another body, of which as much is known. */
   Value twin() {
     return constant == null ? new Value(spec) : new Value(constant);

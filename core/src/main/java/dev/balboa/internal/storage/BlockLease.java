@@ -19,11 +19,12 @@ final class BlockLease extends PhantomReference<Storage> {
 
   final long address;
   final long capacity;
+  final Shelf shelf;
 
   /** The scope that will recycle the block. Only that scope's thread touches this. */
   @Nullable Scope owner;
 
-  /** The position in the pool's list of leases, under its lock. */
+  /** The position in its shelf's list of leases, under that one's lock. */
   int position;
 
   private volatile State state = State.PRIVATE;
@@ -35,10 +36,11 @@ final class BlockLease extends PhantomReference<Storage> {
   private int unusedFor;
   private int patience = 1;
 
-  BlockLease(Storage storage, long address, long capacity) {
+  BlockLease(Storage storage, long address, long capacity, Shelf shelf) {
     super(storage, null);
     this.address = address;
     this.capacity = capacity;
+    this.shelf = shelf;
   }
 
   /** Marks the block as used by another thread, unless it has gone back to the pool. */

@@ -54,6 +54,15 @@ final class IdleBlocks {
     return block.address();
   }
 
+  /** Hands all blocks to others of their kind, where they count as newly added. */
+  void moveTo(IdleBlocks other) {
+    for (int i = 0; i < classes.size() && bytes > 0; i++) {
+      for (Block block; (block = classes.get(i).pollFirst()) != null; bytes -= block.capacity()) {
+        other.add(block.address(), block.capacity());
+      }
+    }
+  }
+
   /** Frees the oldest blocks until at most so many bytes are left. */
   void shrinkTo(long limit) {
     while (bytes > limit) {

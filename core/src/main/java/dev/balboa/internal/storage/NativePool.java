@@ -2,8 +2,7 @@ package dev.balboa.internal.storage;
 
 import dev.balboa.ffi.NativeMemory;
 import dev.balboa.kernels.machine.Bounds;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +21,11 @@ final class NativePool {
   private static final int MOST_COLLECTIONS = 3;
 
   private static final Object LOCK = new Object();
-  private static final List<BlockLease> LEASES = new ArrayList<>();
+
   private static final IdleBlocks IDLE = new IdleBlocks();
-  private static long leasedBytes;
+
+  /** What is on loan, or is spare on a {@link Shelf}. It changes only under the lock. */
+  private static volatile long leasedBytes;
 
   /** What has been lent since the last collection, and may have become garbage. */
   private static long newBytes;
@@ -40,7 +41,11 @@ final class NativePool {
       throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
     long capacity = IdleBlocks.capacityFor(bytes + Bounds.GUARD_BYTES);
-    BlockLease lease = reuse(storage, capacity, Collector.quietBytes());
+    BlockLease lease =
+        MemoryLimit.forbids(leasedBytes) ? null : Shelf.ofThisThread().lendSpare(storage, capacity);
+    if (lease == null) {
+      lease = reuse(storage, capacity, Collector.quietBytes());
+    }
     if (lease == null) {
       lease = obtain(storage, capacity, bytes);
     }
@@ -63,6 +68,7 @@ final class NativePool {
     if (!MemoryLimit.allows(capacity)) {
       throw MemoryLimit.exceededBy(bytes, use().leasedBytes());
     }
+    gatherSpares();
     Collector.beforeGrowing(growthBy(capacity));
     for (int collections = 0; ; collections++) {
       BlockLease reused = reuse(storage, capacity, Long.MAX_VALUE);
@@ -85,6 +91,7 @@ final class NativePool {
   private static BlockLease allocate(Storage storage, long capacity, long bytes) {
     BlockLease lease;
     synchronized (LOCK) {
+      gatherSpares();
       makeRoom(capacity, bytes);
       lease = register(storage, NativeMemory.allocate(capacity, bytes), capacity);
     }
@@ -100,22 +107,39 @@ final class NativePool {
 
   static void recycle(BlockLease lease) {
     if (lease.endIfPrivate()) {
-      synchronized (LOCK) {
-        takeBack(lease);
-        recycledBytes += lease.capacity;
+      lease.shelf.keep(lease);
+    }
+  }
+
+  /** Takes back the shelves' spare blocks, after which the books are exact. */
+  private static void gatherSpares() {
+    synchronized (LOCK) {
+      for (Shelf shelf : Shelf.all()) {
+        long bytes = shelf.giveUpSpares(IDLE);
+        addLeased(-bytes);
+        recycledBytes += bytes;
       }
     }
+  }
+
+  private static void addLeased(long bytes) {
+    synchronized (LOCK) {
+      leasedBytes += bytes;
+    }
+  }
+
+  private static Stream<BlockLease> leases() {
+    return Shelf.all().stream().flatMap(Shelf::leases);
   }
 
   /** Takes back the blocks of storage that the last collection found unreachable. */
   static void sweep() {
     synchronized (LOCK) {
-      for (int i = LEASES.size() - 1; i >= 0; i--) {
-        BlockLease lease = LEASES.get(i);
-        if (lease.refersTo(null) && lease.end()) {
-          takeBack(lease);
-          newBytes = Math.max(0, newBytes - lease.capacity);
-        }
+      gatherSpares();
+      for (Shelf shelf : Shelf.all()) {
+        long bytes = shelf.sweep(IDLE);
+        addLeased(-bytes);
+        newBytes = Math.max(0, newBytes - bytes);
       }
     }
   }
@@ -135,6 +159,7 @@ final class NativePool {
 
   static long survivingBytes() {
     synchronized (LOCK) {
+      gatherSpares();
       return Math.max(0, leasedBytes - newBytes);
     }
   }
@@ -142,25 +167,27 @@ final class NativePool {
   /** Returns the bytes on loan that have lain unused for so long that they may be garbage. */
   static long suspectBytes() {
     synchronized (LOCK) {
-      return LEASES.stream().filter(BlockLease::isSuspect).mapToLong(lease -> lease.capacity).sum();
+      return leases().filter(BlockLease::isSuspect).mapToLong(lease -> lease.capacity).sum();
     }
   }
 
   /** Gives those blocks as long again before they are suspected anew. */
   static void acquitSuspects() {
     synchronized (LOCK) {
-      LEASES.stream().filter(BlockLease::isSuspect).forEach(BlockLease::acquit);
+      leases().filter(BlockLease::isSuspect).forEach(BlockLease::acquit);
     }
   }
 
   static boolean isEmpty() {
     synchronized (LOCK) {
+      gatherSpares();
       return leasedBytes == 0 && IDLE.bytes() == 0;
     }
   }
 
   static PoolUse use() {
     synchronized (LOCK) {
+      gatherSpares();
       return new PoolUse(leasedBytes, IDLE.bytes());
     }
   }
@@ -168,7 +195,8 @@ final class NativePool {
   /** Ends a round of the janitor's, and frees the blocks that were idle all through it. */
   static void age() {
     synchronized (LOCK) {
-      LEASES.forEach(BlockLease::age);
+      gatherSpares();
+      leases().forEach(BlockLease::age);
       IDLE.freeStale();
       forgetRecycledBeyond(IDLE.bytes());
     }
@@ -176,6 +204,7 @@ final class NativePool {
 
   static void freeIdleBlocks() {
     synchronized (LOCK) {
+      gatherSpares();
       IDLE.shrinkTo(0);
       forgetRecycledBeyond(0);
     }
@@ -200,23 +229,10 @@ final class NativePool {
   }
 
   private static BlockLease register(Storage storage, long address, long capacity) {
-    BlockLease lease = new BlockLease(storage, address, capacity);
-    lease.position = LEASES.size();
-    LEASES.add(lease);
-    leasedBytes += capacity;
+    BlockLease lease = Shelf.ofThisThread().lend(storage, address, capacity);
+    addLeased(capacity);
     newBytes += Math.max(0, capacity - recycledBytes);
     recycledBytes = Math.max(0, recycledBytes - capacity);
     return lease;
-  }
-
-  private static void takeBack(BlockLease lease) {
-    BlockLease last = LEASES.removeLast();
-    if (lease.position < LEASES.size()) {
-      last.position = lease.position;
-      LEASES.set(lease.position, last);
-    }
-    leasedBytes -= lease.capacity;
-    IDLE.add(lease.address, lease.capacity);
-    Bounds.close(lease.address);
   }
 }

@@ -35,6 +35,11 @@ public final class Scope implements AutoCloseable {
     return scope;
   }
 
+  /** Opens a scope inside the current one, which stays current. It is only to be released. */
+  static Scope aside() {
+    return new Scope(current());
+  }
+
   /** Returns this thread's innermost open scope. */
   public static @Nullable Scope current() {
     return CURRENT.get();

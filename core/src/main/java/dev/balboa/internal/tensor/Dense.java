@@ -56,6 +56,12 @@ public final class Dense implements Tensor {
     return new Dense(storage, spec.dtype(), spec.shape(), 0, null);
   }
 
+  /** As {@link #unscoped}, but never on the heap, so that its address stays the same. */
+  public static Dense pinned(Spec spec) {
+    long bytes = Math.max(byteSize(spec.dtype(), spec.shape()), Storage.LARGEST_ON_HEAP + 1);
+    return new Dense(Storage.unscoped(bytes), spec.dtype(), spec.shape(), 0, null);
+  }
+
   /** Returns a tensor whose elements have the given bits, by their row-major positions. */
   public static Dense ofBits(DType dtype, Shape shape, LongUnaryOperator bits) {
     Dense tensor = allocate(dtype, shape);
@@ -144,6 +150,11 @@ public final class Dense implements Tensor {
     return new Dense(storage, dtype, other, offset, null);
   }
 
+  /** Returns a contiguous tensor on this one's bytes, which the caller has checked are enough. */
+  public Dense reinterpreted(Spec spec) {
+    return new Dense(storage, spec.dtype(), spec.shape(), offset, null);
+  }
+
   /** Returns the view of a position, which the caller has checked, along the first axis. */
   public Dense row(long position) {
     long[] all = strides();
@@ -152,6 +163,14 @@ public final class Dense implements Tensor {
         Shape.of(Arrays.copyOfRange(sizes, 1, sizes.length)),
         offset + position * all[0],
         Arrays.copyOfRange(all, 1, all.length));
+  }
+
+  /** Returns the view of some positions, which the caller has checked, along the first axis. */
+  public Dense rows(long start, long count) {
+    long[] all = strides();
+    long[] sizes = shape.toArray();
+    sizes[0] = count;
+    return view(Shape.of(sizes), offset + start * all[0], all);
   }
 
   /** Returns this view without its {@link #derived} note, for elements that have been changed. */

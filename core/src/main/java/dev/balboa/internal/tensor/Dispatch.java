@@ -1,6 +1,7 @@
 package dev.balboa.internal.tensor;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.storage.Scope;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +24,8 @@ public final class Dispatch {
   public static Tensor[] callAll(Op op, Tensor... inputs) {
     Transform transform = innermost(op, inputs);
     if (op instanceof Composite composite
-        && !(transform == null ? op instanceof Shortcut : transform.keeps(composite, inputs))) {
-      return composite.expandAll(inputs);
+        && !(transform == null ? Shortcut.takes(op, inputs) : transform.keeps(composite, inputs))) {
+      return transform == null ? expandInScope(composite, inputs) : composite.expandAll(inputs);
     }
     if (transform != null) {
       return transform.call(op, inputs);
@@ -33,6 +34,17 @@ public final class Dispatch {
     Tensor[] tensors = new Tensor[results.length];
     System.arraycopy(results, 0, tensors, 0, results.length);
     return tensors;
+  }
+
+  /** Releases the temporaries, so that the next call finds their memory in the cache. */
+  private static Tensor[] expandInScope(Composite op, Tensor[] inputs) {
+    try (Scope scope = Scope.open()) {
+      Tensor[] results = op.expandAll(inputs);
+      for (Tensor result : results) {
+        Scopes.leave(result, scope);
+      }
+      return results;
+    }
   }
 
   /** Checks that this thread may use a tensor now, and returns it. */

@@ -49,7 +49,7 @@ public final class Scopes {
     }
   }
 
-  private static void leave(Tensor tensor, Scope ending) {
+  static void leave(Tensor tensor, Scope ending) {
     Dense values = stored(tensor);
     if (values != null) {
       values.storage().leave(ending);

@@ -36,7 +36,11 @@ public abstract non-sealed class Tracer implements Tensor {
     transform().checkUsable(op, this);
   }
 
+  /** Notes that the values underneath are about to be handed out. */
+  protected void beforeReading() {}
+
   final Dense values(String op) {
+    beforeReading();
     Dense values = underlying();
     if (values == null && stored() != null) {
       throw new IllegalStateException(

@@ -45,8 +45,8 @@ class StopsTest {
         named("recorded", new Endless("LoopRun.iterate", x -> recorded(StopsTest::loop, x))),
         named(
             "recorded scan", new Endless("LoopRun.iterate", x -> recorded(StopsTest::longScan, x))),
-        named("jit", new Endless("LoopStep.iterate", jit(StopsTest::loop))),
-        named("jit scan", new Endless("LoopStep.iterate", jit(StopsTest::longScan))),
+        named("jit", new Endless("LoopStep.run", jit(StopsTest::loop))),
+        named("jit scan", new Endless("LoopStep.run", jit(StopsTest::longScan))),
         named("while tracing", new Endless("StopsTest.javaLoop", jit(StopsTest::javaLoop))));
   }
 

@@ -3,6 +3,7 @@ package dev.balboa.kernels.codegen;
 import dev.balboa.kernels.machine.Unchecked;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
@@ -114,6 +115,17 @@ final class Code {
     out.iload(counters.get(0)).i2l().iload(COLUMNS).i2l().lmul();
     out.iload(counters.get(1)).i2l().ladd();
     out.lastore().return_().labelBinding(onwards);
+  }
+
+  /**
+   * Pops an int, and if it is 0 ends the method, with a counter's value at a place in the array of
+   * operands.
+   */
+  void stopIfZero(int counter, int place) {
+    out.ifThen(
+        Opcode.IFEQ,
+        block ->
+            block.aload(OPERANDS).loadConstant(place).iload(counter).i2l().lastore().return_());
   }
 
   /** Pushes an object that the compiler treats as a constant. */

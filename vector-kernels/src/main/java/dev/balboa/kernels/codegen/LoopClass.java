@@ -7,12 +7,14 @@ import static java.lang.constant.ConstantDescs.CD_void;
 import static java.lang.constant.ConstantDescs.INIT_NAME;
 import static java.lang.constant.ConstantDescs.MTD_void;
 
+import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Defines a hidden class around the body of a {@link Loop}. It is unloaded when no longer used. */
@@ -20,35 +22,59 @@ final class LoopClass {
   private static final MethodTypeDesc RUN =
       MethodTypeDesc.of(CD_void, CD_long.arrayType(), CD_int, CD_int, CD_int);
 
+  /** HotSpot compiles no method of more bytes. */
+  private static final int HUGE_METHOD_LIMIT = 8000;
+
   private LoopClass() {}
 
   /** Defines the class; its name shows in profiles. */
   static Loop define(String name, Consumer<Code> body) {
     List<Object> constants = new ArrayList<>();
-    byte[] bytes =
+    return load(name, write(name, body, constants), constants);
+  }
+
+  /** Defines the class, unless its loop is so long that it would always be interpreted. */
+  static Optional<Loop> defineIfCompilable(String name, Consumer<Code> body) {
+    List<Object> constants = new ArrayList<>();
+    byte[] bytes = write(name, body, constants);
+    int length =
         ClassFile.of()
-            .build(
-                ClassDesc.of(LoopClass.class.getPackageName(), name),
-                type ->
-                    type.withInterfaceSymbols(Code.describe(Loop.class))
-                        .withMethodBody(
-                            INIT_NAME,
-                            MTD_void,
-                            ClassFile.ACC_PUBLIC,
-                            code ->
-                                code.aload(0)
-                                    .invokespecial(CD_Object, INIT_NAME, MTD_void)
-                                    .return_())
-                        .withMethodBody(
-                            "run",
-                            RUN,
-                            ClassFile.ACC_PUBLIC,
-                            code -> {
-                              // TieredLoop counts on a call with no rows costing nothing.
-                              code.iload(Code.ROWS)
-                                  .ifThen(block -> body.accept(new Code(block, constants)));
-                              code.return_();
-                            }));
+            .parse(bytes)
+            .methods()
+            .getLast()
+            .findAttribute(Attributes.code())
+            .orElseThrow()
+            .codeLength();
+    return length < HUGE_METHOD_LIMIT
+        ? Optional.of(load(name, bytes, constants))
+        : Optional.empty();
+  }
+
+  private static byte[] write(String name, Consumer<Code> body, List<Object> constants) {
+    return ClassFile.of()
+        .build(
+            ClassDesc.of(LoopClass.class.getPackageName(), name),
+            type ->
+                type.withInterfaceSymbols(Code.describe(Loop.class))
+                    .withMethodBody(
+                        INIT_NAME,
+                        MTD_void,
+                        ClassFile.ACC_PUBLIC,
+                        code ->
+                            code.aload(0).invokespecial(CD_Object, INIT_NAME, MTD_void).return_())
+                    .withMethodBody(
+                        "run",
+                        RUN,
+                        ClassFile.ACC_PUBLIC,
+                        code -> {
+                          // TieredLoop counts on a call with no rows costing nothing.
+                          code.iload(Code.ROWS)
+                              .ifThen(block -> body.accept(new Code(block, constants)));
+                          code.return_();
+                        }));
+  }
+
+  private static Loop load(String name, byte[] bytes, List<Object> constants) {
     try {
       Class<?> loop =
           MethodHandles.lookup()

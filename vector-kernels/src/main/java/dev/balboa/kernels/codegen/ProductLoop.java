@@ -37,7 +37,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
     Supplier<Loop> generator = () -> define("Product", width());
     return lanes == 1
         ? generator.get()
-        : TieredLoop.of(generator, scalarTwin(), new TieredLoop.Rehearsal(3, 1, 1, 24));
+        : TieredLoop.of("matmul", generator, scalarTwin(), new TieredLoop.Rehearsal(3, 1, 1, 24));
   }
 
   /** Covers the same tile in strips that are narrow enough for the registers. */

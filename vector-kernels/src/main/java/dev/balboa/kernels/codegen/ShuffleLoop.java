@@ -32,6 +32,7 @@ public record ShuffleLoop(
   public Loop generate() {
     int[] origins = IntStream.range(0, targets * lanes).map(origin).toArray();
     return TieredLoop.of(
+        "shuffle",
         () -> CheckedLoop.of(LoopClass.define("Shuffle", this::write), this::check),
         (operands, _, steps, _) -> moveOneByOne(operands, steps, origins),
         new TieredLoop.Rehearsal(2, 1, 24, 0));

@@ -2,6 +2,7 @@ package dev.balboa.kernels.codegen;
 
 import com.sun.management.ThreadMXBean;
 import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.machine.SlowLoops;
 import dev.balboa.kernels.machine.Workers;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -107,6 +108,7 @@ public final class TieredLoop implements Loop {
     }
   }
 
+  private final String name;
   private final Supplier<Loop> generator;
   private final Loop twin;
   private final Rehearsal rehearsal;
@@ -117,7 +119,8 @@ public final class TieredLoop implements Loop {
   private volatile boolean isUrgent;
   private volatile @Nullable Loop compiled;
 
-  TieredLoop(Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
+  TieredLoop(String name, Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
+    this.name = name;
     this.generator = generator;
     this.twin = twin;
     this.rehearsal = rehearsal;
@@ -126,8 +129,8 @@ public final class TieredLoop implements Loop {
   /**
    * Returns a loop that starts as the twin, and generates the vector loop when that is worthwhile.
    */
-  public static Loop of(Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
-    return REHEARSES ? new TieredLoop(generator, twin, rehearsal) : generator.get();
+  public static Loop of(String name, Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
+    return REHEARSES ? new TieredLoop(name, generator, twin, rehearsal) : generator.get();
   }
 
   @Override
@@ -154,6 +157,7 @@ public final class TieredLoop implements Loop {
     long spent = twinNanos.addAndGet(end - start);
     if (spent >= WORTHWHILE_NANOS && isQueued.compareAndSet(false, true)) {
       hasRehearsed = true;
+      SlowLoops.add(this, name);
       int urgentRounds = spent * URGENT_SHARE >= end - countsFrom ? URGENT_ROUNDS : 0;
       Stage.THREAD.execute(() -> rehearse(new ArrayList<>(), 0, urgentRounds));
     }
@@ -171,6 +175,7 @@ public final class TieredLoop implements Loop {
       if ((round < PROFILING_ROUNDS || round % PROFILING_ROUNDS == 0)
           && runsWithoutAllocating(copy)) {
         compiled = copy;
+        SlowLoops.remove(this);
 
         return;
       }

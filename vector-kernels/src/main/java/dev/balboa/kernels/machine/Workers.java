@@ -1,19 +1,16 @@
 package dev.balboa.kernels.machine;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one pool of threads.
  *
  * <p>The caller works too, and chunks are claimed as threads come free, so a worker that wakes late
- * or shares its core delays nothing but the chunk in its hands. The pool serves one job at a time:
- * a second caller, or a task that splits its own work, simply runs alone.
+ * or shares its core delays nothing but the chunk in its hands. Callers that arrive together share
+ * the workers evenly, and each takes the place of one. A task that splits its own work runs it
+ * alone.
  */
 public final class Workers {
   /** More threads than any machine has cores. */
@@ -26,13 +23,12 @@ public final class Workers {
   private static final double BURST_CHUNK_NANOS = 4_000;
 
   /** Ops come in bursts, and waking a parked thread takes about as long as this. */
-  private static final long LINGER_NANOS = 50_000;
-
-  /** A worker that has slept so long ends, and no longer keeps our class loader alive. */
-  private static final long RETIRE_NANOS = 5_000_000_000L;
+  static final long LINGER_NANOS = 50_000;
 
   private static final int CHUNKS_PER_THREAD = 4;
-  private static final AtomicReference<@Nullable Job> CURRENT = new AtomicReference<>();
+
+  /** The jobs under way, oldest first. The array is replaced, and never changed. */
+  private static final AtomicReference<Job[]> JOBS = new AtomicReference<>(new Job[0]);
 
   private static final long SPARE_NANOS = 150_000_000;
   private static volatile long sparingUntil = System.nanoTime();
@@ -53,9 +49,9 @@ public final class Workers {
   private static final long STALL_GAP_NANOS = 20_000_000;
   private static final int MOST_STALLS = 3;
 
-  // Only the caller whose job is the current one touches these.
-  private static int stalls;
-  private static long lastStall = System.nanoTime();
+  // Lost updates to these do no harm.
+  private static volatile int stalls;
+  private static volatile long lastStall = System.nanoTime();
 
   private Workers() {}
 
@@ -105,12 +101,35 @@ public final class Workers {
   public static void split(long items, double itemNanos, Task task) {
     double nanos = items * itemNanos;
     boolean isLong = items > 1 && nanos >= 2 * BURST_CHUNK_NANOS;
-    Job job = isLong && count > 1 && CURRENT.get() == null ? plan(items, nanos, task) : null;
-    if (job != null && CURRENT.compareAndSet(null, job)) {
+    Job job = isLong && mayShare() ? plan(items, nanos, task) : null;
+    if (job != null) {
       share(job);
     } else if (items > 0) {
       task.run(0, items);
     }
+  }
+
+  /** Returns whether a core is left for a worker, and this thread is not inside a job already. */
+  private static boolean mayShare() {
+    Job[] jobs = JOBS.get();
+    for (Job job : jobs) {
+      if (job.isCalledByThisThread()) {
+        return false;
+      }
+    }
+    return jobs.length + 1 < count && !Worker.isThisThread();
+  }
+
+  /** Returns the job that a worker should help with now, if any. Workers are numbered from 1. */
+  static @Nullable Job jobFor(int worker) {
+    Job[] jobs = JOBS.get();
+    for (int i = 0; i < jobs.length && worker + jobs.length <= count; i++) {
+      Job job = jobs[(worker + i) % jobs.length];
+      if (job.wants(worker)) {
+        return job;
+      }
+    }
+    return null;
   }
 
   /** Returns null if the work is best done alone. */
@@ -131,25 +150,38 @@ public final class Workers {
   }
 
   private static void share(Job job) {
+    int callers = JOBS.updateAndGet(jobs -> with(jobs, job)).length;
     try {
-      Worker.wake(Math.min(job.chunks, job.threads) - 1);
+      Worker.wakeFirst(callers == 1 ? job.helpers() : count - callers);
     } finally {
       // Even if the system refused a thread, since others may be at work already.
       long start = System.nanoTime();
       job.work(0);
       long worked = System.nanoTime();
-      job.await(worked);
-      if (job.callerParked) {
+      if (job.await(worked)) {
         noteWait(worked, worked - start);
       }
-      CURRENT.set(null);
+      JOBS.updateAndGet(jobs -> without(jobs, job));
     }
-    switch (job.failure) {
-      case null -> {}
-      case Error error -> throw error;
-      case RuntimeException exception -> throw exception;
-      default -> throw new IllegalStateException(job.failure);
+    job.rethrowFailure();
+  }
+
+  private static Job[] with(Job[] jobs, Job job) {
+    Job[] more = Arrays.copyOf(jobs, jobs.length + 1);
+    more[jobs.length] = job;
+    return more;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static Job[] without(Job[] jobs, Job job) {
+    Job[] fewer = new Job[jobs.length - 1];
+    int kept = 0;
+    for (Job other : jobs) {
+      if (other != job) {
+        fewer[kept++] = other;
+      }
     }
+    return fewer;
   }
 
   /**
@@ -159,161 +191,12 @@ public final class Workers {
   private static void noteWait(long start, long workedNanos) {
     long now = System.nanoTime();
     if (now - start > Math.max(STALL_NANOS, 2 * workedNanos)) {
-      stalls = now - lastStall < STALL_GAP_NANOS ? stalls + 1 : 1;
+      int before = now - lastStall < STALL_GAP_NANOS ? stalls : 0;
+      stalls = before + 1;
       lastStall = now;
       if (stalls >= MOST_STALLS) {
         spareACore();
       }
-    }
-  }
-
-  private static final class Job {
-    private final Thread caller = Thread.currentThread();
-    private final int threads;
-    private final long items;
-    private final int chunks;
-    private final Task task;
-    private final AtomicIntegerArray claimed;
-    private final AtomicInteger unfinished;
-    private volatile boolean exhausted;
-    private volatile boolean callerParked;
-    private volatile @Nullable Throwable failure;
-
-    Job(int threads, long items, int chunks, Task task) {
-      this.threads = threads;
-      this.items = items;
-      this.chunks = chunks;
-      this.task = task;
-      this.claimed = new AtomicIntegerArray(chunks);
-      this.unfinished = new AtomicInteger(chunks);
-    }
-
-    /** Each thread starts at its own share, which the op before has left in that core's cache. */
-    void work(int thread) {
-      int home = chunks < threads ? thread : thread * (chunks / threads);
-      for (int i = 0; i < chunks; i++) {
-        int chunk = (home + i) % chunks;
-        if (claimed.get(chunk) == 0 && claimed.compareAndSet(chunk, 0, 1)) {
-          run(chunk);
-        }
-      }
-      exhausted = true;
-    }
-
-    private void run(int chunk) {
-      try {
-        task.run(boundary(chunk), boundary(chunk + 1));
-      } catch (Throwable t) {
-        failure = t;
-      }
-      if (unfinished.decrementAndGet() == 0 && callerParked) {
-        LockSupport.unpark(caller);
-      }
-    }
-
-    private long boundary(int chunk) {
-      return items / chunks * chunk + items % chunks * chunk / chunks;
-    }
-
-    /** Leaving early would free memory that a worker is still writing. */
-    void await(long start) {
-      while (unfinished.get() > 0 && System.nanoTime() - start < 4 * LINGER_NANOS) {
-        Thread.onSpinWait();
-      }
-      boolean interrupted = false;
-      callerParked = unfinished.get() > 0;
-      while (unfinished.get() > 0) {
-        LockSupport.park(this);
-        interrupted |= Thread.interrupted();
-      }
-      if (interrupted) {
-        caller.interrupt();
-      }
-    }
-  }
-
-  private static final class Worker implements Runnable {
-    /** Only the caller whose job is the current one touches this. */
-    private static final List<Worker> ALL = new ArrayList<>();
-
-    private final int number;
-    private final Thread thread;
-    private volatile boolean parked;
-
-    /** A job that comes just as the worker retires is done by the others. */
-    private volatile boolean retired;
-
-    private Worker(int number) {
-      this.number = number;
-      this.thread =
-          Thread.ofPlatform()
-              .name("balboa-worker-" + number)
-              .daemon()
-              .inheritInheritableThreadLocals(false)
-              .unstarted(this);
-    }
-
-    static void wake(int wanted) {
-      while (ALL.size() < wanted) {
-        ALL.add(started(ALL.size() + 1));
-      }
-      for (int i = 0; i < wanted; i++) {
-        Worker worker = ALL.get(i);
-        if (worker.retired) {
-          ALL.set(i, started(worker.number));
-        } else if (worker.parked) {
-          LockSupport.unpark(worker.thread);
-        }
-      }
-    }
-
-    private static Worker started(int number) {
-      Worker worker = new Worker(number);
-      worker.thread.start();
-      return worker;
-    }
-
-    @Override
-    @SuppressWarnings("ThreadPriorityCheck")
-    public void run() {
-      long lastBusy = System.nanoTime();
-      while (!retired) {
-        if (help()) {
-          lastBusy = System.nanoTime();
-        } else if (System.nanoTime() - lastBusy < LINGER_NANOS / 10) {
-          Thread.onSpinWait();
-        } else if (System.nanoTime() - lastBusy < LINGER_NANOS) {
-          // The system may have woken it on the caller's core. Waiting in line there gets it moved.
-          Thread.yield();
-        } else {
-          rest();
-          lastBusy = System.nanoTime();
-        }
-      }
-    }
-
-    private boolean help() {
-      Job job = openJob();
-      if (job != null) {
-        job.work(number);
-      }
-      return job != null;
-    }
-
-    private void rest() {
-      parked = true;
-      if (openJob() == null) {
-        long start = System.nanoTime();
-        LockSupport.parkNanos(this, RETIRE_NANOS);
-        boolean _ = Thread.interrupted(); // A stray interrupt would make every park return.
-        retired = System.nanoTime() - start >= RETIRE_NANOS && openJob() == null;
-      }
-      parked = false;
-    }
-
-    private @Nullable Job openJob() {
-      Job job = CURRENT.get();
-      return job == null || job.exhausted || number >= job.threads ? null : job;
     }
   }
 }

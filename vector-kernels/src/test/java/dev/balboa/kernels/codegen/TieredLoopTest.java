@@ -29,6 +29,7 @@ class TieredLoopTest {
         };
     Loop loop =
         new TieredLoop(
+            "test",
             () -> vector,
             (_, _, _, _) -> twinCalls.incrementAndGet(),
             new TieredLoop.Rehearsal(1, 1, 1, 1));
@@ -49,7 +50,8 @@ class TieredLoopTest {
     Loop sound = (_, rows, _, _) -> calls.addAndGet(rows == REAL_ROWS ? 1 : 0);
     Iterator<Loop> copies = List.of(stuck, sound, sound).iterator();
     Loop loop =
-        new TieredLoop(copies::next, (_, _, _, _) -> {}, new TieredLoop.Rehearsal(1, 1, 1, 1));
+        new TieredLoop(
+            "test", copies::next, (_, _, _, _) -> {}, new TieredLoop.Rehearsal(1, 1, 1, 1));
     while (calls.get() == 0 && !Thread.interrupted()) {
       loop.run(new long[Loop.FIELDS], REAL_ROWS, 1, 1);
     }

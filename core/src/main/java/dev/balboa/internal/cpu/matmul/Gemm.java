@@ -65,10 +65,12 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
   }
 
   void run(Matrix result, Matrix a, Matrix b, Epilogue epilogue) {
-    if (m == 1) {
-      timesVector(result.address(), MatrixProducts.dot(right, left), b.transposed(), a);
+    if (isDirect(b)) {
+      DirectMatmul.of(Types.element(type())).run((int) m, (int) n, (int) k, result, a, b);
+    } else if (m == 1) {
+      timesVector(result.address(), right, b.transposed(), left, a);
     } else if (n == 1 && result.rowStride() == type().byteSize()) {
-      timesVector(result.address(), MatrixProducts.dot(left, right), a, b.transposed());
+      timesVector(result.address(), left, a, right, b.transposed());
     } else if (isDeep()) {
       runDeep(result, a, b);
     } else {
@@ -120,6 +122,10 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
         && nanos() >= 4 * Grid.LEAST_SHARED_NANOS;
   }
 
+  private boolean isDirect(Matrix b) {
+    return left == type() && right == left && DirectMatmul.suits(left.byteSize(), m, n, k, b);
+  }
+
   private void runDeep(Matrix result, Matrix a, Matrix b) {
     long parts = Long.highestOneBit(Math.min(MOST_DEEP_PARTS, k / DEEP_PART));
     int size = type().byteSize();
@@ -153,7 +159,13 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
   }
 
   /** Each element of the matrix is used once, so packing it would only double the traffic. */
-  private void timesVector(long result, ReductionKernel dot, Matrix matrix, Matrix row) {
+  private void timesVector(long result, DType ofMatrix, Matrix matrix, DType ofRow, Matrix row) {
+    if (ofMatrix == DType.FLOAT16
+        && ofRow == DType.FLOAT32
+        && PairedHalves.tryMultiply(result, matrix, m * n, k, row)) {
+      return;
+    }
+    ReductionKernel dot = MatrixProducts.dot(ofMatrix, ofRow);
     Operand repeated = new Operand(row.address(), new long[] {0, row.columnStride()});
     dot.run(new long[] {m * n, k}, new boolean[] {false, true}, result, matrix.operand(), repeated);
   }
@@ -163,7 +175,7 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
       runInHalves(result, a, b, adds);
     } else if (left != type() || right != type()) {
       HalfGemm.run(this, result, a, b, adds);
-    } else if (!adds && DirectMatmul.suits(type().byteSize(), m, n, k, b)) {
+    } else if (!adds && isDirect(b)) {
       DirectMatmul.of(Types.element(type())).run((int) m, (int) n, (int) k, result, a, b);
     } else if (type() == DType.FLOAT32 && BlasMatrices.fit(result, m, n) && OneDnn.hasFastSgemm()) {
       NativeGemm.run(this, result, a, b, adds);

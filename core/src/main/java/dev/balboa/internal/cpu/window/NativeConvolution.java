@@ -30,6 +30,7 @@ final class NativeConvolution implements AutoCloseable {
   private static final double LONG_PART_NANOS = 500_000;
 
   private static final long MOST_PARTS = 64;
+  private static final long CACHED_FILTER_ELEMENTS = 1 << 17;
 
   /** The partial sums of a filter's gradient take at most so many elements. */
   private static final long MOST_SHARED_ELEMENTS = 1 << 21;
@@ -51,7 +52,11 @@ final class NativeConvolution implements AutoCloseable {
     this.data = data;
     this.windows = new Windows(whole.axes());
     this.filterCount = windows.size() * (whole.inChannels() / whole.groups()) * whole.outChannels();
-    this.parts = ConvolutionPart.divide(pass, whole, wantedParts());
+    this.parts =
+        ConvolutionPart.divide(
+            pass,
+            whole,
+            takesSingleImages() ? Math.max(whole.batch(), wantedParts()) : wantedParts());
   }
 
   /** Runs a pass, or returns false if it is not one for oneDNN. */
@@ -105,6 +110,16 @@ final class NativeConvolution implements AutoCloseable {
             pass == ConvolutionPass.FILTER_GRADIENT ? 2 : 4);
     return Math.max(
         few, Long.highestOneBit(Math.min((long) (nanos() / LONG_PART_NANOS), MOST_PARTS)));
+  }
+
+  /**
+   * A primitive for one image serves every batch size. It pays if an image is work enough, and the
+   * filter stays in the cache from one to the next.
+   */
+  private boolean takesSingleImages() {
+    return pass != ConvolutionPass.FILTER_GRADIENT
+        && filterCount <= CACHED_FILTER_ELEMENTS
+        && nanos() / whole.batch() >= LEAST_PART_NANOS;
   }
 
   private boolean applyFilter(Dense filter, Workspace work, Epilogue epilogue) {

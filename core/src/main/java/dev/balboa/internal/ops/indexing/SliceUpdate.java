@@ -82,7 +82,10 @@ public record SliceUpdate(View view) implements InPlaceOp {
     return () -> copyInto(part, saved);
   }
 
-  static void copyInto(Dense part, Dense values) {
+  /**
+   * Overwrites the elements of a native tensor, which nothing else may see, with those of another.
+   */
+  public static void copyInto(Dense part, Dense values) {
     try (Workspace work = new Workspace()) {
       Copies.copy(
           part.dtype().byteSize(),

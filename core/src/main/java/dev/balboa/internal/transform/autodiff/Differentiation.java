@@ -6,7 +6,6 @@ import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
 import dev.balboa.WithAux;
-import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.storage.ScopeChain;
 import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.Dispatch;
@@ -29,16 +28,14 @@ public final class Differentiation {
   /** Runs a function once, and returns its value, its gradient and its extra outputs. */
   public static <P, A> GradWithAux<P, A> run(Function<P, WithAux<A>> function, P parameters) {
     Tree tree = differentiable(OP, parameters);
-    try (Tape tape = new Tape(OP, Scope.current())) {
+    try (Tape tape = Tape.forOnePass(OP)) {
       List<Followed> sources = tree.leaves().stream().map(tape::follow).toList();
       WithAux<A> output = function.apply(tree.with(sources));
       Tensor value = scalar(OP, output.value());
       Tree aux = Tree.of(OP, output.aux());
-      List<Tensor> gradients = gradients(tape, value, sources);
-      return new GradWithAux<>(
-          tape.unwrap(value),
-          tree.with(gradients),
-          aux.with(aux.leaves().stream().map(tape::unwrap).toList()));
+      Tensor plainValue = tape.expose(value);
+      A plainAux = aux.with(aux.leaves().stream().map(tape::expose).toList());
+      return new GradWithAux<>(plainValue, tree.with(gradients(tape, value, sources)), plainAux);
     }
   }
 

@@ -80,6 +80,13 @@ final class Tape extends Transform {
     }
 
     @Override
+    protected void beforeReading() {
+      if (tape.expose(this) instanceof Followed outer) {
+        outer.beforeReading();
+      }
+    }
+
+    @Override
     public @Nullable Dense stored() {
       return value instanceof Tracer outer ? outer.stored() : (Dense) value;
     }
@@ -87,6 +94,7 @@ final class Tape extends Transform {
 
   private final @Nullable Scope home;
   private final List<Step> steps = new ArrayList<>();
+  private @Nullable Intermediates intermediates;
   private int slots;
   private boolean isRetained;
 
@@ -100,6 +108,13 @@ final class Tape extends Transform {
   Tape(String op, @Nullable Scope home) {
     super(op);
     this.home = home;
+  }
+
+  /** Starts a tape for one backward pass, which runs in a scope and releases the intermediates. */
+  static Tape forOnePass(String op) {
+    Tape tape = new Tape(op, Scope.current());
+    tape.intermediates = new Intermediates();
+    return tape;
   }
 
   /** Lets {@link #backward} be called many times, and after the tape has been closed. */
@@ -116,6 +131,22 @@ final class Tape extends Transform {
   /** Returns a tensor as the code outside this tape sees it. */
   Tensor unwrap(Tensor tensor) {
     return tensor instanceof Followed followed && followed.tape == this ? followed.value : tensor;
+  }
+
+  /** As {@link #unwrap}, for a tensor that may be used once the tape has closed. */
+  Tensor expose(Tensor tensor) {
+    Tensor value = unwrap(tensor);
+    if (intermediates != null) {
+      intermediates.escape(value);
+    }
+    return value;
+  }
+
+  private Tensor[] exposed(Tensor[] values) {
+    for (Tensor value : values) {
+      expose(value);
+    }
+    return values;
   }
 
   /** A shortcut's gradient does some of the work again, which a graph should not. */
@@ -136,18 +167,24 @@ final class Tape extends Transform {
       inputSlots[i] = slotOf(inputs[i]);
     }
     if (!isNoting) {
-      return Dispatch.callAll(op, values);
+      return exposed(Dispatch.callAll(op, values));
     }
     Op called = op.forGradient();
-    Tensor[] results = Dispatch.callAll(called, values);
+    Tensor[] results =
+        intermediates != null
+                && Dispatch.areDense(values)
+                && Transform.floor() == null
+                && !(op instanceof CustomGradient)
+            ? intermediates.call(called, values, slots)
+            : Dispatch.callAll(called, exposed(values));
     if (op instanceof StopGradient || !hasFloats(results)) {
-      return results;
+      return exposed(results);
     }
     steps.add(new Step(called, held(values), inputSlots, held(results), slots));
     Tensor[] followed = new Tensor[results.length];
     for (int i = 0; i < results.length; i++) {
       Tensor result = follow(results[i]);
-      followed[i] = result.dtype().isFloating() ? result : results[i];
+      followed[i] = result.dtype().isFloating() ? result : expose(results[i]);
     }
     return called.equals(op) ? followed : Arrays.copyOf(followed, op.inferAll(values).length);
   }
@@ -171,7 +208,11 @@ final class Tape extends Transform {
     }
     BackwardPass pass = new BackwardPass(this, steps, sums);
     for (int i = steps.size() - 1; i >= 0; i--) {
-      pass.propagate(isRetained ? steps.get(i) : steps.removeLast());
+      Step step = isRetained ? steps.get(i) : steps.removeLast();
+      pass.propagate(step);
+      if (intermediates != null) {
+        intermediates.releaseFrom(step.firstSlot());
+      }
       afterEachStep.accept(sums);
     }
     List<@Nullable Tensor> result = new ArrayList<>();
@@ -186,6 +227,9 @@ final class Tape extends Transform {
     if (!isRetained) {
       steps.clear();
     }
+    if (intermediates != null) {
+      intermediates.close();
+    }
   }
 
   private int slotOf(Tensor tensor) {
@@ -195,7 +239,9 @@ final class Tape extends Transform {
   /** A scope inside the function must not release what the backward pass will read. */
   private Tensor[] held(Tensor[] tensors) {
     for (Tensor tensor : tensors) {
-      Scopes.outlive(tensor, home);
+      if (intermediates == null || !intermediates.owns(tensor)) {
+        Scopes.outlive(tensor, home);
+      }
     }
     return tensors;
   }

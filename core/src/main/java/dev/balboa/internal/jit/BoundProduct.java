@@ -1,0 +1,56 @@
+package dev.balboa.internal.jit;
+
+import dev.balboa.DType;
+import dev.balboa.internal.cpu.matmul.Gemm;
+import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.kernels.Matrix;
+import dev.balboa.kernels.machine.Memory;
+
+/** Binds a matrix product to a {@link Frame}. */
+final class BoundProduct {
+  /** A gradient's product is looked through for NaN one element at a time. */
+  private static final int MOST_CHECKED = 256;
+
+  private BoundProduct() {}
+
+  /** See {@link Step#bind}. */
+  static Runnable of(Matmul op, Dense[] inputs, Dense result, Runnable general) {
+    DType type = result.dtype();
+    long count = result.shape().numElements();
+    boolean isGradient = op.gradient() != Matmul.Gradient.NONE;
+    if (result.rank() != 2
+        || count == 0
+        || inputs[0].size(1) == 0
+        || (type != DType.FLOAT32 && type != DType.FLOAT64)
+        || inputs[0].dtype() != type
+        || inputs[1].dtype() != type
+        || (isGradient && count > MOST_CHECKED)) {
+      return general;
+    }
+    Gemm product = new Gemm(type, result.size(0), result.size(1), inputs[0].size(1));
+    Matrix a = matrix(inputs[0]);
+    Matrix b = matrix(inputs[1]);
+    Matrix sums = matrix(result);
+    return () -> {
+      product.run(sums, a, b, false);
+      if (isGradient && !areFinite(type, sums.address(), count)) {
+        general.run();
+      }
+    };
+  }
+
+  private static Matrix matrix(Dense x) {
+    long[] strides = x.strides();
+    return new Matrix(Frame.addressOf(x), strides[0], strides[1]);
+  }
+
+  private static boolean areFinite(DType type, long address, long count) {
+    for (long at = address; at < address + count * type.byteSize(); at += type.byteSize()) {
+      if (!Double.isFinite(type == DType.FLOAT32 ? Memory.getFloat(at) : Memory.getDouble(at))) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

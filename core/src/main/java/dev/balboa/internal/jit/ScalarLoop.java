@@ -1,0 +1,102 @@
+package dev.balboa.internal.jit;
+
+import dev.balboa.internal.tensor.Stops;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.internal.transform.control.LoopOp;
+import dev.balboa.kernels.Matrix;
+import dev.balboa.kernels.Recurrence;
+import dev.balboa.kernels.formula.Codelet;
+import dev.balboa.kernels.formula.Element;
+import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Place;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A loop over a few scalars, compiled into one method. */
+record ScalarLoop(Recurrence kernel) implements SmallLoop {
+  /** Each load or store is inlined as a few hundred of C2's nodes. */
+  private static final int MOST_PLACES = 96;
+
+  /** An interrupt is noticed after so many iterations. */
+  private static final int STRETCH = 2048;
+
+  /** The kernel's operands are the step's inputs, and then its outputs. */
+  static @Nullable ScalarLoop of(LoopOp loop, List<Task> calls, Plan step) {
+    List<Value> inputs = step.inputs();
+    List<Value> results = step.results();
+    List<Value> all = Stream.concat(results.stream(), inputs.stream()).toList();
+    if (!all.stream().allMatch(Scalariser::isTiny)
+        || all.stream().mapToLong(x -> x.shape().numElements()).sum() > MOST_PLACES) {
+      return null;
+    }
+    Scalariser scalariser = new Scalariser();
+    List<Element> read = new ArrayList<>();
+    for (Value input : inputs) {
+      Element type = Types.element(input.dtype());
+      int first = read.size();
+      read.addAll(Collections.nCopies((int) input.shape().numElements(), type));
+      scalariser.define(
+          input,
+          IntStream.range(first, read.size()).mapToObj(i -> Expr.input(i, type.stored())).toList());
+    }
+    if (!calls.stream().allMatch(scalariser::tryAdd)) {
+      return null;
+    }
+    List<Element> written = new ArrayList<>();
+    List<Expr> values = new ArrayList<>();
+    List<Place> places = new ArrayList<>();
+    for (int i = 0; i < results.size(); i++) {
+      Element type = Types.element(results.get(i).dtype());
+      for (Expr element : scalariser.elementsOf(results.get(i))) {
+        written.add(type);
+        values.add(element.as(type.stored()));
+      }
+      addPlaces(
+          places, i < loop.carries() ? i : inputs.size() + i - loop.carries(), results.get(i));
+    }
+    IntStream.range(0, inputs.size()).forEach(i -> addPlaces(places, i, inputs.get(i)));
+    return Recurrence.of(
+            new Codelet(read, written, values),
+            places,
+            all.size() - loop.carries(),
+            loop.form().isConditional())
+        .map(ScalarLoop::new)
+        .orElse(null);
+  }
+
+  private static void addPlaces(List<Place> places, int operand, Value value) {
+    for (long i = 0; i < value.shape().numElements(); i++) {
+      places.add(new Place(operand, i * value.dtype().byteSize()));
+    }
+  }
+
+  @Override
+  public long iterate(long limit, Run run) {
+    try (Workspace work = new Workspace()) {
+      List<Matrix> operands = new ArrayList<>(run.state());
+      operands.addAll(run.rows());
+      run.captured().forEach(x -> operands.add(new Matrix(work.contiguous(x, x.dtype()), 0, 0)));
+      operands.addAll(run.outputs());
+      Matrix[] moved = new Matrix[operands.size()];
+      long trips = 0;
+      for (int taken = STRETCH; taken == STRETCH && trips < limit; trips += taken) {
+        Stops.beforeIteration();
+        for (int i = 0; i < moved.length; i++) {
+          moved[i] = operands.get(i).from(0, trips);
+        }
+        taken = kernel.run((int) Math.min(STRETCH, limit - trips), moved);
+      }
+      return trips;
+    }
+  }
+
+  @Override
+  public String describe() {
+    return "as one method";
+  }
+}

@@ -1,0 +1,9 @@
+package dev.balboa.kernels.formula;
+
+/**
+ * Where a scalar lies in a loop's operands.
+ *
+ * @param operand which of them holds it
+ * @param offset how many bytes from that operand's address
+ */
+public record Place(int operand, long offset) {}
