@@ -37,6 +37,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.dflib.jjava</groupId>
+      <artifactId>jjava-jupyter</artifactId>
+      <version>1.0-a6</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -4,13 +4,14 @@ import dev.balboa.*;
 import dev.balboa.fft.*;
 import dev.balboa.graph.*;
 import dev.balboa.io.*;
-import dev.balboa.linalg.*;
 import dev.balboa.metrics.*;
 import dev.balboa.nn.*;
 import dev.balboa.plot.*;
-import dev.balboa.tensorflow.*;
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
 import static dev.balboa.Index.*;
+import static dev.balboa.fft.Fft.*;
+import static dev.balboa.linalg.Linalg.*;
 import static dev.balboa.plot.Plots.*;
 import static dev.balboa.shell.Timing.time;
+{ warmUp(); }

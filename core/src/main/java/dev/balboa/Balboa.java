@@ -15,8 +15,10 @@ import dev.balboa.internal.ops.functions.Einsum;
 import dev.balboa.internal.ops.functions.Grids;
 import dev.balboa.internal.ops.functions.Interpolation;
 import dev.balboa.internal.ops.functions.Ranges;
+import dev.balboa.internal.ops.functions.WarmUp;
 import dev.balboa.internal.ops.matmul.FullConvolution;
 import dev.balboa.internal.storage.MemoryLimit;
+import dev.balboa.internal.tensor.DefaultFloat;
 import dev.balboa.internal.tensor.JavaArrays;
 import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Scalars;
@@ -43,6 +45,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -208,9 +211,12 @@ public final class Balboa {
     return tensor(values.toArray());
   }
 
-  /** Returns the float32 tensor whose elements are a function of their indices. */
+  /**
+   * Returns the {@linkplain #defaultFloat default float} tensor whose elements are a function of
+   * their indices.
+   */
   public static Tensor fromFunction(Shape shape, ToDoubleFunction<long[]> function) {
-    return fromFunction(DType.FLOAT32, shape, function);
+    return fromFunction(defaultFloat(), shape, function);
   }
 
   /**
@@ -227,19 +233,22 @@ public final class Balboa {
 
   // Factories.
 
-  /** Returns float32 zeros. */
+  /** Returns {@linkplain #defaultFloat default float} zeros. */
   public static Tensor zeros(long... sizes) {
-    return zeros(DType.FLOAT32, sizes);
+    return zeros(defaultFloat(), sizes);
   }
 
-  /** Returns float32 zeros. */
+  /** Returns {@linkplain #defaultFloat default float} zeros. */
   public static Tensor zeros(Shape shape) {
-    return zeros(DType.FLOAT32, shape);
+    return zeros(defaultFloat(), shape);
   }
 
-  /** Returns float32 zeros, in the sizes that an integer vector holds. */
+  /**
+   * Returns {@linkplain #defaultFloat default float} zeros, in the sizes that an integer vector
+   * holds.
+   */
   public static Tensor zeros(Tensor sizes) {
-    return zeros(DType.FLOAT32, sizes);
+    return zeros(defaultFloat(), sizes);
   }
 
   /** Returns zeros of some type. */
@@ -262,19 +271,22 @@ public final class Balboa {
     return Creation.fullLike("zerosLike", other, 0);
   }
 
-  /** Returns float32 ones. */
+  /** Returns {@linkplain #defaultFloat default float} ones. */
   public static Tensor ones(long... sizes) {
-    return ones(DType.FLOAT32, sizes);
+    return ones(defaultFloat(), sizes);
   }
 
-  /** Returns float32 ones. */
+  /** Returns {@linkplain #defaultFloat default float} ones. */
   public static Tensor ones(Shape shape) {
-    return ones(DType.FLOAT32, shape);
+    return ones(defaultFloat(), shape);
   }
 
-  /** Returns float32 ones, in the sizes that an integer vector holds. */
+  /**
+   * Returns {@linkplain #defaultFloat default float} ones, in the sizes that an integer vector
+   * holds.
+   */
   public static Tensor ones(Tensor sizes) {
-    return ones(DType.FLOAT32, sizes);
+    return ones(defaultFloat(), sizes);
   }
 
   /** Returns ones of some type. */
@@ -313,9 +325,9 @@ public final class Balboa {
         "fullLike", Scalars.of("fullLike", other.dtype(), value), other.shapeTensor());
   }
 
-  /** Returns a tensor of float32 that holds one number everywhere. */
+  /** Returns a {@linkplain #defaultFloat default float} tensor that holds one number everywhere. */
   public static Tensor full(Shape shape, double value) {
-    return full(DType.FLOAT32, shape, value);
+    return full(defaultFloat(), shape, value);
   }
 
   /** Returns a tensor of some type that holds one number everywhere. */
@@ -334,9 +346,9 @@ public final class Balboa {
     return Creation.full("full", value, sizes);
   }
 
-  /** Returns the float32 identity matrix. */
+  /** Returns the {@linkplain #defaultFloat default float} identity matrix. */
   public static Tensor eye(long size) {
-    return eye(DType.FLOAT32, size);
+    return eye(defaultFloat(), size);
   }
 
   /** Returns the identity matrix of some type. */
@@ -357,12 +369,13 @@ public final class Balboa {
   }
 
   /**
-   * Returns so many evenly spaced float32 values, both ends included.
+   * Returns so many evenly spaced {@linkplain #defaultFloat default float} values, both ends
+   * included.
    *
    * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
    */
   public static Tensor linspace(double start, double stop, long count) {
-    return linspace(DType.FLOAT32, start, stop, count);
+    return linspace(defaultFloat(), start, stop, count);
   }
 
   /**
@@ -402,12 +415,13 @@ public final class Balboa {
   }
 
   /**
-   * Returns the float32 vector from a start towards a stop, which it leaves out.
+   * Returns the {@linkplain #defaultFloat default float} vector from a start towards a stop, which
+   * it leaves out.
    *
    * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
    */
   public static Tensor arange(double start, double stop, double step) {
-    return arange(DType.FLOAT32, start, stop, step);
+    return arange(defaultFloat(), start, stop, step);
   }
 
   /**
@@ -542,9 +556,11 @@ public final class Balboa {
     return where(condition, tensor(a), tensor(b));
   }
 
-  /** Picks between two numbers, as float32. */
+  /** Picks between two numbers, as the {@linkplain #defaultFloat default float} type. */
   public static Tensor where(Tensor condition, double a, double b) {
-    return where(condition, tensor((float) a), tensor((float) b));
+    return defaultFloat() == DType.FLOAT64
+        ? where(condition, tensor(a), tensor(b))
+        : where(condition, tensor((float) a), tensor((float) b));
   }
 
   /** Joins tensors along an axis. Their other sizes must be the same. */
@@ -959,9 +975,62 @@ public final class Balboa {
     return Scan.run(step, initial, sequences, options.settings());
   }
 
-  /** Returns the vector width, the threads, oneDNN's version or why it is off, and the memory. */
+  /** Returns the vector width, the threads, the native libraries, and the memory. */
   public static RuntimeInfo info() {
     return new RuntimeInfo();
+  }
+
+  /**
+   * Starts to load and compile the common loops, on a thread of its own, so that a program's first
+   * calls are fast. That takes some seconds of one core, and pauses while other threads make large
+   * calls. The shell does this as it opens.
+   *
+   * {@snippet :
+   * warmUp().join();   // A server waits before it takes requests.
+   * }
+   *
+   * @return what completes when the work is done. A later call does not start it again.
+   */
+  public static CompletableFuture<Void> warmUp() {
+    return WarmUp.start();
+  }
+
+  /**
+   * Returns the type that factories and draws give on this thread when none is named. It is float32
+   * unless it has been changed.
+   */
+  public static DType defaultFloat() {
+    return DefaultFloat.get();
+  }
+
+  /**
+   * Sets {@link #defaultFloat} to float32 or float64, for this thread from now on, as for the rest
+   * of a shell.
+   */
+  public static void setDefaultFloat(DType dtype) {
+    DefaultFloat.set("setDefaultFloat", dtype);
+  }
+
+  /**
+   * Runs code with another {@link #defaultFloat}. Other threads keep theirs, even those that the
+   * code starts.
+   *
+   * {@snippet :
+   * Tensor x = withDefaultFloat(FLOAT64, () -> linspace(0, 1, 5).add(rng(0).normal(0, 0.1, Shape.of(5))));
+   * }
+   */
+  public static <T extends @Nullable Object> T withDefaultFloat(DType dtype, Supplier<T> body) {
+    return DefaultFloat.with(dtype, body);
+  }
+
+  /** Runs code that gives no result with another {@link #defaultFloat}. */
+  public static void withDefaultFloat(DType dtype, Runnable body) {
+    DefaultFloat.with(
+        dtype,
+        () -> {
+          body.run();
+          return true;
+        });
   }
 
   /**

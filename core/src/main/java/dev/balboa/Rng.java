@@ -12,6 +12,7 @@ import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.transform.state.VariableCell;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 
 /**
  * A generator of random numbers. A seed gives the same numbers at any thread count and vector
@@ -67,19 +68,19 @@ public final class Rng {
     return new Rng(RandomDraw.states(next("split"), List.of()));
   }
 
-  /** Draws float32 numbers from 0 up to, but without, 1. */
+  /** Draws default floats from 0 up to, but without, 1. */
   public Tensor random(long... sizes) {
-    return random(DType.FLOAT32, Sizes.vector(sizes));
+    return random(Balboa.defaultFloat(), Sizes.vector(sizes));
   }
 
-  /** Draws float32 numbers from 0 up to, but without, 1. */
+  /** Draws default floats from 0 up to, but without, 1. */
   public Tensor random(Shape shape) {
     return random(shape.toArray());
   }
 
-  /** Draws float32 numbers from 0 up to, but without, 1, in the sizes that a vector holds. */
+  /** Draws default floats from 0 up to, but without, 1, in the sizes that a vector holds. */
   public Tensor random(Tensor sizes) {
-    return random(DType.FLOAT32, sizes);
+    return random(Balboa.defaultFloat(), sizes);
   }
 
   /** Draws numbers of a float type from 0 up to, but without, 1. */
@@ -105,37 +106,44 @@ public final class Rng {
     return drawn.mul(steps).cast(DType.INT32).div(steps).cast(dtype);
   }
 
-  /** Draws float32 numbers evenly from one bound up to, but without, another. */
+  /** Draws default floats evenly from one bound up to, but without, another. */
   public Tensor uniform(double low, double high, Shape shape) {
     return uniform(low, high, Sizes.vector(shape.toArray()));
   }
 
-  /** Draws float32 numbers evenly between two bounds, in the sizes that a vector holds. */
+  /** Draws default floats evenly between two bounds, in the sizes that a vector holds. */
   public Tensor uniform(double low, double high, Tensor sizes) {
-    if (!(low <= high && Float.isFinite((float) (high - low)))) {
+    DType type = Balboa.defaultFloat();
+    DoubleUnaryOperator rounded = type == DType.FLOAT32 ? x -> (float) x : x -> x;
+    if (!(low <= high && Double.isFinite(rounded.applyAsDouble(high - low)))) {
       throw new IllegalArgumentException(
           "uniform: the bounds %s and %s must be finite and in order.".formatted(low, high));
     }
-    FloatBounds bounds = FloatBounds.halfOpen("uniform", low, high);
+    FloatBounds bounds = FloatBounds.halfOpen("uniform", type, low, high);
     Tensor values = random(sizes).mul(high - low).add(low);
     // Rounding is monotonic, so the extreme draws show whether any can cross a bound.
-    float top = Math.nextDown(1f) * (float) (high - low) + (float) low;
-    return bounds.holds((float) low) && bounds.holds(top) ? values : bounds.clip(values);
+    double top =
+        type == DType.FLOAT32
+            ? Math.nextDown(1f) * (float) (high - low) + (float) low
+            : Math.nextDown(1.0) * (high - low) + low;
+    return bounds.holds(rounded.applyAsDouble(low)) && bounds.holds(top)
+        ? values
+        : bounds.clip(values);
   }
 
-  /** Draws float32 numbers with mean 0 and standard deviation 1. */
+  /** Draws default floats with mean 0 and standard deviation 1. */
   public Tensor standardNormal(long... sizes) {
-    return standardNormal(DType.FLOAT32, Sizes.vector(sizes));
+    return standardNormal(Balboa.defaultFloat(), Sizes.vector(sizes));
   }
 
-  /** Draws float32 numbers with mean 0 and standard deviation 1. */
+  /** Draws default floats with mean 0 and standard deviation 1. */
   public Tensor standardNormal(Shape shape) {
     return standardNormal(shape.toArray());
   }
 
-  /** Draws standard normal float32 numbers, in the sizes that a vector holds. */
+  /** Draws standard normal default floats, in the sizes that a vector holds. */
   public Tensor standardNormal(Tensor sizes) {
-    return standardNormal(DType.FLOAT32, sizes);
+    return standardNormal(Balboa.defaultFloat(), sizes);
   }
 
   /** Draws standard normal numbers of a float type. */
@@ -153,12 +161,12 @@ public final class Rng {
     return draw("standardNormal", Distribution.NORMAL, dtype, sizes).cast(dtype);
   }
 
-  /** Draws normal float32 numbers with some mean and standard deviation. */
+  /** Draws normal default floats with some mean and standard deviation. */
   public Tensor normal(double mean, double deviation, Shape shape) {
     return normal(mean, deviation, Sizes.vector(shape.toArray()));
   }
 
-  /** Draws normal float32 numbers, in the sizes that a vector holds. */
+  /** Draws normal default floats, in the sizes that a vector holds. */
   public Tensor normal(double mean, double deviation, Tensor sizes) {
     if (!(deviation >= 0)) {
       throw new IllegalArgumentException(
@@ -167,18 +175,18 @@ public final class Rng {
     return standardNormal(sizes).mul(deviation).add(mean);
   }
 
-  /** Draws normal float32 numbers that lie within two standard deviations of the mean. */
+  /** Draws normal default floats that lie within two standard deviations of the mean. */
   public Tensor truncatedNormal(double mean, double deviation, Shape shape) {
     return truncatedNormal(mean, deviation, Sizes.vector(shape.toArray()));
   }
 
-  /** Draws normal float32 numbers within two deviations, in the sizes that a vector holds. */
+  /** Draws normal default floats within two deviations, in the sizes that a vector holds. */
   public Tensor truncatedNormal(double mean, double deviation, Tensor sizes) {
     return truncatedNormal(mean, deviation, mean - 2 * deviation, mean + 2 * deviation, sizes);
   }
 
   /**
-   * Draws normal float32 numbers that lie between two bounds, which may be infinite. The mean and
+   * Draws normal default floats that lie between two bounds, which may be infinite. The mean and
    * the deviation are those before truncation.
    *
    * @throws IllegalArgumentException if all between the bounds is over 6 deviations from the mean
@@ -188,7 +196,7 @@ public final class Rng {
     return truncatedNormal(mean, deviation, low, high, Sizes.vector(shape.toArray()));
   }
 
-  /** Draws normal float32 numbers between two bounds, in the sizes that a vector holds. */
+  /** Draws normal default floats between two bounds, in the sizes that a vector holds. */
   public Tensor truncatedNormal(
       double mean, double deviation, double low, double high, Tensor sizes) {
     String op = "truncatedNormal";

@@ -1415,9 +1415,11 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
     return Counting.segmentSum(this, ids, segments);
   }
 
-  /** Adds a float32 axis that is 1 at each of these labels, which must lie below the depth. */
+  /**
+   * Adds a default float axis that is 1 at each of these labels, which must lie below the depth.
+   */
   default Tensor oneHot(long depth) {
-    return Grids.oneHot(this, depth);
+    return Grids.oneHot(this, depth).cast(Balboa.defaultFloat());
   }
 
   // Shapes and views.
@@ -1646,6 +1648,14 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
     return new AdvancedIndexing("get", this, List.of(indices)).get();
   }
 
+  /**
+   * Returns the view at some positions along the first axes, which may count from the end: {@code
+   * a.get(-1)}.
+   */
+  default Tensor get(long position, long... more) {
+    return get(positions(position, more));
+  }
+
   /** Returns what a mask or a tensor of row numbers selects: {@code a.get(a.gt(0))}. */
   default Tensor get(Tensor index) {
     return get(Index.at(index));
@@ -1664,6 +1674,19 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
   /** Selects elements to change, by some {@linkplain Index indices}. */
   default Update at(Index... indices) {
     return new Update(this, List.of(indices));
+  }
+
+  /** Selects elements to change, by positions along the first axes: {@code a.at(0, -1).set(1)}. */
+  default Update at(long position, long... more) {
+    return at(positions(position, more));
+  }
+
+  private static Index[] positions(long first, long... more) {
+    Index[] indices = new Index[1 + more.length];
+    for (int i = 0; i < indices.length; i++) {
+      indices[i] = Index.at(i == 0 ? first : more[i - 1]);
+    }
+    return indices;
   }
 
   /** Selects elements to change, by a mask or a tensor of row numbers. */

@@ -41,4 +41,13 @@ class IndexTest {
     assertThat(x.isNan().any().getBoolean()).isTrue();
     assertThatThrownBy(x::getBoolean).isInstanceOf(IndexOutOfBoundsException.class);
   }
+
+  @Test
+  void plainNumbersPickAlongTheFirstAxes() {
+    Tensor x = Balboa.arange(6).reshape(2, 3);
+    assertThat(x.get(-1).toLongArray()).containsExactly(3, 4, 5);
+    assertThat(x.get(0, -2).item()).isEqualTo(1);
+    assertThat(x.at(1, 0).set(9).toLongArray()).containsExactly(0, 1, 2, 9, 4, 5);
+    assertThatThrownBy(() -> x.get(2)).isInstanceOf(IndexOutOfBoundsException.class);
+  }
 }

@@ -6,6 +6,7 @@ import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.threadCount;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -34,5 +35,12 @@ class RuntimeInfoTest {
       assertThat(held.max().item()).isEqualTo(2);
     });
     assertThat(info().nativeBytesIdle()).isGreaterThanOrEqualTo(bytes);
+  }
+
+  @Tag("full")
+  @Test
+  void warmingUpEnds() {
+    assertThat(Balboa.warmUp()).succeedsWithin(Duration.ofMinutes(5));
+    assertThat(Balboa.warmUp()).isDone();
   }
 }

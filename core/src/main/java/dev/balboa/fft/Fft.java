@@ -200,14 +200,17 @@ public final class Fft {
         .getFirst();
   }
 
-  /** Returns the float32 frequency of each value of an {@link #fft}, in cycles per sample. */
+  /** Returns the default float frequency of each value of an {@link #fft}, in cycles per sample. */
   public static Tensor fftFreq(long length) {
     return fftFreq(length, 1);
   }
 
-  /** Returns the float32 frequencies of an {@link #fft} of samples that are some distance apart. */
+  /**
+   * Returns the default float frequencies of an {@link #fft} of samples that are some distance
+   * apart.
+   */
   public static Tensor fftFreq(long length, double spacing) {
-    return fftFreq(DType.FLOAT32, length, spacing);
+    return fftFreq(Balboa.defaultFloat(), length, spacing);
   }
 
   /** As {@link #fftFreq(long, double)}, in a float type. */
@@ -217,16 +220,19 @@ public final class Fft {
     return cycles.div(length * spacing).cast(dtype);
   }
 
-  /** Returns the float32 frequency of each value of an {@link #rfft}, in cycles per sample. */
+  /**
+   * Returns the default float frequency of each value of an {@link #rfft}, in cycles per sample.
+   */
   public static Tensor rfftFreq(long length) {
     return rfftFreq(length, 1);
   }
 
   /**
-   * Returns the float32 frequencies of an {@link #rfft} of samples that are some distance apart.
+   * Returns the default float frequencies of an {@link #rfft} of samples that are some distance
+   * apart.
    */
   public static Tensor rfftFreq(long length, double spacing) {
-    return rfftFreq(DType.FLOAT32, length, spacing);
+    return rfftFreq(Balboa.defaultFloat(), length, spacing);
   }
 
   /** As {@link #rfftFreq(long, double)}, in a float type. */

@@ -13,7 +13,7 @@ import dev.balboa.Tensor;
  * @param variance each channel's variance
  */
 public record BatchStats(Tensor mean, Tensor variance) {
-  /** Returns the float32 statistics to start from: means of 0 and variances of 1. */
+  /** Returns the default float statistics to start from: means of 0 and variances of 1. */
   public static BatchStats initial(long channels) {
     return new BatchStats(zeros(channels), ones(channels));
   }

@@ -7,9 +7,9 @@ import dev.balboa.Tensor;
 import java.util.Arrays;
 
 /**
- * Random float32 weights whose variance suits their layer. The sizes are those of a matrix {@code
- * [in, out]} or a filter {@code [spatial..., in, out]}: the fan-in and fan-out are the last two
- * sizes, each times the spatial ones. The normal forms are not truncated.
+ * Random weights, of the default float type, whose variance suits their layer. The sizes are those
+ * of a matrix {@code [in, out]} or a filter {@code [spatial..., in, out]}: the fan-in and fan-out
+ * are the last two sizes, each times the spatial ones. The normal forms are not truncated.
  *
  * {@snippet :
  * Tensor filter = Initializers.heNormal(rng(0), 3, 3, 16, 32);

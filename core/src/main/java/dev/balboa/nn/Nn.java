@@ -92,7 +92,7 @@ public final class Nn {
         y ->
             DROPOUT.apply(
                 y,
-                random.random(y.shapeTensor()),
+                random.random(FLOAT32, y.shapeTensor()),
                 Scalars.operand("dropout", FLOAT32, rate),
                 Scalars.operand("dropout", y.dtype(), gain)));
   }

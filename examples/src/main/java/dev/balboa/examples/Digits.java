@@ -17,6 +17,7 @@ import dev.balboa.Traced;
 import dev.balboa.Trees;
 import dev.balboa.nn.Nn;
 import dev.balboa.nn.Padding;
+import dev.balboa.plot.Progress;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -24,7 +25,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import me.tongfei.progressbar.ProgressBar;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -115,7 +115,7 @@ final class Digits implements Callable<Integer> {
     Rng random = rng(0);
     Network start = Network.random(random);
     Training state = new Training(start, Trees.map(Balboa::zerosLike, start));
-    try (ProgressBar progress = Progress.bar(STEPS)) {
+    try (Progress progress = Progress.of(STEPS)) {
       for (int step = 0; step < STEPS; step++) {
         double rate = LEARNING_RATE * (STEPS - step) / STEPS;
         Tensor picks = random.random(BATCH).mul(data.labels().size(0)).cast(INT64);

@@ -19,13 +19,13 @@ import dev.balboa.nn.Optimizer;
 import dev.balboa.nn.OptimizerState;
 import dev.balboa.nn.Padding;
 import dev.balboa.nn.Schedules;
+import dev.balboa.plot.Progress;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
-import me.tongfei.progressbar.ProgressBar;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -140,7 +140,7 @@ final class Mnist implements Callable<Integer> {
     PrintWriter console = command.commandLine().getOut();
     for (int epoch = 1; epoch <= epochs; epoch++) {
       Tensor order = random.permutation(training.count());
-      try (ProgressBar progress = Progress.bar((int) batches)) {
+      try (Progress progress = Progress.of(batches)) {
         for (long start = 0; start < training.count(); start += BATCH) {
           Tensor picks = order.get(slice(start, start + BATCH));
           state = scope(state, s -> step.apply(new Step(s, training.rows(at(picks)))));

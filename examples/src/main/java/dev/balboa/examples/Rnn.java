@@ -1,9 +1,9 @@
 package dev.balboa.examples;
 
-import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.scan;
 import static dev.balboa.Balboa.scope;
+import static dev.balboa.Balboa.valueAndGrad;
 import static dev.balboa.Balboa.zeros;
 
 import dev.balboa.Rng;
@@ -18,10 +18,10 @@ import dev.balboa.nn.Nn;
 import dev.balboa.nn.Optimizer;
 import dev.balboa.nn.OptimizerState;
 import dev.balboa.nn.Schedules;
+import dev.balboa.plot.Progress;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import me.tongfei.progressbar.ProgressBar;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -96,7 +96,7 @@ final class Rnn implements Callable<Integer> {
     Rng random = rng(0);
     Optimizer adam = Adam.of(Schedules.cosine(LEARNING_RATE, 0, steps));
     OptimizerState<Network> state = adam.init(Network.random(random, hidden));
-    try (ProgressBar progress = Progress.bar(steps)) {
+    try (Progress progress = Progress.of(steps)) {
       for (int step = 0; step < steps; step++) {
         state =
             scope(
@@ -104,10 +104,10 @@ final class Rnn implements Callable<Integer> {
                 s -> {
                   DigitsData batch =
                       data.rows(random.integers(0, data.labels().size(0), Shape.of(BATCH)));
-                  Network gradient = grad(n -> n.loss(batch), s.params());
-                  return adam.update(s, Gradients.clipByGlobalNorm(gradient, 1));
+                  var loss = valueAndGrad((Network n) -> n.loss(batch), s.params());
+                  progress.step("loss", loss.value().item());
+                  return adam.update(s, Gradients.clipByGlobalNorm(loss.grad(), 1));
                 });
-        progress.step();
       }
     }
     return state.params();

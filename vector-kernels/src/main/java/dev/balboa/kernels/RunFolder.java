@@ -64,7 +64,7 @@ final class RunFolder {
         : TieredLoop.of(
             name + " of runs",
             () -> inRegisters.generate(name + "_runs", repeated),
-            general,
+            () -> general,
             new TieredLoop.Rehearsal(inRegisters.step().inputs().size(), 3, 0, 8));
   }
 

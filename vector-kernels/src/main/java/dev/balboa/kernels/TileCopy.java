@@ -181,7 +181,7 @@ public final class TileCopy {
           TieredLoop.of(
               "transpose",
               () -> TransposeLoop.generate(element, count),
-              alongRows.scalarTwin(),
+              alongRows::scalarTwin,
               new TieredLoop.Rehearsal(2, 3 * count, 2 * count, 0));
       case PART -> shuffler(count, count, i -> i % lanes * count + i / lanes);
       case WEAVE -> shuffler(count, count, i -> i % count * lanes + i / count);

@@ -6,6 +6,7 @@ import static dev.balboa.kernels.codegen.Loop.DEPTH;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
 import static dev.balboa.kernels.codegen.Loop.ROW;
 
+import dev.balboa.kernels.codegen.ArrayLoop;
 import dev.balboa.kernels.codegen.FormulaLoops;
 import dev.balboa.kernels.codegen.Loop;
 import dev.balboa.kernels.codegen.TieredLoop;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The vector and scalar loops of one formula, each generated when first needed. A tile's columns go
@@ -62,6 +64,7 @@ final class Twins {
   private final int firstStep;
   private final double nanos;
   private volatile Variant[] variants = {};
+  private @Nullable Loop standIn;
 
   private Twins(String name, Codelet codelet, Walk walk, List<Element> operands, Object key) {
     this.name = name;
@@ -218,12 +221,25 @@ final class Twins {
             : TieredLoop.of(
                 name + " " + codelet.outputs().getFirst().name().toLowerCase(Locale.ROOT),
                 () -> generate(step, repeated),
-                scalarTwin(),
+                this::standIn,
                 rehearsal(step));
     Variant[] more = Arrays.copyOf(variants, variants.length + 1);
     more[more.length - 1] = new Variant(step, repeated, loop);
     variants = more;
     return loop;
+  }
+
+  /** Returns what does the vector loops' work until they are compiled. */
+  private synchronized Loop standIn() {
+    if (standIn == null) {
+      standIn =
+          switch (walk) {
+            case MAP -> ArrayLoop.map(codelet);
+            case FOLD -> ArrayLoop.fold(codelet);
+            case PICKED_ROWS -> scalarTwin();
+          };
+    }
+    return standIn;
   }
 
   private Loop generate(int step, long repeated) {

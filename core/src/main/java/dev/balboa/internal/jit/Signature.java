@@ -1,6 +1,8 @@
 package dev.balboa.internal.jit;
 
+import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.DefaultFloat;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.tree.Container;
 import dev.balboa.internal.tensor.tree.Structure;
@@ -14,16 +16,19 @@ import java.util.List;
  *
  * @param structure the containers, and the leaves that are no tensors
  * @param specs the type and shape of each tensor
+ * @param defaultFloat what the factories in the function give
  */
-record Signature(Structure structure, List<Spec> specs) {
+record Signature(Structure structure, List<Spec> specs, DType defaultFloat) {
   /** Returns a signature that later changes to the argument's arrays do not reach. */
   static Signature of(Tree arguments) {
     return new Signature(
-        snapshot(arguments.structure()), arguments.leaves().stream().map(Spec::of).toList());
+        snapshot(arguments.structure()),
+        arguments.leaves().stream().map(Spec::of).toList(),
+        DefaultFloat.get());
   }
 
   boolean matches(Tree arguments) {
-    if (!structure.equals(arguments.structure())) {
+    if (defaultFloat != DefaultFloat.get() || !structure.equals(arguments.structure())) {
       return false;
     }
     for (int i = 0; i < specs.size(); i++) {
@@ -39,6 +44,9 @@ record Signature(Structure structure, List<Spec> specs) {
   String difference(Signature next) {
     if (!structure.equals(next.structure)) {
       return structure.difference(next.structure);
+    }
+    if (specs.equals(next.specs)) {
+      return "the default float is now " + next.defaultFloat;
     }
     int leaf = 0;
     while (specs.get(leaf).equals(next.specs.get(leaf))) {

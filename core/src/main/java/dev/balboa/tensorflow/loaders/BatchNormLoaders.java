@@ -1,6 +1,7 @@
 package dev.balboa.tensorflow.loaders;
 
 import dev.balboa.Balboa;
+import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.norm.Channels;
 import dev.balboa.internal.tensor.Scalars;
@@ -95,7 +96,7 @@ final class BatchNormLoaders {
             ? upstream.sub(upstream.mean(axes)).sub(normal.mul(product.mean(axes)))
             : upstream;
     Tensor forInput = forNormal.mul(perChannel(x, "scale", in.get(2)).div(deviation));
-    Tensor unused = Balboa.zeros(0);
+    Tensor unused = Balboa.zeros(DType.FLOAT32, 0);
     return List.of(
         layout.fromLast(forInput.cast(in.get(1).dtype())),
         product.sum(axes),

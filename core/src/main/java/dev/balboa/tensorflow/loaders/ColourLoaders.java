@@ -1,6 +1,7 @@
 package dev.balboa.tensorflow.loaders;
 
 import dev.balboa.Balboa;
+import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -55,7 +56,7 @@ final class ColourLoaders {
       throw new InvalidShapeException(
           "the images have %s channels, not 1, 3 or 4.".formatted(channels));
     }
-    Tensor colours = channels == 1 ? Balboa.ones(1, 1) : Balboa.tensor(BOX_COLOURS);
+    Tensor colours = channels == 1 ? Balboa.ones(DType.FLOAT32, 1, 1) : Balboa.tensor(BOX_COLOURS);
     if (in.size() > 2 && Layers.shaped("colours", in.get(2), Shape.unknown(2)).size(0) > 0) {
       colours = in.get(2);
     }

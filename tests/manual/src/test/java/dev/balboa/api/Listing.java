@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.balboa.Tensor;
 import dev.balboa.cli.Main;
+import dev.balboa.plot.ImageOrigin;
 import dev.balboa.plot.Plot;
 import dev.balboa.plot.Plots;
+import dev.balboa.plot.Progress;
 import dev.balboa.shell.Timing;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor.Exports;
@@ -31,7 +33,8 @@ import picocli.CommandLine;
 /** Describes the public API in lines, each of which is one fact that additions leave true. */
 final class Listing {
   /** What the shell offers beyond core. */
-  private static final List<Class<?>> IN_SHELL = List.of(Plot.class, Plots.class, Timing.class);
+  private static final List<Class<?>> IN_SHELL =
+      List.of(ImageOrigin.class, Plot.class, Plots.class, Progress.class, Timing.class);
 
   private static final Set<String> IN_EVERY_ENUM = Set.of("values", "valueOf");
 

@@ -1,23 +1,28 @@
 package dev.balboa.plot;
 
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Series on shared axes.
+ * Series on shared axes, over an image if there is one.
  *
  * @param names one for each series, empty where it has none
  */
-record Chart(List<Series> series, List<String> names, boolean logY) implements Content {
+record Chart(List<Series> series, List<String> names, @Nullable Picture picture, Axis x, Axis y)
+    implements Content {
   Chart(List<Series> series) {
-    this(series, Collections.nCopies(series.size(), ""), false);
+    this(series, Collections.nCopies(series.size(), ""), null, Axis.DEFAULT, Axis.DEFAULT);
   }
 
   Chart and(Chart other) {
-    return new Chart(join(series, other.series), join(names, other.names), logY || other.logY);
+    if (other.picture != null) {
+      throw new IllegalArgumentException(
+          "and: works on plot, scatter and their kin, but not on imshow, unless that comes first.");
+    }
+    return new Chart(join(series, other.series), join(names, other.names), picture, x, y)
+        .withAxes("and", x.or(other.x), y.or(other.y));
   }
 
   Chart named(List<String> newNames) {
@@ -25,46 +30,20 @@ record Chart(List<Series> series, List<String> names, boolean logY) implements C
       throw new IllegalArgumentException(
           "legend: got %s names for %s series.".formatted(newNames.size(), series.size()));
     }
-    return new Chart(series, newNames, logY);
+    return new Chart(series, newNames, picture, x, y);
   }
 
-  /** Returns the series with their heights as they are drawn. */
-  List<Series> drawn() {
-    return logY ? series.stream().map(Series::logarithm).toList() : series;
-  }
-
-  Span xSpan() {
-    return Span.of(drawn().stream().flatMapToDouble(Chart::positions));
-  }
-
-  /** Returns the span of the drawn heights. Bars stand on zero, or just below a count of one. */
-  Span ySpan() {
-    DoubleStream heights = drawn().stream().flatMapToDouble(one -> Arrays.stream(one.y()));
-    if (series.stream().noneMatch(one -> one.kind() == Series.Kind.BARS)) {
-      return Span.of(heights);
+  Chart withAxes(String op, Axis across, Axis up) {
+    if (picture != null
+        && (across.scale() == Scale.LOGARITHMIC || up.scale() == Scale.LOGARITHMIC)) {
+      throw new IllegalArgumentException(
+          op + ": a logarithmic axis works on lines, points and bars, but not on imshow.");
     }
-    return Span.of(DoubleStream.concat(heights, DoubleStream.of(base(), base() + 1)));
+    return new Chart(series, names, picture, across.checked(op), up.checked(op));
   }
 
-  /** Returns the drawn height at which bars start. */
-  double base() {
-    return logY ? Math.log10(0.5) : 0;
-  }
-
-  /** Returns the text for a drawn height on an axis. */
-  String yText(Span axis, double height) {
-    return logY ? axis.powerText(height) : axis.text(height);
-  }
-
-  @Override
-  public long leftOut() {
-    return drawn().stream().mapToLong(Series::leftOut).sum();
-  }
-
-  private static DoubleStream positions(Series one) {
-    return one.kind() == Series.Kind.BARS
-        ? Arrays.stream(one.x())
-        : one.shown().mapToDouble(i -> one.x()[i]);
+  Chart withPicture(Picture image) {
+    return new Chart(series, names, image, x, y);
   }
 
   private static <T> List<T> join(List<T> first, List<T> second) {

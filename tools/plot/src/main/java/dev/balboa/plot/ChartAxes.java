@@ -4,39 +4,66 @@ import java.awt.Font;
 import java.text.FieldPosition;
 import java.text.NumberFormat;
 import java.text.ParsePosition;
+import java.text.SimpleDateFormat;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import java.util.TimeZone;
 import java.util.function.DoubleFunction;
+import org.jfree.chart.axis.DateAxis;
 import org.jfree.chart.axis.NumberAxis;
 import org.jfree.chart.axis.NumberTickUnit;
+import org.jfree.chart.axis.ValueAxis;
 
 /** Makes a figure's axes, with ticks that read the same in every locale and at every scale. */
 final class ChartAxes {
   static final Font FONT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
-  private static final int STEPS = 8;
 
   private ChartAxes() {}
 
-  static NumberAxis linear(String label, Span span) {
-    return axis(label, span, span.step(STEPS), span::text);
+  /**
+   * Returns the axis between some edges.
+   *
+   * @param steps the most steps between its ticks
+   */
+  static ValueAxis of(String label, Scale scale, Edges edges, int steps) {
+    Span span = edges.span();
+    // Powers of ten have ticks on whole ones, if there is room for two.
+    double least = scale == Scale.LOGARITHMIC && span.length() >= 2 ? 1 : 0;
+    ValueAxis axis =
+        scale == Scale.DATES
+            ? dates(label, span)
+            : numbers(label, Math.max(least, span.step(steps)), tick -> scale.text(span, tick));
+    return between(edges, axis);
   }
 
-  /** Returns an axis of powers of ten, with ticks on whole ones if it has room for two. */
-  static NumberAxis logarithmic(String label, Span span) {
-    double step = Math.max(span.step(STEPS), span.length() >= 2 ? 1 : 0);
-    return axis(label, span, step, span::powerText);
+  /** Returns an axis with ticks on whole numbers only. */
+  static ValueAxis indices(String label, Edges edges, int steps) {
+    return between(
+        edges,
+        numbers(
+            label,
+            Math.max(1, edges.span().step(steps)),
+            index -> Long.toString(Math.round(index))));
   }
 
-  /** Returns an axis that has each index in the middle of its cell. */
-  static NumberAxis indices(String label, int size) {
-    Span span = new Span(-0.5, size - 0.5);
-    return axis(
-        label, span, Math.max(1, span.step(STEPS)), index -> Long.toString(Math.round(index)));
-  }
-
-  private static NumberAxis axis(
-      String label, Span span, double step, DoubleFunction<String> text) {
+  private static ValueAxis numbers(String label, double step, DoubleFunction<String> text) {
     NumberAxis axis = new NumberAxis(label);
-    axis.setRange(span.low(), span.high());
     axis.setTickUnit(new NumberTickUnit(step, new TickFormat(text)));
+    return axis;
+  }
+
+  private static ValueAxis dates(String label, Span span) {
+    TimeZone utc = TimeZone.getTimeZone(ZoneOffset.UTC);
+    SimpleDateFormat format = new SimpleDateFormat(Scale.datePattern(span), Locale.ROOT);
+    format.setTimeZone(utc);
+    DateAxis axis = new DateAxis(label, utc, Locale.ROOT);
+    axis.setDateFormatOverride(format);
+    return axis;
+  }
+
+  private static ValueAxis between(Edges edges, ValueAxis axis) {
+    axis.setRange(edges.span().low(), edges.span().high());
+    axis.setInverted(edges.isInverted());
     axis.setLabelFont(FONT);
     axis.setTickLabelFont(FONT);
     return axis;

@@ -1,13 +1,14 @@
 package dev.balboa.plot;
 
 import java.awt.Dimension;
+import java.awt.Graphics2D;
 import java.awt.Rectangle;
+import java.awt.image.BufferedImage;
 import java.awt.image.RenderedImage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import javax.imageio.ImageIO;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
@@ -15,31 +16,35 @@ import org.apache.batik.svggen.ImageHandlerBase64Encoder;
 import org.apache.batik.svggen.SVGGeneratorContext;
 import org.apache.batik.svggen.SVGGraphics2D;
 import org.jfree.chart.ChartUtils;
-import org.jfree.chart.JFreeChart;
 import org.jfree.chart.text.TextUtils;
+import org.jfree.chart.ui.Drawable;
 import org.w3c.dom.Document;
 
-/** A chart that is ready to be written, with its size in pixels. */
-record Figure(JFreeChart chart, int width, int height) {
+/** A drawing that is ready to be written, with its size in pixels. */
+record Figure(Drawable drawing, int width, int height) {
   static {
     // JFreeChart would draw the upright label as outlines and not as text.
     TextUtils.setUseDrawRotatedStringWorkaround(false);
   }
 
   byte[] toPng() throws IOException {
-    return ChartUtils.encodeAsPNG(chart.createBufferedImage(width, height));
+    BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+    Graphics2D graphics = image.createGraphics();
+    drawing.draw(graphics, new Rectangle(width, height));
+    graphics.dispose();
+    return ChartUtils.encodeAsPNG(image);
   }
 
-  byte[] toSvg() throws IOException {
+  String toSvg() throws IOException {
     SVGGeneratorContext context = SVGGeneratorContext.createDefault(emptyDocument());
     context.setComment(null);
     context.setImageHandler(new EmbeddedPng());
     SVGGraphics2D graphics = new SVGGraphics2D(context, /* textAsShapes= */ false);
     graphics.setSVGCanvasSize(new Dimension(width, height));
-    chart.draw(graphics, new Rectangle(width, height));
+    drawing.draw(graphics, new Rectangle(width, height));
     StringWriter text = new StringWriter();
     graphics.stream(text);
-    return text.toString().getBytes(StandardCharsets.UTF_8);
+    return text.toString();
   }
 
   private static Document emptyDocument() {

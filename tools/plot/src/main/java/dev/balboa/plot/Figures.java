@@ -1,180 +1,174 @@
 package dev.balboa.plot;
 
-import java.awt.BasicStroke;
 import java.awt.Color;
-import java.awt.geom.Ellipse2D;
+import java.awt.RenderingHints;
 import java.awt.geom.Rectangle2D;
-import java.util.List;
+import java.util.Objects;
 import org.jfree.chart.ChartRenderingInfo;
 import org.jfree.chart.JFreeChart;
 import org.jfree.chart.axis.AxisLocation;
-import org.jfree.chart.axis.NumberAxis;
+import org.jfree.chart.axis.ValueAxis;
 import org.jfree.chart.plot.DatasetRenderingOrder;
 import org.jfree.chart.plot.XYPlot;
 import org.jfree.chart.renderer.LookupPaintScale;
-import org.jfree.chart.renderer.xy.StandardXYBarPainter;
-import org.jfree.chart.renderer.xy.XYBarRenderer;
-import org.jfree.chart.renderer.xy.XYItemRenderer;
 import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
+import org.jfree.chart.text.TextUtils;
 import org.jfree.chart.title.PaintScaleLegend;
 import org.jfree.chart.title.TextTitle;
+import org.jfree.chart.ui.Drawable;
 import org.jfree.chart.ui.Layer;
 import org.jfree.chart.ui.RectangleEdge;
 import org.jfree.chart.ui.RectangleInsets;
+import org.jfree.chart.ui.TextAnchor;
 import org.jfree.data.xy.DefaultXYDataset;
-import org.jfree.data.xy.XYDataset;
-import org.jfree.data.xy.XYIntervalSeries;
-import org.jfree.data.xy.XYIntervalSeriesCollection;
+import org.jspecify.annotations.Nullable;
 
 /** Lays a plot out with JFreeChart. */
 final class Figures {
-  private static final int WIDTH = 800;
-  private static final int HEIGHT = 500;
+  private static final Pixels WHOLE = new Pixels(800, 500);
+  private static final Pixels SUBPLOT = new Pixels(520, 360);
   private static final int LONG_SIDE = 512;
   private static final int SHORTEST_SIDE = 160;
   private static final int HEAT_STEPS = 128;
+  private static final int TITLE_HEIGHT = 36;
 
-  /** A series with more points than this is drawn as pixels, not as a shape for each. */
-  private static final int MOST_SHAPES = 5_000;
+  /**
+   * An axis has at most one step between ticks for so many pixels of the figure's width or height.
+   */
+  private static final Pixels STEP = new Pixels(90, 55);
 
-  private static final int[] COLOURS = {
-    0x1f6fb4, 0xf07f1a, 0x2a9d48, 0xd23038, 0x8c62bd, 0x8a5a44, 0xde6fbc, 0x707070, 0xb0b020,
-    0x18b4c8
-  };
+  /** A width and a height, in pixels. */
+  record Pixels(int width, int height) {}
 
   private Figures() {}
 
-  static Figure of(Content content, Labels labels) {
-    return switch (content) {
-      case Chart chart -> of(chart, labels);
-      case Picture picture -> of(picture, labels);
+  /** Returns the figure of a plot, in some size or else the one that suits it. */
+  static Figure of(Plot plot, @Nullable Pixels size) {
+    return switch (plot.content()) {
+      case Chart chart -> of(chart, plot.labels(), size);
+      case Subplots grid -> of(grid, plot.labels().title(), size);
     };
   }
 
-  private static Figure of(Chart chart, Labels labels) {
-    Span across = chart.xSpan().withMargins();
-    Span up = chart.ySpan().withMargins();
-    NumberAxis vertical =
-        chart.logY() ? ChartAxes.logarithmic(labels.y(), up) : ChartAxes.linear(labels.y(), up);
-    XYPlot plot = new XYPlot(null, ChartAxes.linear(labels.x(), across), vertical, null);
-    plot.setDatasetRenderingOrder(DatasetRenderingOrder.FORWARD);
-    List<Series> drawn = chart.drawn();
-    for (int i = 0; i < drawn.size(); i++) {
-      Series series = drawn.get(i);
-      String name = chart.names().get(i);
-      Color colour = new Color(COLOURS[i % COLOURS.length]);
-      boolean isBars = series.kind() == Series.Kind.BARS;
-      XYItemRenderer renderer =
-          isBars ? barRenderer(chart.base(), colour) : pointRenderer(series, colour);
-      renderer.setSeriesVisibleInLegend(0, !name.isEmpty());
-      plot.setRenderer(i, renderer);
-      if (isBars) {
-        plot.setDataset(i, bars(name, series));
-      } else if (series.y().length <= MOST_SHAPES) {
-        plot.setDataset(i, points(name, series.x(), series.y()));
-      } else {
-        plot.setDataset(i, points(name, new double[0], new double[0]));
-        renderer.addAnnotation(Raster.of(series, across, up, colour), Layer.BACKGROUND);
-      }
-    }
-    return new Figure(frame(plot, chart, labels), WIDTH, HEIGHT);
-  }
-
-  private static XYDataset points(String name, double[] x, double[] y) {
-    DefaultXYDataset data = new DefaultXYDataset();
-    data.addSeries(name, new double[][] {x, y});
-    return data;
-  }
-
-  private static XYDataset bars(String name, Series series) {
-    XYIntervalSeries bars = new XYIntervalSeries(name);
-    double[] x = series.x();
-    double[] y = series.y();
-    series.shown().forEach(i -> bars.add(x[i], x[i], x[i + 1], y[i], y[i], y[i]));
-    XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
-    data.addSeries(bars);
-    return data;
-  }
-
-  private static XYItemRenderer barRenderer(double base, Color colour) {
-    XYBarRenderer renderer = new XYBarRenderer();
-    renderer.setBarPainter(new StandardXYBarPainter());
-    renderer.setShadowVisible(false);
-    renderer.setBase(base);
-    // A little clear, so that one histogram shows through another.
-    renderer.setSeriesPaint(
-        0, new Color(colour.getRed(), colour.getGreen(), colour.getBlue(), 190));
-    return renderer;
-  }
-
-  @SuppressWarnings("serial") // Figures are never serialised.
-  private static XYItemRenderer pointRenderer(Series series, Color colour) {
-    boolean isLine = series.kind() == Series.Kind.LINE;
-    XYLineAndShapeRenderer renderer =
-        new XYLineAndShapeRenderer(isLine, !isLine) {
-          // A line has nothing to join to a point between two gaps.
-          @Override
-          public boolean getItemShapeVisible(int index, int item) {
-            return !isLine || !(series.isShown(item - 1) || series.isShown(item + 1));
+  private static Figure of(Subplots grid, String title, @Nullable Pixels given) {
+    int top = title.isEmpty() ? 0 : TITLE_HEIGHT;
+    Pixels size =
+        Objects.requireNonNullElse(
+            given,
+            new Pixels(grid.columns() * SUBPLOT.width(), top + grid.rows() * SUBPLOT.height()));
+    Pixels cell =
+        new Pixels(size.width() / grid.columns(), Math.max(1, size.height() - top) / grid.rows());
+    Drawable drawing =
+        (graphics, area) -> {
+          graphics.setColor(Color.WHITE);
+          graphics.fill(area);
+          graphics.setRenderingHint(
+              RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
+          graphics.setColor(Color.BLACK);
+          graphics.setFont(ChartAxes.FONT.deriveFont(19f));
+          TextUtils.drawAlignedString(
+              title,
+              graphics,
+              (float) area.getCenterX(),
+              (float) area.getY() + top / 2f,
+              TextAnchor.CENTER);
+          for (int i = 0; i < grid.plots().size(); i++) {
+            int left = i % grid.columns() * cell.width();
+            int down = top + i / grid.columns() * cell.height();
+            of(grid.plots().get(i), cell)
+                .drawing()
+                .draw(
+                    graphics,
+                    new Rectangle2D.Double(
+                        area.getX() + left, area.getY() + down, cell.width(), cell.height()));
           }
         };
-    renderer.setSeriesPaint(0, colour);
-    renderer.setSeriesStroke(
-        0, new BasicStroke(1.8f, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
-    renderer.setSeriesShape(0, new Ellipse2D.Double(-2.5, -2.5, 5, 5));
-    renderer.setDrawOutlines(false);
-    return renderer;
+    return new Figure(drawing, size.width(), size.height());
   }
 
-  private static Figure of(Picture picture, Labels labels) {
-    NumberAxis rows = ChartAxes.indices(labels.y(), picture.height());
-    rows.setInverted(true);
+  private static Figure of(Chart chart, Labels labels, @Nullable Pixels given) {
+    Pixels size = Objects.requireNonNullElse(given, WHOLE);
+    Layout layout = Layout.of(chart, /* hasMargins= */ true);
+    Picture picture = chart.picture();
+    boolean isIndexed = picture != null && picture.extent() == null;
     XYPlot plot =
         new XYPlot(
             null,
-            ChartAxes.indices(labels.x(), picture.width()),
-            rows,
-            new XYLineAndShapeRenderer());
+            axis(labels.x(), chart.x(), layout.across(), isIndexed, size.width() / STEP.width()),
+            axis(labels.y(), chart.y(), layout.up(), isIndexed, size.height() / STEP.height()),
+            null);
+    plot.setDatasetRenderingOrder(DatasetRenderingOrder.FORWARD);
+    SeriesRenderers.addTo(plot, layout);
+    JFreeChart framed = frame(plot, layout.note(), labels);
+    if (picture != null) {
+      addPicture(framed, layout, picture, size);
+    }
+    return isIndexed && given == null
+        ? withSquarePixels(framed, layout)
+        : new Figure(framed, size.width(), size.height());
+  }
+
+  private static ValueAxis axis(
+      String label, Axis axis, Edges edges, boolean isIndexed, int steps) {
+    return isIndexed && axis.scale() == Scale.LINEAR
+        ? ChartAxes.indices(label, edges, Math.max(2, steps))
+        : ChartAxes.of(label, axis.scale(), edges, Math.max(2, steps));
+  }
+
+  /** The image belongs to the first renderer, so that the series lie over it. */
+  private static void addPicture(JFreeChart chart, Layout layout, Picture picture, Pixels size) {
+    XYPlot plot = chart.getXYPlot();
     plot.setDomainGridlinesVisible(false);
     plot.setRangeGridlinesVisible(false);
-    plot.addAnnotation(Raster.of(picture));
-    JFreeChart chart = frame(plot, picture, labels);
-    if (picture.channels() == 1) {
-      chart.addSubtitle(colourBar(picture.span()));
+    if (plot.getRenderer() == null) {
+      plot.setRenderer(new XYLineAndShapeRenderer());
+      plot.setDataset(new DefaultXYDataset());
     }
-    return withSquarePixels(chart, picture);
+    plot.getRenderer().addAnnotation(Raster.of(layout, picture.channels()), Layer.BACKGROUND);
+    if (picture.channels() == 1) {
+      chart.addSubtitle(colourBar(picture, size));
+    }
   }
 
   /** Draws once to learn how much room the labels take, and gives the picture the rest. */
-  private static Figure withSquarePixels(JFreeChart chart, Picture picture) {
+  private static Figure withSquarePixels(JFreeChart chart, Layout layout) {
     ChartRenderingInfo info = new ChartRenderingInfo();
-    chart.createBufferedImage(WIDTH, HEIGHT, info);
+    chart.createBufferedImage(WHOLE.width(), WHOLE.height(), info);
     Rectangle2D area = info.getPlotInfo().getDataArea();
-    double zoom = (double) LONG_SIDE / Math.max(picture.width(), picture.height());
-    double width = WIDTH - area.getWidth() + Math.max(SHORTEST_SIDE, zoom * picture.width());
-    double height = HEIGHT - area.getHeight() + Math.max(SHORTEST_SIDE, zoom * picture.height());
+    double columns = layout.across().span().length();
+    double rows = layout.up().span().length();
+    double zoom = LONG_SIDE / Math.max(columns, rows);
+    double width = WHOLE.width() - area.getWidth() + Math.max(SHORTEST_SIDE, zoom * columns);
+    double height = WHOLE.height() - area.getHeight() + Math.max(SHORTEST_SIDE, zoom * rows);
     return new Figure(chart, (int) Math.round(width), (int) Math.round(height));
   }
 
-  private static PaintScaleLegend colourBar(Span span) {
+  private static PaintScaleLegend colourBar(Picture picture, Pixels size) {
+    Span span = picture.span();
     LookupPaintScale scale = new LookupPaintScale(span.low(), span.high(), Raster.heat(1));
     for (int i = 0; i < HEAT_STEPS; i++) {
       scale.add(span.low() + span.length() * i / HEAT_STEPS, Raster.heat(i / (HEAT_STEPS - 1.0)));
     }
-    PaintScaleLegend bar = new PaintScaleLegend(scale, ChartAxes.linear("", span));
+    PaintScaleLegend bar =
+        new PaintScaleLegend(
+            scale,
+            ChartAxes.of(
+                picture.barLabel(),
+                Scale.LINEAR,
+                Edges.of(span),
+                Math.max(2, size.height() / STEP.height())));
     bar.setPosition(RectangleEdge.RIGHT);
     bar.setAxisLocation(AxisLocation.BOTTOM_OR_RIGHT);
     bar.setMargin(10, 0, 30, 0);
     return bar;
   }
 
-  private static JFreeChart frame(XYPlot plot, Content content, Labels labels) {
+  private static JFreeChart frame(XYPlot plot, String note, Labels labels) {
     plot.setAxisOffset(RectangleInsets.ZERO_INSETS);
     JFreeChart chart = new JFreeChart(labels.title(), ChartAxes.FONT.deriveFont(17f), plot, true);
     chart.setBackgroundPaint(Color.WHITE);
     chart.setPadding(new RectangleInsets(8, 4, 4, 16));
     chart.getLegend().setItemFont(ChartAxes.FONT);
-    String note = content.note();
     if (!note.isEmpty()) {
       chart.addSubtitle(new TextTitle(note, ChartAxes.FONT));
     }

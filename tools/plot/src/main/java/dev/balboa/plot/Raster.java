@@ -31,14 +31,15 @@ final class Raster extends AbstractXYAnnotation {
     this.painter = painter;
   }
 
-  static Raster of(Picture picture) {
-    return new Raster(image -> paint(picture, image));
+  /** Returns the pixels of a chart's image. */
+  static Raster of(Layout layout, int channels) {
+    return new Raster(image -> paint(layout, channels, image));
   }
 
-  static Raster of(Series series, Span across, Span up, Color colour) {
+  static Raster of(Series series, Layout layout, Color colour) {
     return new Raster(image -> {
-      Dots dots = new Dots(image.getWidth(), image.getHeight(), across, up);
-      dots.draw(series, 0);
+      Dots dots = new Dots(image.getWidth(), image.getHeight(), layout);
+      dots.draw(series);
       paint(dots, colour, image);
     });
   }
@@ -84,10 +85,10 @@ final class Raster extends AbstractXYAnnotation {
     graphics.dispose();
   }
 
-  private static void paint(Picture picture, BufferedImage image) {
+  private static void paint(Layout layout, int count, BufferedImage image) {
     List<double[][]> channels =
-        IntStream.range(0, picture.channels())
-            .mapToObj(c -> picture.resample(c, image.getHeight(), image.getWidth()))
+        IntStream.range(0, count)
+            .mapToObj(c -> layout.pixels(c, image.getHeight(), image.getWidth()))
             .toList();
     float[] levels = new float[channels.size()];
     for (int y = 0; y < image.getHeight(); y++) {

@@ -26,7 +26,7 @@ record Span(double low, double high) {
     }
     Span span = new Span(all.getMin(), all.getMax());
     double size = Math.abs(span.high);
-    if (span.length() > Math.max(size * SHORTEST, 1 / LARGEST)) {
+    if (span.isLongEnough()) {
       return span;
     }
     double margin = size > 1 / LARGEST ? size / 20 : 0.5;
@@ -35,6 +35,14 @@ record Span(double low, double high) {
 
   double length() {
     return high - low;
+  }
+
+  boolean isLongEnough() {
+    return length() > Math.max(Math.abs(high) * SHORTEST, 1 / LARGEST);
+  }
+
+  boolean contains(double value) {
+    return low <= value && value <= high;
   }
 
   /** Returns where a value lies: 0 at the low end and 1 at the high end. */

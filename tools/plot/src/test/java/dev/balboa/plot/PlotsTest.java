@@ -14,13 +14,17 @@ import static java.lang.Double.NaN;
 import static java.lang.Double.POSITIVE_INFINITY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import java.awt.image.BufferedImage;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -105,8 +109,19 @@ class PlotsTest {
   @ParameterizedTest
   @MethodSource("awkward")
   void awkwardValuesStillGetAxes(Tensor values) throws Exception {
-    Plot all = plot(values).and(scatter(values, values)).and(hist(values));
-    for (Plot plot : List.of(all, plot(values).logY(), imshow(values.expandDims(0)))) {
+    Plot all =
+        plot(values)
+            .and(scatter(values, values))
+            .and(hist(values))
+            .and(Plots.bar(values))
+            .and(Plots.errorbar(values, values, values.abs()));
+    for (Plot plot :
+        List.of(
+            all,
+            all.logX().logY(),
+            all.xDates(),
+            Plots.contour(values.expandDims(0).mul(values.expandDims(1))),
+            imshow(values.expandDims(0)))) {
       assertThat(plot.toString()).contains("└").doesNotContain("NaN", "Infinity");
       assertThat(svgTexts(plot)).hasSizeGreaterThan(3);
     }
@@ -159,6 +174,123 @@ class PlotsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> plot(ones(3)).save(folder.resolve("plot.jpg")))
         .withMessageContaining(".png or .svg");
+  }
+
+  @Test
+  void limitsCutALineAndDoNotBendIt() {
+    Plot cut = plot(tensor(-100, 100), tensor(-100, 100)).xLimits(0, 1).yLimits(0, 1);
+    assertThat(cut).hasToString(plot(tensor(0, 1), tensor(0, 1)).toString());
+    assertThat(scatter(tensor(5, 6), tensor(5, 6)).xLimits(0, 1).toString())
+        .doesNotContainPattern("[⠁-⣿]");
+    assertThat(cut.yLimits(1, 0).toString()).startsWith("0 ┤");
+  }
+
+  @Test
+  void aPowerLawIsStraightOnLogarithmicAxes() {
+    Tensor x = tensor(1, 10, 100, 1000);
+    assertThat(dots(plot(x, x.square()).logX().logY())).isEqualTo(dots(plot(arange(4))));
+    assertThat(plot(x.sub(1), x).logX().toString()).contains("1 left out");
+  }
+
+  @Test
+  void datesAreLabelledInUtc() throws Exception {
+    Tensor days = Plots.dates(List.of(LocalDate.of(2024, 2, 1), LocalDate.of(2024, 3, 31)));
+    Plot plot = plot(days, tensor(1, 2)).xDates();
+
+    assertThat(days.toDoubleArray()).containsExactly(1_706_745_600, 1_711_843_200);
+    assertThat(plot.toString()).containsPattern("2024-02-01 +2024-03-31");
+    assertThat(svgTexts(plot)).anyMatch(text -> text.matches("2024-03-\\d\\d"));
+  }
+
+  @Test
+  void errorBarsAndNegativeBarsWidenTheAxis() {
+    assertThat(Plots.errorbar(arange(2), tensor(1, 2), tensor(3)).toString())
+        .startsWith(" 5 ┤")
+        .contains("\n-2 ┤");
+    List<String> bars = Plots.bar(tensor(1, -1)).toString().lines().toList();
+    assertThat(bars.getFirst()).matches(" 1 ┤⣿{28}.?");
+    assertThat(bars.get(13)).matches("-1 ┤ {35}.⣿+.");
+  }
+
+  @Test
+  void aContourOfAParaboloidIsACircle() {
+    double[] axis = Balboa.linspace(DType.FLOAT64, -2, 2, 81).toDoubleArray();
+    Tensor squares = tensor(axis).square();
+    Series line =
+        new Contours(axis, axis, squares.add(squares.expandDims(1)).toDoubleArray()).at(2, 0);
+
+    assertThat(line.shown().mapToDouble(i -> Math.hypot(line.x()[i], line.y()[i])))
+        .isNotEmpty()
+        .allMatch(radius -> Math.abs(radius - Math.sqrt(2)) < 1e-3);
+    double length =
+        line.shown()
+            .filter(i -> line.isShown(i - 1))
+            .mapToDouble(
+                i -> Math.hypot(line.x()[i] - line.x()[i - 1], line.y()[i] - line.y()[i - 1]))
+            .sum();
+    assertThat(length).isCloseTo(2 * Math.PI * Math.sqrt(2), within(1e-2));
+  }
+
+  @Test
+  void aSaddlesLinesCutOffItsLowCorners() {
+    Series line =
+        new Contours(new double[] {0, 1}, new double[] {0, 1}, new double[] {1, 0, 0, 1})
+            .at(0.25, 0);
+    assertThat(line.x()).startsWith(0.75, 1);
+    assertThat(line.y()).startsWith(0, 0.25);
+  }
+
+  @Test
+  void aSpectrogramIsLabelledInHertzFromTheBottom() throws Exception {
+    Plot plot =
+        imshow(tensor(new double[][] {{1}, {0}}))
+            .origin(ImageOrigin.LOWER)
+            .extent(0, 2, 0, 4000)
+            .colorBar("dB");
+    List<String> lines = plot.toString().lines().toList();
+
+    assertThat(lines.getFirst()).isEqualTo("4000 ┤");
+    assertThat(lines.get(13)).isEqualTo("   0 ┤" + "█".repeat(64));
+    assertThat(plot.yLimits(0, 1000).toString()).startsWith("1000 ┤█");
+    assertThat(svgTexts(plot)).contains("4000", "dB");
+  }
+
+  @Test
+  void subplotsKeepTheirOwnLabels() throws Exception {
+    Plot grid =
+        Plots.subplots(
+                2,
+                plot(arange(3)).title("a"),
+                imshow(ones(2, 2)).title("b"),
+                hist(ones(2)).title("c"))
+            .title("all");
+    BufferedImage image = ImageIO.read(new ByteArrayInputStream(grid.size(900, 700).toPng()));
+
+    assertThat(List.of(image.getWidth(), image.getHeight())).containsExactly(900, 700);
+    assertThat(svgTexts(grid)).contains("all", "a", "b", "c");
+    assertThat(grid.toString()).startsWith("all\n\na\n");
+  }
+
+  @Test
+  void severalLinesKeepTheirDotsAndGetMarks() {
+    Plot both = plot(arange(2)).and(plot(tensor(1, 0))).legend("up", "down");
+    assertThat(both.toString()).endsWith("o up   + down");
+    assertThat(both.toString().chars().filter(c -> c == '+').count()).isBetween(5L, 10L);
+  }
+
+  @Test
+  void refusesSettingsThatCannotHold() {
+    refuses(() -> plot(ones(3)).xLimits(1, 1), "must be finite and differ");
+    refuses(() -> plot(ones(3)).yLimits(0, 1).logY(), "above 0");
+    refuses(() -> imshow(ones(2, 2)).logY(), "not on imshow");
+    refuses(() -> plot(ones(3)).extent(0, 1, 0, 1), "only on imshow");
+    refuses(() -> Plots.subplots(1, plot(ones(3))).logX(), "before subplots");
+    refuses(() -> Plots.contour(ones(3), ones(2), ones(3, 2)), "a row for each y");
+    refuses(() -> Plots.errorbar(ones(2), ones(2), tensor(-1)), "negative");
+  }
+
+  private static List<String> dots(Plot plot) {
+    return plot.toString().lines().limit(14).map(line -> line.replaceFirst(".*[│┤]", "")).toList();
   }
 
   private static void refuses(Runnable call, String message) {

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the bytecode of expressions, for one element at a time or for a vector of them.
@@ -38,6 +39,7 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
 
   final Code code;
   final CodeBuilder out;
+  private @Nullable Temporaries temporaries;
 
   /**
    * A value in a local variable.
@@ -73,6 +75,9 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
     return value;
   }
 
+  /** Ends the life of a vector, for the reason that {@link Temporaries} gives. */
+  void forget(Value value) {}
+
   /** Applies the operation at an expression's root. */
   abstract Value apply(Expr expr, List<Value> arguments);
 
@@ -93,17 +98,41 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
   final List<Value> evaluate(
       List<Expr> steps, List<Expr> results, Map<Expr, Value> constants, IntFunction<Value> inputs) {
     Map<Expr, Value> values = new HashMap<>(constants);
+    Map<Expr, Integer> lastReaders = lastReaders(steps, results);
+    Temporaries locals = new Temporaries();
+    temporaries = locals;
     for (Expr step : steps) {
-      if (!values.containsKey(step)) {
+      Value value = values.get(step);
+      if (value == null) {
         boolean isInput = step.primitive() == PrimitiveOp.INPUT;
-        values.put(
-            step,
+        value =
             isInput
                 ? inputs.apply((int) step.detail())
-                : apply(step, valuesOf(step.arguments(), values)));
+                : apply(step, valuesOf(step.arguments(), values));
+        values.put(step, value);
+      }
+      locals.endStep(value.slot(), lastReaders.getOrDefault(step, 0));
+    }
+    temporaries = null;
+    return valuesOf(results, values);
+  }
+
+  private static Map<Expr, Integer> lastReaders(List<Expr> steps, List<Expr> results) {
+    Map<Expr, Integer> readers = new HashMap<>();
+    for (int i = 0; i < steps.size(); i++) {
+      for (Expr argument : steps.get(i).arguments()) {
+        readers.put(argument, i);
       }
     }
-    return valuesOf(results, values);
+    for (Expr result : results) {
+      readers.put(result, Integer.MAX_VALUE);
+    }
+    return readers;
+  }
+
+  /** Returns the slot for a new value. */
+  final int newLocal(TypeKind kind) {
+    return temporaries == null ? out.allocateLocal(kind) : temporaries.take(out, kind);
   }
 
   private static List<Value> valuesOf(List<Expr> expressions, Map<Expr, Value> values) {

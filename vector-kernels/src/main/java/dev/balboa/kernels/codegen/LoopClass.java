@@ -29,14 +29,19 @@ final class LoopClass {
 
   /** Defines the class; its name shows in profiles. */
   static Loop define(String name, Consumer<Code> body) {
+    return define(name, Loop.class, RUN, body);
+  }
+
+  /** Defines a class of another interface, whose method {@code run} takes an array and a count. */
+  static <T> T define(String name, Class<T> type, MethodTypeDesc run, Consumer<Code> body) {
     List<Object> constants = new ArrayList<>();
-    return load(name, write(name, body, constants), constants);
+    return type.cast(load(name, write(name, type, run, body, constants), constants));
   }
 
   /** Defines the class, unless its loop is so long that it would always be interpreted. */
   static Optional<Loop> defineIfCompilable(String name, Consumer<Code> body) {
     List<Object> constants = new ArrayList<>();
-    byte[] bytes = write(name, body, constants);
+    byte[] bytes = write(name, Loop.class, RUN, body, constants);
     int length =
         ClassFile.of()
             .parse(bytes)
@@ -46,16 +51,21 @@ final class LoopClass {
             .orElseThrow()
             .codeLength();
     return length < HUGE_METHOD_LIMIT
-        ? Optional.of(load(name, bytes, constants))
+        ? Optional.of((Loop) load(name, bytes, constants))
         : Optional.empty();
   }
 
-  private static byte[] write(String name, Consumer<Code> body, List<Object> constants) {
+  private static byte[] write(
+      String name,
+      Class<?> implemented,
+      MethodTypeDesc run,
+      Consumer<Code> body,
+      List<Object> constants) {
     return ClassFile.of()
         .build(
             ClassDesc.of(LoopClass.class.getPackageName(), name),
             type ->
-                type.withInterfaceSymbols(Code.describe(Loop.class))
+                type.withInterfaceSymbols(Code.describe(implemented))
                     .withMethodBody(
                         INIT_NAME,
                         MTD_void,
@@ -64,7 +74,7 @@ final class LoopClass {
                             code.aload(0).invokespecial(CD_Object, INIT_NAME, MTD_void).return_())
                     .withMethodBody(
                         "run",
-                        RUN,
+                        run,
                         ClassFile.ACC_PUBLIC,
                         code -> {
                           // TieredLoop counts on a call with no rows costing nothing.
@@ -74,13 +84,13 @@ final class LoopClass {
                         }));
   }
 
-  private static Loop load(String name, byte[] bytes, List<Object> constants) {
+  private static Object load(String name, byte[] bytes, List<Object> constants) {
     try {
       Class<?> loop =
           MethodHandles.lookup()
               .defineHiddenClassWithClassData(bytes, constants, true)
               .lookupClass();
-      return (Loop) loop.getConstructor().newInstance();
+      return loop.getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("cannot define the loop " + name, e);
     }

@@ -37,7 +37,8 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
     Supplier<Loop> generator = () -> define("Product", width());
     return lanes == 1
         ? generator.get()
-        : TieredLoop.of("matmul", generator, scalarTwin(), new TieredLoop.Rehearsal(3, 1, 1, 24));
+        : TieredLoop.of(
+            "matmul", generator, this::scalarTwin, new TieredLoop.Rehearsal(3, 1, 1, 24));
   }
 
   /** Covers the same tile in strips that are narrow enough for the registers. */
@@ -104,7 +105,12 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
         List<Value> inputs = List.of(down, across[v], emitter.carried(sums[row][v]));
         List<Value> sum = emitter.evaluate(mulAdd.steps(), mulAdd.results(), Map.of(), inputs::get);
         emitter.assign(sums[row][v], sum.getFirst());
+        emitter.forget(inputs.getLast());
       }
+      emitter.forget(down);
+    }
+    for (Value vector : across) {
+      emitter.forget(vector);
     }
   }
 

@@ -43,7 +43,7 @@ public record RecurrenceLoop(
   }
 
   private void write(Code code) {
-    Emitter emitter = Emitter.of(code, 1);
+    Emitter emitter = ScalarEmitter.withInlineAccess(code);
     int[] addresses = new int[operands];
     int[] strides = new int[operands];
     for (int i = 0; i < operands; i++) {

@@ -2,12 +2,15 @@ package dev.balboa.kernels.codegen;
 
 import static java.lang.constant.ConstantDescs.CD_Double;
 import static java.lang.constant.ConstantDescs.CD_Float;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
 
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.formula.Call;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.PrimitiveOp;
+import dev.balboa.kernels.machine.Unchecked;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
@@ -22,13 +25,32 @@ import java.util.Locale;
 final class ScalarEmitter extends Emitter {
   private static final ClassDesc MATH = Code.describe(Math.class);
 
+  private final boolean callsAccessors;
+
+  /** Makes an emitter whose loads and stores call {@link Unchecked}, which is soonest compiled. */
   ScalarEmitter(Code code) {
+    this(code, true);
+  }
+
+  private ScalarEmitter(Code code, boolean callsAccessors) {
     super(code);
+    this.callsAccessors = callsAccessors;
+  }
+
+  /** Returns an emitter for a loop with more loads and stores than C2 would inline calls for. */
+  static ScalarEmitter withInlineAccess(Code code) {
+    return new ScalarEmitter(code, false);
   }
 
   @Override
   Value load(Element element, Address address) {
-    pushFromMemory(storedKind(element), address);
+    TypeKind kind = storedKind(element);
+    if (callsAccessors) {
+      address.push();
+      out.invokestatic(MEMORY, "get" + title(kind), MethodTypeDesc.of(kind.upperBound(), CD_long));
+    } else {
+      pushFromMemory(kind, address);
+    }
     return pop(kind(element.stored()));
   }
 
@@ -39,9 +61,18 @@ final class ScalarEmitter extends Emitter {
 
   @Override
   void store(Element element, Address address, Value value) {
-    pushAccess(storedKind(element), address);
-    push(value);
-    popToMemory(storedKind(element));
+    TypeKind kind = storedKind(element);
+    if (callsAccessors) {
+      address.push();
+      push(value);
+      out.conversion(value.kind(), kind)
+          .invokestatic(
+              MEMORY, "set" + title(kind), MethodTypeDesc.of(CD_void, CD_long, kind.upperBound()));
+    } else {
+      pushAccess(kind, address);
+      push(value);
+      popToMemory(kind);
+    }
   }
 
   @Override
@@ -152,12 +183,12 @@ final class ScalarEmitter extends Emitter {
     return MethodTypeDesc.of(kind.upperBound(), Collections.nCopies(arity, kind.upperBound()));
   }
 
-  private void push(Value value) {
+  void push(Value value) {
     out.loadLocal(value.kind(), value.slot());
   }
 
-  private Value pop(TypeKind kind) {
-    int slot = out.allocateLocal(kind);
+  Value pop(TypeKind kind) {
+    int slot = newLocal(kind);
     out.storeLocal(kind, slot);
     return new Value(slot, kind);
   }

@@ -34,7 +34,7 @@ public record ShuffleLoop(
     return TieredLoop.of(
         "shuffle",
         () -> CheckedLoop.of(LoopClass.define("Shuffle", this::write), this::check),
-        (operands, _, steps, _) -> moveOneByOne(operands, steps, origins),
+        () -> (operands, _, steps, _) -> moveOneByOne(operands, steps, origins),
         new TieredLoop.Rehearsal(2, 1, 24, 0));
   }
 

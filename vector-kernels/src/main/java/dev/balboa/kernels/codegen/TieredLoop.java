@@ -1,6 +1,7 @@
 package dev.balboa.kernels.codegen;
 
 import com.sun.management.ThreadMXBean;
+import dev.balboa.kernels.machine.BackgroundThread;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.SlowLoops;
 import dev.balboa.kernels.machine.Workers;
@@ -16,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A vector loop whose scalar twin does its work until C2 has compiled it.
+ * A vector loop whose twin, in plain Java, does its work until C2 has compiled it.
  *
  * <p>Before that, Vector API code allocates every vector and is some 50 times slower than the twin.
  * So once the twin has been busy for a while, a background thread rehearses the vector loop on a
@@ -37,6 +38,9 @@ public final class TieredLoop implements Loop {
    * must stay in use for this long, which a short program's loops do not.
    */
   private static final long FIRST_WAIT_NANOS = 250_000_000;
+
+  /** After that wait, all loops together must have spent so long in their twins. */
+  private static final long FIRST_WORTHWHILE_NANOS = 150_000_000;
 
   /** Loops that are used once would fill the compilers' queues and the code cache. */
   private static final long LATER_WAIT_NANOS = 100_000_000;
@@ -73,7 +77,7 @@ public final class TieredLoop implements Loop {
 
   private static final long[] NO_OPERANDS = {};
 
-  private static volatile boolean hasRehearsed;
+  private static final AtomicLong ALL_TWIN_NANOS = new AtomicLong();
 
   /**
    * The size of the tile to rehearse on. Its innermost loop should turn often enough for C2 to
@@ -113,7 +117,8 @@ public final class TieredLoop implements Loop {
   private final Loop twin;
   private final Rehearsal rehearsal;
   private final long countsFrom =
-      System.nanoTime() + (hasRehearsed ? LATER_WAIT_NANOS : FIRST_WAIT_NANOS);
+      System.nanoTime()
+          + (ALL_TWIN_NANOS.get() >= FIRST_WORTHWHILE_NANOS ? LATER_WAIT_NANOS : FIRST_WAIT_NANOS);
   private final AtomicLong twinNanos = new AtomicLong();
   private final AtomicBoolean isQueued = new AtomicBoolean();
   private volatile boolean isUrgent;
@@ -129,8 +134,9 @@ public final class TieredLoop implements Loop {
   /**
    * Returns a loop that starts as the twin, and generates the vector loop when that is worthwhile.
    */
-  public static Loop of(String name, Supplier<Loop> generator, Loop twin, Rehearsal rehearsal) {
-    return REHEARSES ? new TieredLoop(name, generator, twin, rehearsal) : generator.get();
+  public static Loop of(
+      String name, Supplier<Loop> generator, Supplier<Loop> twin, Rehearsal rehearsal) {
+    return REHEARSES ? new TieredLoop(name, generator, twin.get(), rehearsal) : generator.get();
   }
 
   @Override
@@ -155,10 +161,14 @@ public final class TieredLoop implements Loop {
       return;
     }
     long spent = twinNanos.addAndGet(end - start);
-    if (spent >= WORTHWHILE_NANOS && isQueued.compareAndSet(false, true)) {
-      hasRehearsed = true;
+    if (ALL_TWIN_NANOS.addAndGet(end - start) >= FIRST_WORTHWHILE_NANOS
+        && spent >= WORTHWHILE_NANOS
+        && isQueued.compareAndSet(false, true)) {
       SlowLoops.add(this, name);
-      int urgentRounds = spent * URGENT_SHARE >= end - countsFrom ? URGENT_ROUNDS : 0;
+      int urgentRounds =
+          spent * URGENT_SHARE >= end - countsFrom && !BackgroundThread.isThisThread()
+              ? URGENT_ROUNDS
+              : 0;
       Stage.THREAD.execute(() -> rehearse(new ArrayList<>(), 0, urgentRounds));
     }
   }

@@ -137,6 +137,11 @@ final class VectorEmitter extends Emitter {
   }
 
   @Override
+  void forget(Value value) {
+    out.aconst_null().astore(value.slot());
+  }
+
+  @Override
   Value carried(Value value) {
     out.aload(value.slot());
     return pop(value.kind());
@@ -380,7 +385,7 @@ final class VectorEmitter extends Emitter {
   }
 
   private Value keep(TypeKind kind) {
-    int slot = out.allocateLocal(TypeKind.REFERENCE);
+    int slot = newLocal(TypeKind.REFERENCE);
     out.astore(slot);
     return new Value(slot, kind);
   }

@@ -33,7 +33,7 @@ final class Halves {
     Expr rounder = exponent.add(SHIFT << 23);
     Expr steps = magnitude.as(Lane.FLOAT).add(rounder.as(Lane.FLOAT)).bits().sub(rounder);
     Expr finite = steps.add(exponent.shiftRight(SHIFT)).sub((127 - 14) << 10);
-    return x.isNan().select(finite.like(0x7e00), finite.or(x.bits().shiftRight(16).and(0x8000)));
+    return x.isNan().select(finite.like(0x7e00), finite.or(x.bits().shiftRight(16).and(-0x8000)));
   }
 
   /** Drops low bits, rounding to the nearest and ties to even. */

@@ -130,6 +130,18 @@ public final class Memory {
         count);
   }
 
+  /** Copies so many elements from an address to a place in an array of the layout's type. */
+  public static void copy(long from, ValueLayout layout, Object to, int start, int count) {
+    long address = Bounds.check(from, count * layout.byteSize());
+    MemorySegment.copy(Unchecked.ALL, layout, address, to, start, count);
+  }
+
+  /** Copies so many elements from a place in an array of the layout's type to an address. */
+  public static void copy(Object from, int start, long to, ValueLayout layout, int count) {
+    long address = Bounds.check(to, count * layout.byteSize());
+    MemorySegment.copy(from, start, Unchecked.ALL, layout, address, count);
+  }
+
   /** Sets bytes to zero. */
   public static void clear(long address, long bytes) {
     segment(address, bytes).fill((byte) 0);

@@ -13,6 +13,10 @@ import java.nio.ByteOrder;
 /**
  * Reads and writes by address for the generated loops, which checked mode watches a call at a time.
  * All other code goes through {@link Memory}.
+ *
+ * <p>The assertions make each method too long for C1 to inline, though not for C2. A loop that C1
+ * has compiled then calls code that C2 compiled long ago. With a segment access inlined and
+ * profiled, it would take several times as long to compile, and to run.
  */
 public final class Unchecked {
   /**
@@ -35,61 +39,73 @@ public final class Unchecked {
 
   /** Reads a byte. */
   public static byte getByte(long address) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     return ALL.get(JAVA_BYTE, address & ADDRESS_BITS);
   }
 
   /** Reads a short. */
   public static short getShort(long address) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     return ALL.get(JAVA_SHORT_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads an int. */
   public static int getInt(long address) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     return ALL.get(JAVA_INT_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads a long. */
   public static long getLong(long address) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     return ALL.get(JAVA_LONG_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads a float. */
   public static float getFloat(long address) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     return ALL.get(JAVA_FLOAT_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Reads a double. */
   public static double getDouble(long address) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     return ALL.get(JAVA_DOUBLE_UNALIGNED, address & ADDRESS_BITS);
   }
 
   /** Writes a byte. */
   public static void setByte(long address, byte value) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     ALL.set(JAVA_BYTE, address & ADDRESS_BITS, value);
   }
 
   /** Writes a short. */
   public static void setShort(long address, short value) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     ALL.set(JAVA_SHORT_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes an int. */
   public static void setInt(long address, int value) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     ALL.set(JAVA_INT_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes a long. */
   public static void setLong(long address, long value) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     ALL.set(JAVA_LONG_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes a float. */
   public static void setFloat(long address, float value) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     ALL.set(JAVA_FLOAT_UNALIGNED, address & ADDRESS_BITS, value);
   }
 
   /** Writes a double. */
   public static void setDouble(long address, double value) {
+    assert (address & ~ADDRESS_BITS) == 0 : "no such address: " + address;
     ALL.set(JAVA_DOUBLE_UNALIGNED, address & ADDRESS_BITS, value);
   }
 }

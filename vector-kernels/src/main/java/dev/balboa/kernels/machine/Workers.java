@@ -86,6 +86,11 @@ public final class Workers {
     sparingUntil = System.nanoTime() + SPARE_NANOS;
   }
 
+  /** Returns whether some thread has shared work within so many nanoseconds. */
+  public static boolean wereBusyWithin(long nanos) {
+    return JOBS.get().length > 0 || System.nanoTime() - busyUntil < nanos;
+  }
+
   /** Work on a range of items. */
   @FunctionalInterface
   public interface Task {
@@ -117,7 +122,7 @@ public final class Workers {
         return false;
       }
     }
-    return jobs.length + 1 < count && !Worker.isThisThread();
+    return jobs.length + 1 < count && !Worker.isThisThread() && !BackgroundThread.isThisThread();
   }
 
   /** Returns the job that a worker should help with now, if any. Workers are numbered from 1. */

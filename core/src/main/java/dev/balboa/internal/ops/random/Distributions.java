@@ -3,7 +3,6 @@ package dev.balboa.internal.ops.random;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.Balboa.tensor;
-import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
@@ -15,6 +14,7 @@ import dev.balboa.Index;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.random.Distribution;
 import dev.balboa.internal.ops.elementwise.Fused;
+import dev.balboa.internal.tensor.DefaultFloat;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -35,7 +35,7 @@ public record Distributions(Tensor state) {
   private static final Fused WHOLE_PART = new Fused("integers", Distributions::wholePart);
   private static final Fused GUMBEL = new Fused("gumbel", x -> x[0].log().neg().log().neg());
 
-  /** Draws float32 normal numbers between bounds, by inverting the distribution function. */
+  /** Draws normal default floats between bounds, by inverting the distribution function. */
   public Tensor truncatedNormal(
       double mean, double deviation, double low, double high, Tensor sizes) {
     double unit = deviation * Math.sqrt(2);
@@ -43,8 +43,8 @@ public record Distributions(Tensor state) {
     Tensor to = tensor((high - mean) / unit).erf();
     double belowOne = Math.nextDown(1.0);
     Tensor level = openUniform(sizes).mul(to.sub(from)).add(from).clip(-belowOne, belowOne);
-    Tensor values = level.erfinv().mul(unit).add(mean).cast(FLOAT32);
-    return FloatBounds.closed("truncatedNormal", low, high).clip(values);
+    Tensor values = level.erfinv().mul(unit).add(mean).cast(DefaultFloat.get());
+    return FloatBounds.closed("truncatedNormal", values.dtype(), low, high).clip(values);
   }
 
   /**

@@ -1,22 +1,26 @@
 package dev.balboa.internal.ops.random;
 
+import dev.balboa.DType;
 import dev.balboa.Tensor;
 
 /**
- * The least and the largest float32 in a range, which rounding must not take a draw past. A range
- * of one point has the float nearest to it.
+ * The least and the largest float of some type in a range, which rounding must not take a draw
+ * past. A range of one point has the float nearest to it.
  *
  * @param least the least
  * @param most the largest
  */
-public record FloatBounds(float least, float most) {
+public record FloatBounds(double least, double most) {
   /** Returns the bounds of a range that leaves out its upper end. */
-  public static FloatBounds halfOpen(String op, double low, double high) {
-    return closed(op, low, low == high ? high : Math.nextDown(high));
+  public static FloatBounds halfOpen(String op, DType type, double low, double high) {
+    return closed(op, type, low, low == high ? high : Math.nextDown(high));
   }
 
   /** Returns the bounds of a range with both of its ends. */
-  static FloatBounds closed(String op, double low, double high) {
+  static FloatBounds closed(String op, DType type, double low, double high) {
+    if (type == DType.FLOAT64) {
+      return new FloatBounds(low, high);
+    }
     if (low == high) {
       return new FloatBounds((float) low, (float) high);
     }
@@ -31,7 +35,7 @@ public record FloatBounds(float least, float most) {
   }
 
   /** Returns whether a number lies within them. */
-  public boolean holds(float value) {
+  public boolean holds(double value) {
     return least <= value && value <= most;
   }
 

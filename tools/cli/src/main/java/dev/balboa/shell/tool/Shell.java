@@ -1,5 +1,6 @@
 package dev.balboa.shell.tool;
 
+import java.lang.reflect.InaccessibleObjectException;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import jdk.jshell.tool.JavaShellToolBuilder;
@@ -14,6 +15,14 @@ public final class Shell {
     Thread.ofPlatform().daemon().start(JavadocSources::install);
     Stream<String> engine = Stream.of("--execution", EngineProvider.NAME);
     String[] all = Stream.concat(engine, Arrays.stream(args)).toArray(String[]::new);
-    System.exit(JavaShellToolBuilder.builder().start(all));
+    Tool tool;
+    try {
+      tool = new Tool();
+    } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+      System.err.println("balboa: this jshell will show every value, and whole: " + e);
+      System.exit(JavaShellToolBuilder.builder().start(all));
+      return;
+    }
+    System.exit(tool.start(all));
   }
 }
