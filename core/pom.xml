@@ -57,6 +57,11 @@
       <version>0.46.1</version>
     </dependency>
     <dependency>
+      <groupId>org.ejml</groupId>
+      <artifactId>ejml-dsparse</artifactId>
+      <version>0.46.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.tensorflow</groupId>
       <artifactId>tensorflow-core-api</artifactId>
     </dependency>

@@ -10,16 +10,22 @@ module dev.balboa {
   requires dev.balboa.relocated;
   requires ejml.core;
   requires ejml.ddense;
+  requires ejml.dsparse;
   requires jdk.management;
   requires static transitive org.jspecify;
 
   exports dev.balboa;
   exports dev.balboa.fft;
   exports dev.balboa.graph;
+  exports dev.balboa.integrate;
   exports dev.balboa.io;
   exports dev.balboa.linalg;
   exports dev.balboa.metrics;
   exports dev.balboa.nn;
+  exports dev.balboa.optimize;
+  exports dev.balboa.signal;
+  exports dev.balboa.sparse;
+  exports dev.balboa.stats;
   exports dev.balboa.tensorflow;
   exports dev.balboa.internal.files to
       dev.balboa.plot;

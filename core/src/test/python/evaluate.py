@@ -9,8 +9,12 @@ import sys
 import warnings
 
 import numpy as np
+import scipy.fft
+import scipy.integrate
 import scipy.linalg
+import scipy.signal
 import scipy.special
+import scipy.stats
 import torch
 
 

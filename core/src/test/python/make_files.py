@@ -1,8 +1,9 @@
-"""Writes the files that the tests of dev.balboa.io read. Needs NumPy, PyTorch and safetensors."""
+"""Writes the files that the tests of dev.balboa.io read. Needs NumPy, SciPy, PyTorch and safetensors."""
 
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse
 import torch
 from safetensors.torch import save_file
 
@@ -24,6 +25,10 @@ np.savez(folder / "types.npz", **{name: values.astype(name) for name in types})
 swapped = {name: values.astype(np.dtype(name).newbyteorder(">")) for name in types}
 np.savez_compressed(folder / "types_big_compressed.npz", **swapped)
 np.savez(folder / "with_labels.npz", x=values, labels=np.array(["a", "b"]))
+
+for layout in ("csr", "csc", "coo", "dia"):
+    matrix = scipy.sparse.csr_array([[1, 0, 2.5], [0, 0, -3]]).asformat(layout)
+    scipy.sparse.save_npz(folder / f"sparse_{layout}.npz", matrix)
 
 tensors = {name: torch.tensor(values).to(getattr(torch, name)) for name in types + ["bfloat16"]}
 save_file(tensors, folder / "types.safetensors", metadata={"format": "pt"})

@@ -6,6 +6,7 @@ import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.ops.elementwise.BetaInc;
 import dev.balboa.internal.ops.elementwise.BinaryOps;
 import dev.balboa.internal.ops.elementwise.Comparisons;
+import dev.balboa.internal.ops.elementwise.ComplexArithmetic;
 import dev.balboa.internal.ops.elementwise.MathOps;
 import dev.balboa.internal.ops.elementwise.SpecialOps;
 import dev.balboa.internal.ops.elementwise.Where;
@@ -16,6 +17,7 @@ import dev.balboa.internal.ops.functions.Grids;
 import dev.balboa.internal.ops.functions.Interpolation;
 import dev.balboa.internal.ops.functions.Ranges;
 import dev.balboa.internal.ops.functions.WarmUp;
+import dev.balboa.internal.ops.linalg.Polynomials;
 import dev.balboa.internal.ops.matmul.FullConvolution;
 import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.tensor.DefaultFloat;
@@ -24,6 +26,7 @@ import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.text.Printing;
 import dev.balboa.internal.transform.autodiff.CustomGradient;
 import dev.balboa.internal.transform.autodiff.Differentiation;
@@ -212,6 +215,31 @@ public final class Balboa {
   }
 
   /**
+   * Returns the complex tensor of some real and imaginary parts, which broadcast together. It is
+   * complex128 if their common type is float64 or a 32- or 64-bit integer, and else complex64.
+   *
+   * {@snippet :
+   * complex(tensor(3.0, 0.0), tensor(4.0, 1.0)).abs()   // [5, 1]
+   * }
+   */
+  public static Tensor complex(Tensor real, Tensor imag) {
+    return ComplexArithmetic.of(real, imag);
+  }
+
+  /** Returns a complex128 scalar. */
+  public static Tensor complex(double real, double imag) {
+    return complex(tensor(real), tensor(imag));
+  }
+
+  /**
+   * Returns a complex64 scalar. So {@code x.mul(complex(0, 1))} multiplies by i, in the precision
+   * of x.
+   */
+  public static Tensor complex(float real, float imag) {
+    return complex(tensor(real), tensor(imag));
+  }
+
+  /**
    * Returns the {@linkplain #defaultFloat default float} tensor whose elements are a function of
    * their indices.
    */
@@ -386,7 +414,7 @@ public final class Balboa {
    *     cannot tell them apart
    */
   public static Tensor linspace(DType dtype, double start, double stop, long count) {
-    return Ranges.linspace(dtype, start, stop, count);
+    return Ranges.linspace(Types.part(dtype), start, stop, count).cast(dtype);
   }
 
   /** Returns the coordinates of the grid that some vectors span, laid out as in a plot. */
@@ -430,7 +458,7 @@ public final class Balboa {
    * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
    */
   public static Tensor arange(DType dtype, long start, long stop, long step) {
-    return Ranges.arange(dtype, start, stop, step);
+    return Ranges.arange(Types.part(dtype), start, stop, step).cast(dtype);
   }
 
   /**
@@ -439,7 +467,7 @@ public final class Balboa {
    * @throws IllegalArgumentException if the type cannot hold the values, or tell them apart
    */
   public static Tensor arange(DType dtype, double start, double stop, double step) {
-    return Ranges.arange(dtype, start, stop, step);
+    return Ranges.arange(Types.part(dtype), start, stop, step).cast(dtype);
   }
 
   /** Returns the int64 vector 0, 1, ... up to an integer scalar, such as a size in a trace. */
@@ -623,6 +651,28 @@ public final class Balboa {
    */
   public static Tensor interp(Tensor x, Tensor points, Tensor values) {
     return Interpolation.interp(x, points, values);
+  }
+
+  /**
+   * Returns the coefficients, from the highest power down, of the polynomial that fits some points
+   * best by least squares. Each column of a matrix of values gets a column of its own.
+   *
+   * {@snippet :
+   * polyfit(tensor(0.0, 1.0, 2.0), tensor(1.0, 3.0, 5.0), 1)   // [2, 1]
+   * }
+   *
+   * @throws IllegalArgumentException if the points do not determine so many coefficients
+   */
+  public static Tensor polyfit(Tensor x, Tensor y, int degree) {
+    return Polynomials.fit(x, y, degree);
+  }
+
+  /**
+   * Returns a polynomial's value at each element, given its coefficients from the highest power
+   * down.
+   */
+  public static Tensor polyval(Tensor coefficients, Tensor x) {
+    return Polynomials.evaluate(coefficients, x);
   }
 
   /** Returns the full convolution of two vectors. */

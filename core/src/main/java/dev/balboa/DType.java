@@ -37,14 +37,19 @@ public enum DType {
   /** Java's {@code float}, the default of the factories. */
   FLOAT32(Kind.FLOATING, 4),
   /** Java's {@code double}. */
-  FLOAT64(Kind.FLOATING, 8);
+  FLOAT64(Kind.FLOATING, 8),
+  /** Complex numbers whose parts are float32. */
+  COMPLEX64(Kind.COMPLEX, 8),
+  /** Complex numbers whose parts are float64. */
+  COMPLEX128(Kind.COMPLEX, 16);
 
   /** The kinds of number, as the array API standard has them. */
   private enum Kind {
     BOOL,
     SIGNED,
     UNSIGNED,
-    FLOATING
+    FLOATING,
+    COMPLEX
   }
 
   private final Kind kind;
@@ -60,9 +65,14 @@ public enum DType {
     return byteSize;
   }
 
-  /** Returns whether this is one of the four floating-point types. */
+  /** Returns whether this is one of the four real floating-point types. */
   public boolean isFloating() {
     return kind == Kind.FLOATING;
+  }
+
+  /** Returns whether this is one of the two complex types. */
+  public boolean isComplex() {
+    return kind == Kind.COMPLEX;
   }
 
   /** Returns whether this is a signed or unsigned integer type; {@link #BOOL} is neither. */
@@ -82,7 +92,7 @@ public enum DType {
 
   /** Returns whether another type holds every value of this one exactly. */
   public boolean canCast(DType target) {
-    if (isInteger() && target.isFloating()) {
+    if (isInteger() && Types.isInexact(target)) {
       return Math.scalb(target.finfo().eps(), byteSize * Byte.SIZE - 1) <= 1;
     }
     return promote(target) == target;
@@ -105,13 +115,13 @@ public enum DType {
    */
   public record IntegerInfo(BigInteger min, BigInteger max) {}
 
-  /** Returns the limits of a float type, and throws for any other. */
+  /** Returns the limits of a float type or of a complex type's parts, and throws for any other. */
   public FloatInfo finfo() {
     return switch (this) {
       case FLOAT16 -> new FloatInfo(0x1p-10, 65_504, 0x1p-14);
       case BFLOAT16 -> new FloatInfo(0x1p-7, 0x1.fep127, Float.MIN_NORMAL);
-      case FLOAT32 -> new FloatInfo(0x1p-23, Float.MAX_VALUE, Float.MIN_NORMAL);
-      case FLOAT64 -> new FloatInfo(0x1p-52, Double.MAX_VALUE, Double.MIN_NORMAL);
+      case FLOAT32, COMPLEX64 -> new FloatInfo(0x1p-23, Float.MAX_VALUE, Float.MIN_NORMAL);
+      case FLOAT64, COMPLEX128 -> new FloatInfo(0x1p-52, Double.MAX_VALUE, Double.MIN_NORMAL);
       default -> throw new IllegalArgumentException("finfo: " + this + " is not a float type.");
     };
   }

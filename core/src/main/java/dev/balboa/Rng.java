@@ -1,10 +1,14 @@
 package dev.balboa;
 
 import dev.balboa.internal.cpu.random.Distribution;
+import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.elementwise.NoGradient;
+import dev.balboa.internal.ops.random.CovarianceRoot;
 import dev.balboa.internal.ops.random.Distributions;
 import dev.balboa.internal.ops.random.FloatBounds;
 import dev.balboa.internal.ops.random.Probabilities;
 import dev.balboa.internal.ops.random.RandomDraw;
+import dev.balboa.internal.ops.random.RejectionSampling;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
@@ -266,6 +270,86 @@ public final class Rng {
   public Tensor categorical(Tensor logits) {
     Tensor checked = Probabilities.checkedLogits("categorical", logits);
     return distributions("categorical").categorical(checked);
+  }
+
+  /** Draws default floats from the exponential distribution of some mean. */
+  public Tensor exponential(double mean, Shape shape) {
+    if (!(mean >= 0)) {
+      throw new IllegalArgumentException(
+          "exponential: the mean must be 0 or more, not " + mean + ".");
+    }
+    return random(DType.FLOAT64, shape).neg().log1p().mul(-mean).cast(Balboa.defaultFloat());
+  }
+
+  /**
+   * Draws a default float from the gamma distribution of each shape parameter, with a scale of 1.
+   */
+  public Tensor standardGamma(Tensor shapes) {
+    return logGamma("standardGamma", shapes).exp().cast(Balboa.defaultFloat());
+  }
+
+  /**
+   * Draws a default float from the beta distribution of each pair of parameters, which broadcast.
+   */
+  public Tensor beta(Tensor a, Tensor b) {
+    List<Tensor> both = Balboa.broadcastArrays(a, b);
+    return logGamma("beta", both.get(0))
+        .sub(logGamma("beta", both.get(1)))
+        .sigmoid()
+        .cast(Balboa.defaultFloat());
+  }
+
+  /** Draws a default float from Student's t distribution of each number of degrees of freedom. */
+  public Tensor standardT(Tensor freedom) {
+    Tensor half = freedom.cast(DType.FLOAT64).mul(0.5);
+    Tensor spread = half.log().sub(logGamma("standardT", half)).mul(0.5).exp();
+    return standardNormal(DType.FLOAT64, freedom.shapeTensor())
+        .mul(spread)
+        .cast(Balboa.defaultFloat());
+  }
+
+  private Tensor logGamma(String op, Tensor shapes) {
+    Tensor plain = Balboa.stopGradient(shapes).cast(DType.FLOAT64);
+    Tensor checked =
+        RuntimeCheck.that(
+            op,
+            plain.gt(0).logicalAnd(plain.isFinite()),
+            "a parameter must be finite and above 0",
+            plain);
+    return NoGradient.by(op, shapes, new RejectionSampling(split()).logGamma(checked));
+  }
+
+  /** Draws an int64 count from the Poisson distribution of each mean. */
+  public Tensor poisson(Tensor means) {
+    Tensor plain = Balboa.stopGradient(means).cast(DType.FLOAT64);
+    Tensor checked =
+        RuntimeCheck.that(
+            "poisson",
+            plain.ge(0).logicalAnd(plain.le(1e15)),
+            "a mean must be from 0 to 1e15",
+            plain);
+    return new RejectionSampling(split()).poisson(checked).cast(DType.INT64);
+  }
+
+  /** Draws int64 counts from the Poisson distribution of one mean. */
+  public Tensor poisson(double mean, Shape shape) {
+    return poisson(Balboa.tensor(mean).broadcastTo(shape));
+  }
+
+  /**
+   * Draws normal vectors, along a new last axis, in the float type of the mean and the covariance.
+   * It has a gradient by both, where the covariance is definite.
+   *
+   * @throws IllegalArgumentException unless the covariance is symmetric, with no negative
+   *     eigenvalue
+   */
+  public Tensor multivariateNormal(Tensor mean, Tensor covariance, Shape shape) {
+    DType type = Types.floating(mean.dtype().promote(covariance.dtype()));
+    Tensor root = CovarianceRoot.of("multivariateNormal", mean, covariance);
+    return standardNormal(DType.FLOAT64, shape.append(mean.size(0)))
+        .matmul(root.transpose())
+        .add(mean)
+        .cast(type);
   }
 
   /** Draws the int64 numbers from 0 up to, but without, a count, in random order. */

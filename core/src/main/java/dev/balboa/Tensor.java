@@ -2,6 +2,7 @@ package dev.balboa;
 
 import dev.balboa.internal.ops.array.BitCast;
 import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.ops.array.Pad;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
@@ -11,6 +12,7 @@ import dev.balboa.internal.ops.elementwise.BitOps;
 import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.elementwise.Clip;
 import dev.balboa.internal.ops.elementwise.Comparisons;
+import dev.balboa.internal.ops.elementwise.ComplexArithmetic;
 import dev.balboa.internal.ops.elementwise.MathOps;
 import dev.balboa.internal.ops.elementwise.NextAfter;
 import dev.balboa.internal.ops.elementwise.SpecialOps;
@@ -21,15 +23,19 @@ import dev.balboa.internal.ops.functions.AxisStatistics;
 import dev.balboa.internal.ops.functions.Counting;
 import dev.balboa.internal.ops.functions.Einsum;
 import dev.balboa.internal.ops.functions.Grids;
+import dev.balboa.internal.ops.functions.Rounding;
 import dev.balboa.internal.ops.functions.Sorting;
 import dev.balboa.internal.ops.indexing.Take;
 import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
+import dev.balboa.internal.ops.reduction.Associative;
 import dev.balboa.internal.ops.reduction.Cumulative;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.ops.reduction.SoftmaxOp;
+import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Elements;
 import dev.balboa.internal.tensor.JavaArrays;
 import dev.balboa.internal.tensor.RawBytes;
@@ -581,6 +587,26 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
     return UnaryOps.ABS.apply(this);
   }
 
+  /** Returns the real part of each element. That of a real tensor is the tensor itself. */
+  default Tensor real() {
+    return this;
+  }
+
+  /** Returns the imaginary part of each element, which for a real tensor is 0. */
+  default Tensor imag() {
+    return Creation.zerosView(Dispatch.usable("imag", this));
+  }
+
+  /** Returns the complex conjugate of each element. That of a real tensor is the tensor itself. */
+  default Tensor conj() {
+    return ComplexArithmetic.conj(this);
+  }
+
+  /** Returns each element's angle in the complex plane, in radians from -pi to pi. */
+  default Tensor angle() {
+    return ComplexArithmetic.angle(this);
+  }
+
   /** Returns -1, 0 or 1, or NaN. */
   default Tensor sign() {
     return UnaryOps.SIGN.apply(this);
@@ -749,6 +775,11 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
   /** Rounds to the nearest whole number, and a tie to the even one. */
   default Tensor round() {
     return MathOps.ROUND.apply(this);
+  }
+
+  /** Rounds to so many decimals, and a tie to even. With -2, it rounds to hundreds. */
+  default Tensor round(int decimals) {
+    return Rounding.toDecimals(this, decimals);
   }
 
   /** Rounds towards zero. */
@@ -1290,6 +1321,16 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
     return Cumulative.apply(this, axis, true);
   }
 
+  /** Returns the largest element so far along an axis. NaN stays once it has been met. */
+  default Tensor cumulativeMax(int axis) {
+    return Associative.running(this, Axes.resolve("cumulativeMax", this, axis), Tensor::maximum);
+  }
+
+  /** Returns the smallest element so far along an axis. NaN stays once it has been met. */
+  default Tensor cumulativeMin(int axis) {
+    return Associative.running(this, Axes.resolve("cumulativeMin", this, axis), Tensor::minimum);
+  }
+
   /** Returns the differences of neighbours along the last axis. */
   default Tensor diff() {
     return diff(1, -1);
@@ -1343,6 +1384,19 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
    */
   default Tensor argsort(int axis, Order order) {
     return Sorting.argsort("argsort", this, axis, order);
+  }
+
+  /** Returns {@link #argpartition(long, int)} along the last axis. */
+  default Tensor argpartition(long k) {
+    return argpartition(k, -1);
+  }
+
+  /**
+   * Returns positions along an axis that put at place k the element which sorting would, with no
+   * larger one before it and no smaller one after. The order within each side is not defined.
+   */
+  default Tensor argpartition(long k, int axis) {
+    return Sorting.argpartition(this, k, axis);
   }
 
   /** Returns the k largest elements along the last axis, and their positions. */
@@ -1413,6 +1467,27 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
   /** Sums the rows that have the same id. The ids, in any order, must lie below the count. */
   default Tensor segmentSum(Tensor ids, long segments) {
     return Counting.segmentSum(this, ids, segments);
+  }
+
+  /** As {@link #segmentSum}, but gives each segment's mean, which for an empty one is NaN. */
+  default Tensor segmentMean(Tensor ids, long segments) {
+    return Counting.segmentMean(this, ids, segments);
+  }
+
+  /**
+   * As {@link #segmentSum}, but gives the largest elements. An empty segment gets -inf, or an
+   * integer type's least value.
+   */
+  default Tensor segmentMax(Tensor ids, long segments) {
+    return Counting.segmentExtreme("segmentMax", Reducer.MAX_OR_LOWEST, this, ids, segments);
+  }
+
+  /**
+   * As {@link #segmentSum}, but gives the smallest elements. An empty segment gets inf, or an
+   * integer type's largest value.
+   */
+  default Tensor segmentMin(Tensor ids, long segments) {
+    return Counting.segmentExtreme("segmentMin", Reducer.MIN_OR_HIGHEST, this, ids, segments);
   }
 
   /**
@@ -1579,6 +1654,18 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
   /** Repeats the whole tensor along each of the last few axes. */
   default Tensor tile(long... times) {
     return Arrangements.tile(this, times);
+  }
+
+  /**
+   * Returns a view of all the runs of some length along an axis. That axis counts the runs, and a
+   * new last one goes along each.
+   *
+   * {@snippet :
+   * arange(5).slidingWindowView(3, 0).mean(-1)   // [1, 2, 3]
+   * }
+   */
+  default Tensor slidingWindowView(long length, int axis) {
+    return Arrangements.slidingWindows(this, length, axis);
   }
 
   /** Returns views of the slices along an axis, whose size must be known. */

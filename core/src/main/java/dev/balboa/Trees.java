@@ -23,17 +23,17 @@ public final class Trees {
 
   /** Returns a tree's tensors, in order. */
   public static List<Tensor> leaves(Object tree) {
-    return List.copyOf(Tree.of("leaves", tree).leaves());
+    return List.copyOf(Tree.ofTensors("leaves", tree).leaves());
   }
 
   /** Returns the path of each of a tree's tensors, such as {@code "layers/0/w"}. */
   public static List<String> paths(Object tree) {
-    return List.copyOf(Tree.of("paths", tree).structure().paths());
+    return List.copyOf(Tree.ofTensors("paths", tree).structure().paths());
   }
 
   /** Returns a tree like the given one, with a function applied to each tensor. */
   public static <T> T map(UnaryOperator<Tensor> function, T tree) {
-    Tree parts = Tree.of("map", tree);
+    Tree parts = Tree.ofTensors("map", tree);
     return parts.with(parts.leaves().stream().map(function).toList());
   }
 
@@ -44,9 +44,10 @@ public final class Trees {
    * @throws IllegalArgumentException if the trees differ in anything but their tensors
    */
   public static <T> T map(BinaryOperator<Tensor> function, T first, T second) {
-    Tree left = Tree.of("map", first);
+    Tree left = Tree.ofTensors("map", first);
     List<Tensor> right =
-        Matching.BY_KEY.leaves("map: the trees differ", left.structure(), Tree.of("map", second));
+        Matching.BY_KEY.leaves(
+            "map: the trees differ", left.structure(), Tree.ofTensors("map", second));
     List<Tensor> results = new ArrayList<>();
     for (int i = 0; i < left.leaves().size(); i++) {
       results.add(function.apply(left.leaves().get(i), right.get(i)));

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class NumPyNamesTest {
   private static final Path PAGE = Path.of("../docs/numpy.md");
   private static final List<String> PACKAGES =
-      List.of("dev.balboa.", "dev.balboa.linalg.", "dev.balboa.fft.", "dev.balboa.io.");
+      Stream.of("", "linalg.", "fft.", "io.").map(name -> "dev.balboa." + name).toList();
 
   @Test
   void everyMethodThatItNamesExists() throws IOException {

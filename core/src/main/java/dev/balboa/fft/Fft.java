@@ -1,203 +1,230 @@
 package dev.balboa.fft;
 
-import static dev.balboa.fft.FftOptions.along;
-
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.fft.FftKind;
 import dev.balboa.internal.ops.fft.FourierTransforms;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 
 /**
- * Discrete Fourier transforms of any length, in n log n time, with NumPy's values: the forward ones
- * are not scaled, and the inverse ones divide by the length.
+ * Discrete Fourier and cosine transforms of any length, in n log n time, with SciPy's values:
+ * unless an {@link FftNorm} says otherwise, the inverse ones divide by the length.
  *
  * {@snippet :
- * Spectrum spectrum = Fft.rfft(tensor(0.0, 1.0, 0.0, -1.0));
- * spectrum.magnitude();   // [0, 2, 0]
+ * Tensor spectrum = Fft.rfft(tensor(0.0, 1.0, 0.0, -1.0));
+ * spectrum.abs();         // [0, 2, 0]
  * Fft.irfft(spectrum);    // [0, 1, 0, -1]
  * }
  *
- * <p>A transform takes the last axis, or the last two, and all others are a batch. Where a length
- * is given, the input is cut or padded with zeros to fit it. Integers become floats as they do for
- * {@link Tensor#div}.
+ * <p>The axes that a transform does not take are a batch. Where a length is given, the input is cut
+ * or padded with zeros to fit it. Integers become floats as they do for {@link Tensor#div}, and
+ * 16-bit floats become float32.
  */
 public final class Fft {
   private Fft() {}
 
-  /** Returns the whole spectrum of a real signal. */
-  public static Spectrum fft(Tensor x) {
-    return fft(x, along(-1));
+  /** Returns the spectrum of a real or complex signal. */
+  public static Tensor fft(Tensor x) {
+    return fft(x, FftOptions.defaults());
   }
 
   /** As {@link #fft(Tensor)}, for a signal of some length. */
-  public static Spectrum fft(Tensor x, long length) {
-    return fft(x, along(-1).length(length));
+  public static Tensor fft(Tensor x, long length) {
+    return fft(x, FftOptions.defaults().length(length));
   }
 
-  /** As {@link #fft(Tensor)}, along any axis. */
-  public static Spectrum fft(Tensor x, FftOptions options) {
-    return spectrum(
-        FourierTransforms.apply("fft", Collections.singletonList(x), options.pass(FftKind.FFT)));
-  }
-
-  /** Returns the spectrum of a complex signal. */
-  public static Spectrum fft(Spectrum x) {
-    return fft(x, along(-1));
-  }
-
-  /** As {@link #fft(Spectrum)}, for a signal of some length. */
-  public static Spectrum fft(Spectrum x, long length) {
-    return fft(x, along(-1).length(length));
-  }
-
-  /** As {@link #fft(Spectrum)}, along any axis. */
-  public static Spectrum fft(Spectrum x, FftOptions options) {
-    return spectrum(FourierTransforms.apply("fft", parts(x), options.pass(FftKind.FFT)));
+  /** As {@link #fft(Tensor)}, along any axis and with any scaling. */
+  public static Tensor fft(Tensor x, FftOptions options) {
+    return transform("fft", x, FftKind.FFT, 1, options);
   }
 
   /** Returns the complex signal that has a spectrum. */
-  public static Spectrum ifft(Spectrum x) {
-    return ifft(x, along(-1));
+  public static Tensor ifft(Tensor x) {
+    return ifft(x, FftOptions.defaults());
   }
 
-  /** As {@link #ifft(Spectrum)}, for a signal of some length. */
-  public static Spectrum ifft(Spectrum x, long length) {
-    return ifft(x, along(-1).length(length));
+  /** As {@link #ifft(Tensor)}, for a signal of some length. */
+  public static Tensor ifft(Tensor x, long length) {
+    return ifft(x, FftOptions.defaults().length(length));
   }
 
-  /** As {@link #ifft(Spectrum)}, along any axis. */
-  public static Spectrum ifft(Spectrum x, FftOptions options) {
-    return spectrum(FourierTransforms.apply("ifft", parts(x), options.pass(FftKind.IFFT)));
+  /** As {@link #ifft(Tensor)}, along any axis and with any scaling. */
+  public static Tensor ifft(Tensor x, FftOptions options) {
+    return transform("ifft", x, FftKind.IFFT, 1, options);
   }
 
   /**
    * Returns the first {@code n / 2 + 1} values of a real signal's spectrum; the rest mirror them.
    */
-  public static Spectrum rfft(Tensor x) {
-    return rfft(x, along(-1));
+  public static Tensor rfft(Tensor x) {
+    return rfft(x, FftOptions.defaults());
   }
 
   /** As {@link #rfft(Tensor)}, for a signal of some length. */
-  public static Spectrum rfft(Tensor x, long length) {
-    return rfft(x, along(-1).length(length));
+  public static Tensor rfft(Tensor x, long length) {
+    return rfft(x, FftOptions.defaults().length(length));
   }
 
-  /** As {@link #rfft(Tensor)}, along any axis. */
-  public static Spectrum rfft(Tensor x, FftOptions options) {
-    return spectrum(
-        FourierTransforms.apply("rfft", Collections.singletonList(x), options.pass(FftKind.RFFT)));
+  /** As {@link #rfft(Tensor)}, along any axis and with any scaling. */
+  public static Tensor rfft(Tensor x, FftOptions options) {
+    return transform("rfft", x, FftKind.RFFT, 1, options);
   }
 
-  /**
-   * Returns the real signal of length {@code 2 * (m - 1)} whose {@link #rfft} is these m values.
-   */
-  public static Tensor irfft(Spectrum x) {
-    return irfft(x, along(-1));
+  /** Returns the real signal of length {@code 2 (m - 1)} whose {@link #rfft} is these m values. */
+  public static Tensor irfft(Tensor x) {
+    return irfft(x, FftOptions.defaults());
   }
 
-  /** As {@link #irfft(Spectrum)}, for a signal of some length. An odd length must be given. */
-  public static Tensor irfft(Spectrum x, long length) {
-    return irfft(x, along(-1).length(length));
+  /** As {@link #irfft(Tensor)}, for a signal of some length. An odd length must be given. */
+  public static Tensor irfft(Tensor x, long length) {
+    return irfft(x, FftOptions.defaults().length(length));
   }
 
-  /** As {@link #irfft(Spectrum)}, along any axis. */
-  public static Tensor irfft(Spectrum x, FftOptions options) {
-    return FourierTransforms.apply("irfft", parts(x), options.pass(FftKind.IRFFT)).getFirst();
+  /** As {@link #irfft(Tensor)}, along any axis and with any scaling. */
+  public static Tensor irfft(Tensor x, FftOptions options) {
+    return transform("irfft", x, FftKind.IRFFT, 1, options);
   }
 
-  /** Returns the whole spectrum of a real image. */
-  public static Spectrum fft2(Tensor x) {
-    return spectrum(
-        FourierTransforms.apply(
-            "fft2",
-            Collections.singletonList(x),
-            along(-1).pass(FftKind.FFT),
-            along(-2).pass(FftKind.FFT)));
+  /** Returns the {@link #fft} of the last two axes. */
+  public static Tensor fft2(Tensor x) {
+    return fft2(x, FftOptions.defaults());
   }
 
   /** As {@link #fft2(Tensor)}, for an image of some size. */
-  public static Spectrum fft2(Tensor x, long rows, long columns) {
-    return spectrum(
-        FourierTransforms.apply(
-            "fft2",
-            Collections.singletonList(x),
-            along(-1).length(columns).pass(FftKind.FFT),
-            along(-2).length(rows).pass(FftKind.FFT)));
+  public static Tensor fft2(Tensor x, long rows, long columns) {
+    return fft2(x, FftOptions.defaults().length(rows, columns));
   }
 
-  /** Returns the spectrum of a complex image. */
-  public static Spectrum fft2(Spectrum x) {
-    return spectrum(
-        FourierTransforms.apply(
-            "fft2", parts(x), along(-1).pass(FftKind.FFT), along(-2).pass(FftKind.FFT)));
+  /** As {@link #fft2(Tensor)}, along any two axes and with any scaling. */
+  public static Tensor fft2(Tensor x, FftOptions options) {
+    return transform("fft2", x, FftKind.FFT, 2, options);
   }
 
-  /** As {@link #fft2(Spectrum)}, for an image of some size. */
-  public static Spectrum fft2(Spectrum x, long rows, long columns) {
-    return spectrum(
-        FourierTransforms.apply(
-            "fft2",
-            parts(x),
-            along(-1).length(columns).pass(FftKind.FFT),
-            along(-2).length(rows).pass(FftKind.FFT)));
+  /** Returns the {@link #fft} of all axes. */
+  public static Tensor fftn(Tensor x) {
+    return fftn(x, FftOptions.defaults());
   }
 
-  /** Returns the complex image that has a spectrum. */
-  public static Spectrum ifft2(Spectrum x) {
-    return spectrum(
-        FourierTransforms.apply(
-            "ifft2", parts(x), along(-1).pass(FftKind.IFFT), along(-2).pass(FftKind.IFFT)));
+  /** As {@link #fftn(Tensor)}, along any axes and with any scaling. */
+  public static Tensor fftn(Tensor x, FftOptions options) {
+    return transform("fftn", x, FftKind.FFT, 0, options);
   }
 
-  /** As {@link #ifft2(Spectrum)}, for an image of some size. */
-  public static Spectrum ifft2(Spectrum x, long rows, long columns) {
-    return spectrum(
-        FourierTransforms.apply(
-            "ifft2",
-            parts(x),
-            along(-1).length(columns).pass(FftKind.IFFT),
-            along(-2).length(rows).pass(FftKind.IFFT)));
+  /** Returns the {@link #ifft} of the last two axes. */
+  public static Tensor ifft2(Tensor x) {
+    return ifft2(x, FftOptions.defaults());
   }
 
-  /** Returns the first {@code n / 2 + 1} columns of a real image's spectrum. */
-  public static Spectrum rfft2(Tensor x) {
-    return spectrum(
-        FourierTransforms.apply(
-            "rfft2",
-            Collections.singletonList(x),
-            along(-1).pass(FftKind.RFFT),
-            along(-2).pass(FftKind.FFT)));
+  /** As {@link #ifft2(Tensor)}, for an image of some size. */
+  public static Tensor ifft2(Tensor x, long rows, long columns) {
+    return ifft2(x, FftOptions.defaults().length(rows, columns));
+  }
+
+  /** As {@link #ifft2(Tensor)}, along any two axes and with any scaling. */
+  public static Tensor ifft2(Tensor x, FftOptions options) {
+    return transform("ifft2", x, FftKind.IFFT, 2, options);
+  }
+
+  /** Returns the {@link #ifft} of all axes. */
+  public static Tensor ifftn(Tensor x) {
+    return ifftn(x, FftOptions.defaults());
+  }
+
+  /** As {@link #ifftn(Tensor)}, along any axes and with any scaling. */
+  public static Tensor ifftn(Tensor x, FftOptions options) {
+    return transform("ifftn", x, FftKind.IFFT, 0, options);
+  }
+
+  /** Returns the {@link #rfft} of the last two axes, of which the last has the real signal. */
+  public static Tensor rfft2(Tensor x) {
+    return rfft2(x, FftOptions.defaults());
   }
 
   /** As {@link #rfft2(Tensor)}, for an image of some size. */
-  public static Spectrum rfft2(Tensor x, long rows, long columns) {
-    return spectrum(
-        FourierTransforms.apply(
-            "rfft2",
-            Collections.singletonList(x),
-            along(-1).length(columns).pass(FftKind.RFFT),
-            along(-2).length(rows).pass(FftKind.FFT)));
+  public static Tensor rfft2(Tensor x, long rows, long columns) {
+    return rfft2(x, FftOptions.defaults().length(rows, columns));
   }
 
-  /** Returns the real image of even width whose {@link #rfft2} this is. */
-  public static Tensor irfft2(Spectrum x) {
-    return FourierTransforms.apply(
-            "irfft2", parts(x), along(-2).pass(FftKind.IFFT), along(-1).pass(FftKind.IRFFT))
-        .getFirst();
+  /** As {@link #rfft2(Tensor)}, along any two axes and with any scaling. */
+  public static Tensor rfft2(Tensor x, FftOptions options) {
+    return transform("rfft2", x, FftKind.RFFT, 2, options);
   }
 
-  /** As {@link #irfft2(Spectrum)}, for an image of some size. */
-  public static Tensor irfft2(Spectrum x, long rows, long columns) {
-    return FourierTransforms.apply(
-            "irfft2",
-            parts(x),
-            along(-2).length(rows).pass(FftKind.IFFT),
-            along(-1).length(columns).pass(FftKind.IRFFT))
-        .getFirst();
+  /** Returns the {@link #rfft} of all axes, of which the last has the real signal. */
+  public static Tensor rfftn(Tensor x) {
+    return rfftn(x, FftOptions.defaults());
+  }
+
+  /** As {@link #rfftn(Tensor)}, along any axes and with any scaling. */
+  public static Tensor rfftn(Tensor x, FftOptions options) {
+    return transform("rfftn", x, FftKind.RFFT, 0, options);
+  }
+
+  /** Returns the {@link #irfft} of the last two axes, of which the last has the real signal. */
+  public static Tensor irfft2(Tensor x) {
+    return irfft2(x, FftOptions.defaults());
+  }
+
+  /** As {@link #irfft2(Tensor)}, for an image of some size. */
+  public static Tensor irfft2(Tensor x, long rows, long columns) {
+    return irfft2(x, FftOptions.defaults().length(rows, columns));
+  }
+
+  /** As {@link #irfft2(Tensor)}, along any two axes and with any scaling. */
+  public static Tensor irfft2(Tensor x, FftOptions options) {
+    return transform("irfft2", x, FftKind.IRFFT, 2, options);
+  }
+
+  /** Returns the {@link #irfft} of all axes, of which the last has the real signal. */
+  public static Tensor irfftn(Tensor x) {
+    return irfftn(x, FftOptions.defaults());
+  }
+
+  /** As {@link #irfftn(Tensor)}, along any axes and with any scaling. */
+  public static Tensor irfftn(Tensor x, FftOptions options) {
+    return transform("irfftn", x, FftKind.IRFFT, 0, options);
+  }
+
+  /** Returns the real spectrum of a Hermitian signal, of which this is the first half. */
+  public static Tensor hfft(Tensor x) {
+    return hfft(x, FftOptions.defaults());
+  }
+
+  /** As {@link #hfft(Tensor)}, along any axis and with any length and scaling. */
+  public static Tensor hfft(Tensor x, FftOptions options) {
+    return transform("hfft", x.conj(), FftKind.IRFFT, 1, options.norm(options.norm().mirrored()));
+  }
+
+  /** Returns the first half of the Hermitian signal that has a real spectrum. */
+  public static Tensor ihfft(Tensor x) {
+    return ihfft(x, FftOptions.defaults());
+  }
+
+  /** As {@link #ihfft(Tensor)}, along any axis and with any length and scaling. */
+  public static Tensor ihfft(Tensor x, FftOptions options) {
+    return transform("ihfft", x, FftKind.RFFT, 1, options.norm(options.norm().mirrored())).conj();
+  }
+
+  /**
+   * Returns the cosine transform of type II, {@code y[k] = 2 sum of x[j] cos(pi k (2j + 1) / 2n)}.
+   */
+  public static Tensor dct(Tensor x) {
+    return dct(x, FftOptions.defaults());
+  }
+
+  /** As {@link #dct(Tensor)}, along each of some axes, and with any lengths and scaling. */
+  public static Tensor dct(Tensor x, FftOptions options) {
+    return CosineTransforms.forward(x, options);
+  }
+
+  /** Returns the signal whose {@link #dct} this is: a cosine transform of type III. */
+  public static Tensor idct(Tensor x) {
+    return idct(x, FftOptions.defaults());
+  }
+
+  /** As {@link #idct(Tensor)}, along each of some axes, and with any lengths and scaling. */
+  public static Tensor idct(Tensor x, FftOptions options) {
+    return CosineTransforms.inverse(x, options);
   }
 
   /** Returns the default float frequency of each value of an {@link #fft}, in cycles per sample. */
@@ -246,19 +273,9 @@ public final class Fft {
     return FourierTransforms.shift("fftShift", x, axes, true);
   }
 
-  /** Shifts both parts of a spectrum; see {@link #fftShift(Tensor, int...)}. */
-  public static Spectrum fftShift(Spectrum x, int... axes) {
-    return new Spectrum(fftShift(x.real(), axes), fftShift(x.imag(), axes));
-  }
-
   /** Undoes {@link #fftShift(Tensor, int...)}, from which it differs for odd sizes. */
   public static Tensor ifftShift(Tensor x, int... axes) {
     return FourierTransforms.shift("ifftShift", x, axes, false);
-  }
-
-  /** Undoes {@link #fftShift(Spectrum, int...)}. */
-  public static Spectrum ifftShift(Spectrum x, int... axes) {
-    return new Spectrum(ifftShift(x.real(), axes), ifftShift(x.imag(), axes));
   }
 
   private static void checkSampling(String op, DType dtype, long length, double spacing) {
@@ -269,11 +286,7 @@ public final class Fft {
     }
   }
 
-  private static List<Tensor> parts(Spectrum x) {
-    return Arrays.asList(x.real(), x.imag());
-  }
-
-  private static Spectrum spectrum(List<Tensor> parts) {
-    return new Spectrum(parts.get(0), parts.get(1));
+  private static Tensor transform(String op, Tensor x, FftKind kind, int axes, FftOptions options) {
+    return FourierTransforms.apply(op, x, options.passes(op, x, kind, axes));
   }
 }

@@ -72,6 +72,41 @@ public final class Csv {
   }
 
   /**
+   * Reads a column of dates, with or without times, as float64 seconds since 1970. A time with no
+   * offset counts as UTC, and an empty cell gives NaN.
+   *
+   * @throws IOException if a cell is no date, or the column does not show whether its days or its
+   *     months come first
+   */
+  public static Tensor readDates(Path file, String column) throws IOException {
+    return readDates(file, column, CsvOptions.defaults());
+  }
+
+  /** As {@link #readDates(Path, String)}, with options such as {@link CsvOptions#dateFormat}. */
+  public static Tensor readDates(Path file, String column, CsvOptions options) throws IOException {
+    return CsvDates.read(
+        Source.of(file).column(column), readText(file, column, options), options.settings());
+  }
+
+  /**
+   * Reads a column of labels as numbers, which count its different labels in alphabetical order.
+   *
+   * @throws IOException if a cell is empty, or two labels differ only in case or a last full stop
+   */
+  public static Labels readLabels(Path file, String column) throws IOException {
+    return readLabels(file, column, CsvOptions.defaults());
+  }
+
+  /**
+   * As {@link #readLabels(Path, String)}. With {@link CsvOptions#labels}, several files get the
+   * same numbers.
+   */
+  public static Labels readLabels(Path file, String column, CsvOptions options) throws IOException {
+    return CsvLabels.read(
+        Source.of(file).column(column), readText(file, column, options), options.settings().labels);
+  }
+
+  /**
    * Writes a matrix, or a vector as one column, with commas and decimal points. Reading the file
    * gives exactly the tensor's values. Integers past 2^53 need {@link CsvOptions#dtype} for that.
    *

@@ -2,9 +2,11 @@ package dev.balboa.io;
 
 import dev.balboa.DType;
 import java.nio.charset.Charset;
+import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,8 @@ public final class CsvOptions {
     List<String> missing = List.of();
     @Nullable Charset charset;
     @Nullable DType dtype;
+    @Nullable DateTimeFormatter dateFormat;
+    List<String> labels = List.of();
 
     /** Names or positions. None stands for all. */
     List<?> columns = List.of();
@@ -53,6 +57,8 @@ public final class CsvOptions {
       copy.missing = missing;
       copy.charset = charset;
       copy.dtype = dtype;
+      copy.dateFormat = dateFormat;
+      copy.labels = labels;
       copy.columns = columns;
       return copy;
     }
@@ -158,6 +164,29 @@ public final class CsvOptions {
   /** Adds to the cells that are read as NaN, such as {@code "?"} or {@code "-999"}. */
   public CsvOptions missing(String... cells) {
     return with(changed -> changed.missing = List.of(cells));
+  }
+
+  /**
+   * Sets how {@link Csv#readDates} reads every date.
+   *
+   * {@snippet :
+   * CsvOptions.defaults().dateFormat(DateTimeFormatter.ofPattern("d/M/yy"));
+   * }
+   */
+  public CsvOptions dateFormat(DateTimeFormatter format) {
+    Objects.requireNonNull(format, "dateFormat");
+    return with(changed -> changed.dateFormat = format);
+  }
+
+  /**
+   * Sets the labels that {@link Csv#readLabels} accepts, in the order of their numbers. A cell that
+   * is none of them exactly is matched without regard to case.
+   */
+  public CsvOptions labels(List<String> names) {
+    require(
+        !names.isEmpty() && Set.copyOf(names).size() == names.size(),
+        "labels: give at least one, and each once.");
+    return with(changed -> changed.labels = List.copyOf(names));
   }
 
   /** Sets the character that starts a comment line. It is {@code #} by default. */

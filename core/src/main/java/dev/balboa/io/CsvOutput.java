@@ -1,5 +1,10 @@
 package dev.balboa.io;
 
+import static dev.balboa.DType.COMPLEX128;
+import static dev.balboa.DType.UINT16;
+import static dev.balboa.DType.UINT32;
+import static dev.balboa.DType.UINT64;
+import static dev.balboa.DType.UINT8;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
@@ -101,6 +106,7 @@ final class CsvOutput {
       case BFLOAT16 -> format(Float.intBitsToFloat((int) bits << 16));
       case FLOAT32 -> format(Float.intBitsToFloat((int) bits));
       case FLOAT64 -> format(Double.longBitsToDouble(bits));
+      case COMPLEX64, COMPLEX128 -> throw new AssertionError("Csv.write refuses " + dtype);
     };
   }
 

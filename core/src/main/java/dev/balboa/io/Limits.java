@@ -31,6 +31,18 @@ final class Limits {
     return source.error("the header's shape has more than %s axes.".formatted(Axes.MAX_RANK));
   }
 
+  /**
+   * Refuses a sparse matrix whose index of rows, which a file need not spell out, would crowd the
+   * heap.
+   */
+  static void requireRowsFit(Source source, long rows) throws IOException {
+    long heap = Runtime.getRuntime().maxMemory();
+    if (rows > heap / 2 / Integer.BYTES) {
+      throw source.error(
+          "its %s rows do not fit half the heap of %s bytes. Raise -Xmx.".formatted(rows, heap));
+    }
+  }
+
   /** Refuses a header with so many entries if they are past the limit. */
   static void requireFew(Source source, int entries) throws IOException {
     if (entries > ReadLimits.MOST_ENTRIES) {

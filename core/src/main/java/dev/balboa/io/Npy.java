@@ -4,8 +4,8 @@ import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.files.ReadLimits;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -39,7 +39,7 @@ public final class Npy {
   }
 
   /** Reads from a channel that holds so many bytes. */
-  static Dense read(Source source, ReadableByteChannel in, long size) throws IOException {
+  static Tensor read(Source source, ReadableByteChannel in, long size) throws IOException {
     NpyHeader header = NpyHeader.read(source, in);
     long needed = TensorBytes.size(header.spec());
     if (needed > size - header.length()) {
@@ -49,7 +49,10 @@ public final class Npy {
     }
     ReadLimits.requireMemory(source.name(), needed);
     Dense values = TensorBytes.read(source, in, header.spec(), header.order());
-    return header.fortranOrder() ? columnMajor(values) : values;
+    Tensor tensor = ComplexTensor.unpacked(values);
+    return header.fortranOrder()
+        ? ComplexTensor.map(tensor, part -> columnMajor((Dense) part))
+        : tensor;
   }
 
   /**
@@ -68,7 +71,7 @@ public final class Npy {
   }
 
   static Dense writable(String op, Tensor tensor) {
-    Dense values = Dispatch.values(op, tensor);
+    Dense values = ComplexTensor.packed(op, tensor);
     if (values.dtype() == DType.BFLOAT16) {
       throw new IllegalArgumentException(
           op + ": NumPy has no bfloat16. Cast the tensor to float32, or write safetensors.");

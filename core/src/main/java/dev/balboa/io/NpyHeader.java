@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.balboa.DType;
+import dev.balboa.Shape;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Spec;
 import java.io.IOException;
@@ -63,11 +64,15 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
 
   /** Returns a header of version 1.0, which has room for any rank within the limit. */
   static ByteBuffer encode(Spec spec) {
+    return encode((spec.dtype().byteSize() == 1 ? "|" : "<") + code(spec.dtype()), spec.shape());
+  }
+
+  /** As the other {@code encode}, for any of NumPy's type strings. */
+  static ByteBuffer encode(String descr, Shape shape) {
     String sizes =
-        Arrays.stream(spec.shape().toArray())
+        Arrays.stream(shape.toArray())
             .mapToObj(Long::toString)
-            .collect(Collectors.joining(", ", "(", spec.shape().rank() == 1 ? ",)" : ")"));
-    String descr = (spec.dtype().byteSize() == 1 ? "|" : "<") + code(spec.dtype());
+            .collect(Collectors.joining(", ", "(", shape.rank() == 1 ? ",)" : ")"));
     String text = "{'descr': '%s', 'fortran_order': False, 'shape': %s, }".formatted(descr, sizes);
     int before = MAGIC.length() + 4;
     text += " ".repeat(Math.floorMod(-(before + text.length() + 1), ALIGNMENT)) + "\n";
@@ -161,7 +166,7 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
     String content =
         switch (code.isEmpty() ? ' ' : code.charAt(0)) {
           case 'O' -> "pickled Python objects, which are never loaded";
-          case 'c' -> "complex numbers, which are not supported";
+
           case 'U', 'S' -> "strings of text, which are not supported";
           case 'M', 'm' -> "datetimes or timedeltas, which are not supported";
           case 'V' -> "raw bytes, as a saved bfloat16 array does. Use safetensors for those";
@@ -172,7 +177,9 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
 
   private static String code(DType dtype) {
     String kind =
-        dtype == DType.BOOL ? "b" : dtype.isFloating() ? "f" : dtype.isUnsigned() ? "u" : "i";
+        dtype == DType.BOOL
+            ? "b"
+            : dtype.isComplex() ? "c" : dtype.isFloating() ? "f" : dtype.isUnsigned() ? "u" : "i";
     return kind + dtype.byteSize();
   }
 }

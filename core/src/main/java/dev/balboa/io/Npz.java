@@ -2,6 +2,7 @@ package dev.balboa.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.files.ReadLimits;
@@ -10,15 +11,18 @@ import dev.balboa.internal.tensor.Spec;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -72,12 +76,12 @@ public final class Npz {
    * @throws IllegalArgumentException if one is bfloat16, which NumPy lacks
    */
   public static void write(Path file, Map<String, Tensor> tensors) throws IOException {
-    writeAll("Npz.write", file, tensors, ZipEntry.STORED);
+    writeAll("Npz.write", file, tensors, Map.of(), ZipEntry.STORED);
   }
 
   /** As {@link #write}, with deflate compression. */
   public static void writeCompressed(Path file, Map<String, Tensor> tensors) throws IOException {
-    writeAll("Npz.writeCompressed", file, tensors, ZipEntry.DEFLATED);
+    writeAll("Npz.writeCompressed", file, tensors, Map.of(), ZipEntry.DEFLATED);
   }
 
   private static Map<String, Tensor> readSome(Path file, @Nullable Collection<String> names)
@@ -95,6 +99,23 @@ public final class Npz {
     } catch (ZipException | EOFException e) {
       throw source.error(
           "is not an npz file, or its zip directory is damaged or cut short: " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Reads an array that holds one short ASCII word, as bytes or as text. It starts after the
+   * header's line end.
+   */
+  static String readWord(Path file, String name) throws IOException {
+    Source source = Source.of(file);
+    try (ZipFile zip = new ZipFile(file.toFile(), UTF_8);
+        InputStream in =
+            zip.getInputStream(
+                Entries.pick(source, arrays(source, zip), List.of(name)).get(name))) {
+      String all = new String(in.readNBytes(1 << 10), StandardCharsets.ISO_8859_1);
+      return all.substring(all.lastIndexOf('\n') + 1).replace("\0", "");
+    } catch (ZipException | EOFException e) {
+      throw source.error("is not an npz file, or is damaged: " + e.getMessage(), e);
     }
   }
 
@@ -154,7 +175,9 @@ public final class Npz {
     }
   }
 
-  private static void writeAll(String op, Path file, Map<String, Tensor> tensors, int method)
+  /** Writes tensors, and then some ASCII words as arrays of bytes. */
+  static void writeAll(
+      String op, Path file, Map<String, Tensor> tensors, Map<String, String> words, int method)
       throws IOException {
     Map<String, Dense> values = Entries.writable(op, tensors, Npy::writable);
     if (values.keySet().stream().anyMatch(name -> name.indexOf(0) >= 0)) {
@@ -167,6 +190,13 @@ public final class Npz {
             for (Map.Entry<String, Dense> named : values.entrySet()) {
               zip.putNextEntry(describe(named.getKey(), named.getValue(), method));
               Npy.write(Channels.newChannel(zip), named.getValue());
+            }
+            for (Map.Entry<String, String> word : words.entrySet()) {
+              ZipEntry entry = new ZipEntry(word.getKey() + SUFFIX);
+              entry.setTimeLocal(TIME);
+              zip.putNextEntry(entry);
+              zip.write(NpyHeader.encode("|S" + word.getValue().length(), Shape.scalar()).array());
+              zip.write(word.getValue().getBytes(UTF_8));
             }
           }
         });

@@ -1,8 +1,10 @@
 package dev.balboa.io;
 
+import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.files.ReadLimits;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
@@ -21,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Named tensors in the safetensors format, which holds every {@link dev.balboa.DType}.
+ * Named tensors in the safetensors format, which holds every {@link DType} but complex128.
  *
  * {@snippet :
  * Safetensors.write(path, Map.of("w", w, "b", b), Map.of("epoch", "3"));
@@ -72,7 +74,9 @@ public final class Safetensors {
       in.position(header.dataStart() + entry.begin());
       Source place = source.entry(entry.name());
       tensors.put(
-          entry.name(), TensorBytes.read(place, in, entry.spec(source), ByteOrder.LITTLE_ENDIAN));
+          entry.name(),
+          ComplexTensor.unpacked(
+              TensorBytes.read(place, in, entry.spec(source), ByteOrder.LITTLE_ENDIAN)));
     }
     return tensors;
   }
@@ -102,7 +106,7 @@ public final class Safetensors {
 
   static void write(String op, Path file, Map<String, Tensor> tensors, Map<String, String> metadata)
       throws IOException {
-    Map<String, Dense> values = Entries.writable(op, tensors, Dispatch::values);
+    Map<String, Dense> values = Entries.writable(op, tensors, Safetensors::writable);
     if (values.containsKey(SafetensorsHeader.METADATA)) {
       throw new IllegalArgumentException(
           op + ": the format reserves the name " + SafetensorsHeader.METADATA + ".");
@@ -137,5 +141,13 @@ public final class Safetensors {
       begin = end;
     }
     return places;
+  }
+
+  private static Dense writable(String op, Tensor tensor) {
+    if (Dispatch.usable(op, tensor).dtype() == DType.COMPLEX128) {
+      throw new IllegalArgumentException(
+          op + ": the format has no complex128. Write its real() and imag(), or an npz file.");
+    }
+    return ComplexTensor.packed(op, tensor);
   }
 }

@@ -151,7 +151,8 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
   }
 
   static String code(DType dtype) {
-    String kind = dtype.isFloating() ? "F" : dtype.isUnsigned() ? "U" : "I";
+    String kind =
+        dtype.isComplex() ? "C" : dtype.isFloating() ? "F" : dtype.isUnsigned() ? "U" : "I";
     return switch (dtype) {
       case BOOL -> "BOOL";
       case BFLOAT16 -> "BF16";

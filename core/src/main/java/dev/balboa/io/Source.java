@@ -26,6 +26,10 @@ record Source(String name) {
     return new Source(name + ", line " + line);
   }
 
+  Source column(String column) {
+    return new Source(name + ", column " + quote(column));
+  }
+
   IOException error(String problem) {
     return new IOException(name + ": " + problem);
   }

@@ -3,10 +3,13 @@ package dev.balboa.linalg;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.KeepDims;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.linalg.BandedSolve;
+import dev.balboa.internal.ops.linalg.ComplexDecompositions;
 import dev.balboa.internal.ops.linalg.Decompositions;
 import dev.balboa.internal.ops.linalg.LeastSquares;
 import dev.balboa.internal.ops.linalg.LinearSystems;
 import dev.balboa.internal.ops.linalg.Matrices;
+import dev.balboa.internal.ops.linalg.MatrixExponential;
 import dev.balboa.internal.ops.linalg.MatrixNorms;
 import dev.balboa.internal.ops.linalg.Products;
 import dev.balboa.internal.tensor.Dispatch;
@@ -49,6 +52,41 @@ public final class Linalg {
    */
   public static Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle) {
     return LinearSystems.solveTriangular(a, b, isLower(triangle));
+  }
+
+  /** Solves {@code a x = b}, given the lower {@link #cholesky} factor of a. */
+  public static Tensor choSolve(Tensor factor, Tensor b) {
+    return choSolve(factor, b, Triangle.LOWER);
+  }
+
+  /** Solves {@code a x = b}, given either {@link #cholesky} factor of a. */
+  public static Tensor choSolve(Tensor factor, Tensor b, Triangle triangle) {
+    return LinearSystems.choSolve(factor, b, isLower(triangle));
+  }
+
+  /**
+   * Solves {@code a x = b} for a banded matrix, in time linear in its length.
+   *
+   * @param lower how many diagonals lie below the main one
+   * @param upper how many lie above it
+   * @param bands a row for each diagonal, from the top, with {@code a[i, j]} at {@code [upper + i -
+   *     j, j]}
+   * @throws IllegalArgumentException if a matrix is singular
+   */
+  public static Tensor solveBanded(int lower, int upper, Tensor bands, Tensor b) {
+    return BandedSolve.apply(lower, upper, bands, b);
+  }
+
+  /**
+   * Solves {@code a x = b} for a tridiagonal matrix, whose outer diagonals are one shorter than the
+   * main one.
+   *
+   * {@snippet :
+   * Linalg.solveTridiagonal(tensor(-1.0, -1.0), tensor(2.0, 2.0, 2.0), tensor(-1.0, -1.0), tensor(1.0, 0.0, 1.0))   // [1, 1, 1]
+   * }
+   */
+  public static Tensor solveTridiagonal(Tensor below, Tensor diagonal, Tensor above, Tensor b) {
+    return BandedSolve.tridiagonal(below, diagonal, above, b);
   }
 
   /**
@@ -144,6 +182,29 @@ public final class Linalg {
   /** Returns the ascending eigenvalues of a symmetric matrix, from one triangle. */
   public static Tensor eigvalsh(Tensor a, Triangle triangle) {
     return Decompositions.eigvalsh(a, isLower(triangle));
+  }
+
+  /**
+   * Returns the complex eigenvalues and eigenvectors of any square matrices. For symmetric or
+   * Hermitian ones, {@link #eigh} is faster and more accurate.
+   *
+   * {@snippet :
+   * Linalg.eig(tensor(new double[][] {{0, -1}, {1, 0}})).eigenvalues()   // [i, -i]
+   * }
+   */
+  public static Eig eig(Tensor a) {
+    List<Tensor> parts = ComplexDecompositions.eig(a);
+    return new Eig(parts.get(0), parts.get(1));
+  }
+
+  /** Returns the complex eigenvalues of any square matrices, in no particular order. */
+  public static Tensor eigvals(Tensor a) {
+    return ComplexDecompositions.eigvals(a);
+  }
+
+  /** Returns the matrix exponentials, {@code I + a + a^2 / 2 + ...}. */
+  public static Tensor expm(Tensor a) {
+    return MatrixExponential.of(a);
   }
 
   /**
@@ -283,6 +344,13 @@ public final class Linalg {
   /** Returns the matrix of {@code a[i] * b[j]} for two vectors. */
   public static Tensor outer(Tensor a, Tensor b) {
     return Products.outer(a, b);
+  }
+
+  /**
+   * Returns the Kronecker product: a block for each element of a, which is that element times b.
+   */
+  public static Tensor kron(Tensor a, Tensor b) {
+    return Products.kron(a, b);
   }
 
   /**

@@ -2,10 +2,13 @@ package dev.balboa.control;
 
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
+import static dev.balboa.DType.FLOAT64;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.balboa.Balboa;
-import dev.balboa.DType;
 import dev.balboa.LoopOptions;
 import dev.balboa.Rng;
 import dev.balboa.Scanned;
@@ -303,7 +306,7 @@ class StateTest {
   @Test
   @Tag("full")
   void everyTypeCanBeHeldCarriedAndStacked() {
-    List<Variable> held = Stream.of(DType.values()).map(type -> variable(ones(type))).toList();
+    List<Variable> held = Values.REAL_TYPES.stream().map(type -> variable(ones(type))).toList();
     Traced<Tensor, List<Tensor>> f =
         trace(
             x -> held.stream().map(v -> delayed(v, x.cast(v.dtype())).cast(FLOAT64)).toList(), ANY);

@@ -1,6 +1,7 @@
 package dev.balboa.fft;
 
 import static dev.balboa.Balboa.arange;
+import static dev.balboa.Balboa.complex;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.rng;
@@ -13,7 +14,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.Trees;
 import dev.balboa.testing.Expect;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -36,14 +36,14 @@ class FftTest {
     Tensor angles = arange(n).expandDims(1).mul(arange(n)).remainder(n).mul(-2 * Math.PI / n);
     Tensor real = rng(n).standardNormal(FLOAT64, 9, n);
     Tensor imag = rng(-n).standardNormal(FLOAT64, 9, n);
-    Spectrum ofReal = new Spectrum(real.matmul(angles.cos()), real.matmul(angles.sin()));
-    Spectrum whole =
-        new Spectrum(
+    Tensor ofReal = complex(real.matmul(angles.cos()), real.matmul(angles.sin()));
+    Tensor whole =
+        complex(
             ofReal.real().sub(imag.matmul(angles.sin())),
             ofReal.imag().add(imag.matmul(angles.cos())));
-    Spectrum half = Trees.map(part -> part.get(":, :" + (n / 2 + 1)), ofReal);
-    assertClose(whole, Fft.fft(new Spectrum(real, imag)));
-    assertClose(new Spectrum(real, imag), Fft.ifft(whole));
+    Tensor half = ofReal.get(":, :" + (n / 2 + 1));
+    assertClose(whole, Fft.fft(complex(real, imag)));
+    assertClose(complex(real, imag), Fft.ifft(whole));
     assertClose(half, Fft.rfft(real));
     Expect.close(real, Fft.irfft(half, n), "irfft");
   }
@@ -53,7 +53,7 @@ class FftTest {
   void aLongPrimeLengthKeepsItsDigits() {
     int n = 100_003;
     Tensor angles = arange(n).mul(7).remainder(n).mul(-2 * Math.PI / n);
-    assertClose(new Spectrum(angles.cos(), angles.sin()), Fft.fft(arange(n).eq(7).cast(FLOAT64)));
+    assertClose(complex(angles.cos(), angles.sin()), Fft.fft(arange(n).eq(7).cast(FLOAT64)));
   }
 
   /** A few impulses have a spectrum in closed form. The lengths take every kind of plan. */
@@ -75,13 +75,11 @@ class FftTest {
     Tensor angles = arange(n).mul(places).remainder(n).mul(-2 * Math.PI / n);
     for (DType type : List.of(FLOAT32, FLOAT64)) {
       Tensor signal = arange(n).eq(places).sum(1).cast(type);
-      Spectrum whole = new Spectrum(angles.cos().sum(1).cast(type), angles.sin().sum(1).cast(type));
-      Spectrum half = Trees.map(part -> part.get(":, :" + (n / 2 + 1)), whole);
+      Tensor whole = complex(angles.cos().sum(1).cast(type), angles.sin().sum(1).cast(type));
+      Tensor half = whole.get(":, :" + (n / 2 + 1));
       assertClose(whole, Fft.fft(signal));
       assertClose(half, Fft.rfft(signal));
-      assertClose(
-          Trees.map(Tensor::transpose, half),
-          Fft.rfft(signal.transpose().copy(), FftOptions.along(0)));
+      assertClose(half.transpose(), Fft.rfft(signal.transpose().copy(), FftOptions.along(0)));
       Expect.close(signal, Fft.ifft(whole).real(), "ifft");
       Expect.close(signal, Fft.irfft(half, n), "irfft");
     }
@@ -98,7 +96,7 @@ class FftTest {
   @Test
   void silenceHasAGradient() {
     assertArrayEquals(
-        new double[4], grad(x -> Fft.rfft(x).magnitude().sum(), zeros(4)).toDoubleArray(), 0);
+        new double[4], grad(x -> Fft.rfft(x).abs().sum(), zeros(4)).toDoubleArray(), 0);
   }
 
   @Test
@@ -110,17 +108,14 @@ class FftTest {
         .isThrownBy(() -> Fft.rfft(ones(4), 1L << 40))
         .withMessageContaining("rfft: the length");
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Fft.irfft(Spectrum.of(ones(1))))
+        .isThrownBy(() -> Fft.irfft(ones(1)))
         .withMessageContaining("irfft: the length");
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> Fft.ifft(new Spectrum(ones(2), ones(3))))
-        .withMessageContaining("same shape");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Fft.fftFreq(4, 0))
         .withMessageContaining("spacing");
   }
 
-  private static void assertClose(Spectrum expected, Spectrum actual) {
+  private static void assertClose(Tensor expected, Tensor actual) {
     Expect.close(expected.real(), actual.real(), "real part");
     Expect.close(expected.imag(), actual.imag(), "imaginary part");
   }

@@ -14,6 +14,7 @@ import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.testing.Expect;
+import dev.balboa.testing.Values;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;
@@ -221,7 +222,7 @@ class CsvTest {
     System.arraycopy(new double[] {NaN, -0.0, 1 / 0.0, 1.234, 4.9e-324}, 0, values, 0, 5);
     Csv.write(file, tensor(values).reshape(-1, 7));
     Expect.exactly(Csv.read(file), DType.FLOAT64, Shape.of(10_000, 7), values);
-    for (DType type : DType.values()) {
+    for (DType type : Values.REAL_TYPES) {
       Tensor table = (type.isFloating() ? arange(-3, 3).div(7) : arange(-3, 3)).cast(type);
       Csv.write(file, table);
       Tensor read = type == DType.UINT64 ? Csv.read(file, DEFAULTS.dtype(type)) : Csv.read(file);

@@ -2,11 +2,15 @@ package dev.balboa.jit;
 
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
+import static dev.balboa.DType.BOOL;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.testing.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -32,7 +36,7 @@ class FusionPropertiesTest {
     200,
     3e38
   };
-  private static final List<DType> TYPES = List.of(DType.values());
+  private static final List<DType> TYPES = Values.REAL_TYPES;
   private static final List<Shape> SHAPES =
       List.of(Shape.of(37, 41), Shape.of(37, 41), Shape.of(41), Shape.of(37, 1), Shape.scalar());
 

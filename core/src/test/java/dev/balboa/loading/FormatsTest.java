@@ -15,7 +15,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
-import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
@@ -33,6 +32,7 @@ import dev.balboa.tensorflow.GraphSummary;
 import dev.balboa.testing.Expect;
 import dev.balboa.testing.TfGraph;
 import dev.balboa.testing.TfNodes;
+import dev.balboa.testing.Values;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -42,7 +42,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -162,7 +161,7 @@ class FormatsTest {
   @Test
   void ourOwnSavedModelGoesOnWhereItWas() throws IOException {
     List<Variable> ofEachType =
-        Stream.of(DType.values()).map(type -> variable(ones(type, 2))).toList();
+        Values.REAL_TYPES.stream().map(type -> variable(ones(type, 2))).toList();
     StreamingMetric<Tensor> mean = Metrics.mean().streaming();
     Function<Tensor, Tensor> model =
         x ->

@@ -2,6 +2,19 @@ package dev.balboa.serial;
 
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
+import static dev.balboa.DType.BFLOAT16;
+import static dev.balboa.DType.BOOL;
+import static dev.balboa.DType.FLOAT16;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.DType.INT16;
+import static dev.balboa.DType.INT32;
+import static dev.balboa.DType.INT64;
+import static dev.balboa.DType.INT8;
+import static dev.balboa.DType.UINT16;
+import static dev.balboa.DType.UINT32;
+import static dev.balboa.DType.UINT64;
+import static dev.balboa.DType.UINT8;
 import static dev.balboa.serial.Streams.byHand;
 import static dev.balboa.serial.Streams.read;
 import static dev.balboa.serial.Streams.write;
@@ -91,7 +104,7 @@ class SerialFormatTest {
           SerialShape  | 02                               | Use a later release
           SerialGraph  | 02                               | Use a later release
           SerialShape  | 00 01                            | no version 0
-          SerialTensor | 01 0d 01                         | no type has the code 13
+          SerialTensor | 01 0f 01                         | no type has the code 15
           SerialTensor | 01 0b 00                         | no tensor can have
           SerialTensor | 01 0b 02 00                      | no tensor can have
           SerialTensor | 01 0b 02 808080808080808040      | no tensor can have

@@ -32,7 +32,8 @@ class OpTablePlainExportTest {
 
   /** The rows whose results would lose their meaning or their digits without float64. */
   private static final String NEED_FLOAT64 =
-      "lstsq.*|pinv|matrixRank|metric .*|clipByGlobalNorm|histogram.*";
+      "lstsq.*|.*pinv|polyfit|matrixRank|.*expm|metric .*|clipByGlobalNorm|histogram.*"
+          + "|round to decimals|sosfilt.*|.* distribution";
 
   static Stream<Row> float32Rows() throws IOException {
     return OpTableTest.rows()

@@ -22,8 +22,8 @@ import org.tensorflow.Operand;
  * One row of the op table: a call, its oracle, and what to try it on. {@link OpTableTest} gives
  * every row every check.
  *
- * <p>By default a row takes all 13 types, keeps its input's type, and is tried on empty, rank-0 and
- * odd-sized inputs between -3 and 3, with NaN and infinities too.
+ * <p>By default a row takes all 13 real types, keeps its input's type, and is tried on empty,
+ * rank-0 and odd-sized inputs between -3 and 3, with NaN and infinities too.
  */
 final class Row {
   /** The usual type rule of ops that need a float. */
@@ -47,7 +47,7 @@ final class Row {
 
   final String name;
   final Function<List<Tensor>, Tensor> call;
-  final Set<DType> types = EnumSet.allOf(DType.class);
+  final Set<DType> types = EnumSet.copyOf(Values.REAL_TYPES);
   final Map<Integer, Fixed> fixed = new HashMap<>();
   List<List<Shape>> shapes;
   UnaryOperator<DType> resultType = type -> type;

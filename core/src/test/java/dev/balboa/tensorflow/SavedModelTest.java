@@ -2,9 +2,12 @@ package dev.balboa.tensorflow;
 
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
+import static dev.balboa.DType.FLOAT64;
 import static org.assertj.core.api.Assertions.*;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.balboa.DType;
 import dev.balboa.Rng;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
@@ -12,12 +15,12 @@ import dev.balboa.Variable;
 import dev.balboa.graph.Graph;
 import dev.balboa.metrics.Metrics;
 import dev.balboa.metrics.StreamingMetric;
+import dev.balboa.testing.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,7 +67,7 @@ class SavedModelTest {
   @Test
   void itsSaverWritesACheckpointThatItsLoaderReads() throws IOException {
     List<Variable> ofEachType =
-        Stream.of(DType.values()).map(type -> variable(ones(type, 2))).toList();
+        Values.REAL_TYPES.stream().map(type -> variable(ones(type, 2))).toList();
     Variable total = variable("total", tensor(0.0));
     Traced<Tensor, Tensor> model =
         trace(

@@ -1,5 +1,6 @@
 package dev.balboa.testing;
 
+import static dev.balboa.DType.FLOAT32;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.fail;
@@ -76,5 +77,25 @@ public final class Expect {
       case BFLOAT16, FLOAT32 -> Float.isInfinite((float) value) ? (float) value : value;
       default -> value;
     };
+  }
+
+  /** Checks a tensor's values, each to some share of itself. */
+  public static void near(Tensor actual, double share, double... values) {
+    double[] found = actual.toDoubleArray();
+    assertEquals(values.length, found.length);
+    for (int i = 0; i < values.length; i++) {
+      assertEquals(
+          values[i], found[i], share * Math.abs(values[i]), "element " + i + " of " + actual);
+    }
+  }
+
+  /**
+   * Checks that no element of a real or complex tensor is further than some distance from the
+   * expected one.
+   */
+  public static void within(double distance, Tensor expected, Tensor actual) {
+    assertEquals(expected.shape(), actual.shape());
+    assertEquals(
+        0, actual.sub(expected).abs().max().item(), distance, () -> actual + " is not " + expected);
   }
 }

@@ -6,7 +6,9 @@ import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * An array outside Balboa, as an oracle takes or gives it. Integers are small enough to be exact.
@@ -17,6 +19,10 @@ import java.util.stream.LongStream;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Values(DType type, Shape shape, double[] data) {
+  /** The types whose elements are one number each. */
+  public static final List<DType> REAL_TYPES =
+      Stream.of(DType.values()).filter(type -> !type.isComplex()).toList();
+
   /** Reads a tensor. */
   public static Values of(Tensor tensor) {
     DType type = wide(tensor.dtype());

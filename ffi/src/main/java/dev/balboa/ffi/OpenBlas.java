@@ -26,6 +26,8 @@ public final class OpenBlas {
    */
   private static final Semaphore CALLERS = new Semaphore(48);
 
+  private static final int NO_WORKING_MEMORY = -1010;
+
   private OpenBlas() {}
 
   /**
@@ -57,7 +59,9 @@ public final class OpenBlas {
     CALLERS.acquireUninterruptibly();
     try {
       int status = routine.getAsInt();
-      if (status < 0) {
+      if (status == NO_WORKING_MEMORY) {
+        throw new OutOfMemoryError("LAPACK could not get its working memory.");
+      } else if (status < 0) {
         throw new IllegalStateException("LAPACK refused its argument " + -status + ".");
       }
       return status;

@@ -56,10 +56,13 @@ record ScalarLoop(Recurrence kernel) implements SmallLoop {
         written.add(type);
         values.add(element.as(type.stored()));
       }
-      addPlaces(
-          places, i < loop.carries() ? i : inputs.size() + i - loop.carries(), results.get(i));
+      boolean isState = i < loop.carries();
+      addPlaces(places, isState ? i : inputs.size() + i - loop.carries(), results.get(i), isState);
     }
-    IntStream.range(0, inputs.size()).forEach(i -> addPlaces(places, i, inputs.get(i)));
+    for (int i = 0; i < inputs.size(); i++) {
+      addPlaces(
+          places, i, inputs.get(i), i < loop.carries() || i >= loop.carries() + loop.sequences());
+    }
     return Recurrence.of(
             new Codelet(read, written, values),
             places,
@@ -69,9 +72,9 @@ record ScalarLoop(Recurrence kernel) implements SmallLoop {
         .orElse(null);
   }
 
-  private static void addPlaces(List<Place> places, int operand, Value value) {
+  private static void addPlaces(List<Place> places, int operand, Value value, boolean isFixed) {
     for (long i = 0; i < value.shape().numElements(); i++) {
-      places.add(new Place(operand, i * value.dtype().byteSize()));
+      places.add(new Place(operand, i * value.dtype().byteSize(), isFixed));
     }
   }
 

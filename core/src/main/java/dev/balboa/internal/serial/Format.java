@@ -2,6 +2,8 @@ package dev.balboa.internal.serial;
 
 import static dev.balboa.DType.BFLOAT16;
 import static dev.balboa.DType.BOOL;
+import static dev.balboa.DType.COMPLEX128;
+import static dev.balboa.DType.COMPLEX64;
 import static dev.balboa.DType.FLOAT16;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
@@ -29,8 +31,21 @@ public final class Format {
   /** A type's code is its position here, so a new one goes at the end. */
   static final List<DType> TYPES =
       List.of(
-          BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT16, BFLOAT16,
-          FLOAT32, FLOAT64);
+          BOOL,
+          INT8,
+          INT16,
+          INT32,
+          INT64,
+          UINT8,
+          UINT16,
+          UINT32,
+          UINT64,
+          FLOAT16,
+          BFLOAT16,
+          FLOAT32,
+          FLOAT64,
+          COMPLEX64,
+          COMPLEX128);
 
   private Format() {}
 

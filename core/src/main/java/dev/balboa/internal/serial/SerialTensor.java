@@ -1,8 +1,8 @@
 package dev.balboa.internal.serial;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Dispatch;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -17,7 +17,7 @@ public final class SerialTensor implements Serializable {
 
   /** Takes a tensor, or throws an {@link IllegalStateException} if it cannot be read. */
   public SerialTensor(Tensor tensor) {
-    this.tensor = Dispatch.values(Format.OP, tensor);
+    this.tensor = ComplexTensor.packed(Format.OP, tensor);
   }
 
   @Serial
@@ -32,6 +32,6 @@ public final class SerialTensor implements Serializable {
 
   @Serial
   private Object readResolve() {
-    return tensor;
+    return ComplexTensor.unpacked(tensor).keep();
   }
 }

@@ -14,7 +14,9 @@ import java.io.Serial;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A tensor with values: a strided view of some storage. Offsets and strides are in bytes. */
@@ -64,7 +66,7 @@ public final class Dense implements Tensor {
 
   /** Returns a tensor whose elements have the given bits, by their row-major positions. */
   public static Dense ofBits(DType dtype, Shape shape, LongUnaryOperator bits) {
-    Dense tensor = allocate(dtype, shape);
+    Dense tensor = allocate(Types.requireReal(dtype), shape);
     int size = dtype.byteSize();
     for (long i = 0; i < shape.numElements(); i++) {
       tensor.storage.setBits(i * size, size, bits.applyAsLong(i));
@@ -264,18 +266,27 @@ public final class Dense implements Tensor {
 
   @Override
   public String toString() {
-    String header = Spec.of(this).toString();
-    if (storage == null) {
-      return header + " (lost in serialisation)";
-    }
-    if (!storage.claim()) {
-      return header + " (released)";
+    return text(
+        Spec.of(this),
+        List.of(this),
+        () -> ArrayText.format(dtype, shape.toArray(), this::bitsAt, Printing.options()));
+  }
+
+  /** Returns the text of a tensor that is made of some parts, given that of its elements. */
+  static String text(Spec spec, List<Dense> parts, Supplier<String> elements) {
+    for (Dense part : parts) {
+      if (part.storage == null) {
+        return spec + " (lost in serialisation)";
+      } else if (!part.storage.claim()) {
+        return spec + " (released)";
+      }
     }
     try {
-      String values = ArrayText.format(dtype, shape.toArray(), this::bitsAt, Printing.options());
-      return header + (shape.rank() == 0 || shape.numElements() == 0 ? " " : "\n") + values;
+      return spec
+          + (spec.shape().rank() == 0 || spec.shape().numElements() == 0 ? " " : "\n")
+          + elements.get();
     } catch (IllegalArgumentException tooMany) {
-      return header + " (too large to print)";
+      return spec + " (too large to print)";
     }
   }
 

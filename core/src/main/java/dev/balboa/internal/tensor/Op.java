@@ -40,6 +40,11 @@ public interface Op {
    */
   Mapped[] batchAll(Size count, Mapped[] inputs);
 
+  /** Computes the results from inputs of which some are complex, in calls on their parts. */
+  default Tensor[] onComplex(Tensor[] inputs) {
+    throw ComplexTensor.refusal(name(), inputs);
+  }
+
   /**
    * Returns the op that a tape calls in place of this one, on the same inputs. After this one's
    * results it may have further ones, for its gradient to read.

@@ -4,7 +4,7 @@ import dev.balboa.Tensor;
 import org.jspecify.annotations.Nullable;
 
 /** An op whose result is its first input. It is there to mark or to check that. */
-public interface PassThrough extends SimpleOp {
+public interface PassThrough extends SimpleOp, Partwise {
   @Override
   default Spec infer(Tensor[] inputs) {
     return Spec.of(inputs[0]);

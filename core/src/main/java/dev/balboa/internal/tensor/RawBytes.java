@@ -1,5 +1,17 @@
 package dev.balboa.internal.tensor;
 
+import static dev.balboa.DType.BFLOAT16;
+import static dev.balboa.DType.COMPLEX128;
+import static dev.balboa.DType.COMPLEX64;
+import static dev.balboa.DType.FLOAT16;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.DType.INT8;
+import static dev.balboa.DType.UINT16;
+import static dev.balboa.DType.UINT32;
+import static dev.balboa.DType.UINT64;
+import static dev.balboa.DType.UINT8;
+
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
@@ -28,12 +40,12 @@ public final class RawBytes {
     Dense tensor =
         Dense.allocate(type == DType.BOOL ? DType.UINT8 : type, Shape.vector(count).reshape(asked));
     tensor.withBytes(bytes -> copy(source, order, bytes, ByteOrder.nativeOrder(), type));
-    return tensor.cast(type);
+    return ComplexTensor.unpacked(tensor).cast(type);
   }
 
   /** Copies a tensor's elements to the start of a segment, and returns how many bytes they took. */
   public static long copyTo(Tensor tensor, MemorySegment target, ByteOrder order) {
-    Dense values = Dispatch.values("copyTo", tensor);
+    Dense values = ComplexTensor.packed("copyTo", tensor);
     long bytes = Dense.byteSize(values.dtype(), values.shape());
     if (bytes > target.byteSize()) {
       throw new IllegalArgumentException(
@@ -71,8 +83,8 @@ public final class RawBytes {
     return switch (type) {
       case BOOL, INT8, UINT8 -> ValueLayout.JAVA_BYTE;
       case INT16, UINT16, FLOAT16, BFLOAT16 -> ValueLayout.JAVA_SHORT_UNALIGNED;
-      case INT32, UINT32, FLOAT32 -> ValueLayout.JAVA_INT_UNALIGNED;
-      case INT64, UINT64, FLOAT64 -> ValueLayout.JAVA_LONG_UNALIGNED;
+      case INT32, UINT32, FLOAT32, COMPLEX64 -> ValueLayout.JAVA_INT_UNALIGNED;
+      case INT64, UINT64, FLOAT64, COMPLEX128 -> ValueLayout.JAVA_LONG_UNALIGNED;
     };
   }
 }

@@ -1,5 +1,12 @@
 package dev.balboa.internal.tensor;
 
+import static dev.balboa.DType.BFLOAT16;
+import static dev.balboa.DType.BOOL;
+import static dev.balboa.DType.COMPLEX128;
+import static dev.balboa.DType.COMPLEX64;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
+
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -22,7 +29,8 @@ public final class Scalars {
    * Returns a Java integer as the operand of arithmetic in some type. If that is a float type that
    * would round the number, the scalar has a wider one.
    */
-  public static Tensor operand(String op, DType type, long value) {
+  public static Tensor operand(String op, DType beside, long value) {
+    DType type = Types.part(beside);
     if (type.isFloating() && type != DType.FLOAT64 && (double) (float) value != (double) value) {
       return of(op, DType.FLOAT64, value);
     }
@@ -33,7 +41,8 @@ public final class Scalars {
    * Returns a Java float as the operand of arithmetic in a float type. It is rounded to float32, in
    * which 16-bit floats are computed too, unless it lies outside that type's range.
    */
-  public static Tensor operand(String op, DType type, double value) {
+  public static Tensor operand(String op, DType beside, double value) {
+    DType type = Types.part(beside);
     float rounded = (float) value;
     boolean isInRange = rounded == value || !Double.isFinite(value) || isNormal(Math.abs(rounded));
     if (type == DType.FLOAT64 || !isInRange) {
@@ -55,7 +64,7 @@ public final class Scalars {
 
   /** Returns a scalar of a type, or throws if an integer type cannot hold the value. */
   public static Tensor of(String op, DType type, long value) {
-    if (type.isFloating()) {
+    if (Types.isInexact(type)) {
       return switch (type) {
         case FLOAT32 -> ofFloat((float) value);
         case FLOAT64 -> of(op, type, (double) value);
@@ -74,7 +83,8 @@ public final class Scalars {
     return switch (type) {
       case FLOAT64 -> ofBits(type, Double.doubleToRawLongBits(value));
       case FLOAT32 -> ofFloat((float) value);
-      case FLOAT16, BFLOAT16, BOOL -> of(op, DType.FLOAT64, value).cast(type);
+      case FLOAT16, BFLOAT16, BOOL, COMPLEX64, COMPLEX128 ->
+          of(op, DType.FLOAT64, value).cast(type);
       default -> {
         if (type == DType.UINT64 && value >= 0x1p63 && value < 0x1p64) {
           yield ofBits(type, (long) (value - 0x1p64));
@@ -89,9 +99,14 @@ public final class Scalars {
 
   /** Returns the scalar with these bits. */
   public static Dense ofBits(DType type, long bits) {
-    Dense scalar = Dense.allocate(type, Shape.scalar());
+    Dense scalar = Dense.allocate(Types.requireReal(type), Shape.scalar());
     scalar.storage().setBits(0, type.byteSize(), bits);
     return scalar;
+  }
+
+  /** Returns the scalar 0 of any type. */
+  public static Tensor zero(DType type) {
+    return type.isComplex() ? of("zero", type, 0) : ofBits(type, 0);
   }
 
   /** Returns the value of an element from its zero-extended bits, rounded if need be. */

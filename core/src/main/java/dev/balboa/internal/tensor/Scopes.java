@@ -5,6 +5,7 @@ import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.tree.Tree;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,36 +28,34 @@ public final class Scopes {
 
   /** Takes a tensor out of every scope. */
   public static void keep(Tensor tensor) {
-    Dense values = stored(Dispatch.usable("keep", tensor));
-    if (values != null) {
-      values.claim("keep").storage().keep();
-    }
+    forEachStored(Dispatch.usable("keep", tensor), values -> values.claim("keep").storage().keep());
   }
 
   /** Makes a usable tensor last at least as long as one of this thread's scopes. */
   public static void outlive(Tensor tensor, @Nullable Scope scope) {
-    Dense values = stored(tensor);
-    if (values != null) {
-      values.storage().outlive(scope);
-    }
+    forEachStored(tensor, values -> values.storage().outlive(scope));
   }
 
   /** Adds a tensor's storage to a list, if it has any. */
   public static void addStorage(@Nullable Tensor tensor, List<Storage> list) {
-    Dense values = tensor == null ? null : stored(tensor);
-    if (values != null) {
-      list.add(values.storage());
+    if (tensor != null) {
+      forEachStored(tensor, values -> list.add(values.storage()));
     }
   }
 
   static void leave(Tensor tensor, Scope ending) {
-    Dense values = stored(tensor);
-    if (values != null) {
-      values.storage().leave(ending);
-    }
+    forEachStored(tensor, values -> values.storage().leave(ending));
   }
 
-  private static @Nullable Dense stored(Tensor tensor) {
-    return tensor instanceof Tracer tracer ? tracer.stored() : (Dense) tensor;
+  private static void forEachStored(Tensor tensor, Consumer<Dense> action) {
+    if (tensor instanceof ComplexTensor) {
+      forEachStored(tensor.real(), action);
+      forEachStored(tensor.imag(), action);
+      return;
+    }
+    Dense values = tensor instanceof Tracer tracer ? tracer.stored() : (Dense) tensor;
+    if (values != null) {
+      action.accept(values);
+    }
   }
 }

@@ -39,7 +39,7 @@ public abstract non-sealed class Tracer implements Tensor {
   /** Notes that the values underneath are about to be handed out. */
   protected void beforeReading() {}
 
-  final Dense values(String op) {
+  Dense values(String op) {
     beforeReading();
     Dense values = underlying();
     if (values == null && stored() != null) {

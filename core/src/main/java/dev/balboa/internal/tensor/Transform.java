@@ -13,14 +13,20 @@ public abstract class Transform implements AutoCloseable {
 
   private static final ThreadLocal<@Nullable Transform> FLOOR = new ThreadLocal<>();
 
-  private final long serial = STARTED.incrementAndGet();
+  private final long serial;
   private final Thread thread = Thread.currentThread();
   private final String name;
   private boolean closed;
 
   /** Starts a transform on this thread, under the name that users know it by. */
   protected Transform(String name) {
+    this(name, STARTED.incrementAndGet());
+  }
+
+  /** Takes its place in the order of nesting, in which a later one lies inside an earlier one. */
+  Transform(String name, long serial) {
     this.name = name;
+    this.serial = serial;
   }
 
   /** Returns the name that users know it by. */

@@ -1,6 +1,8 @@
 package dev.balboa.internal.tensor;
 
 import static dev.balboa.DType.BOOL;
+import static dev.balboa.DType.COMPLEX128;
+import static dev.balboa.DType.COMPLEX64;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT16;
@@ -18,7 +20,7 @@ import java.util.List;
 /** How types promote, and how their elements convert. */
 public final class Types {
   private static final PerType<Element> ELEMENTS =
-      new PerType<>(type -> Element.valueOf(type.name()));
+      new PerType<>(type -> Element.valueOf(requireReal(type).name()));
 
   private static final PerType<PerType<Elementwise>> CONVERTERS =
       new PerType<>(from -> new PerType<>(to -> newConverter(from, to)));
@@ -31,6 +33,8 @@ public final class Types {
       return a;
     } else if (a == BOOL) {
       return b;
+    } else if (a.isComplex() || b.isComplex()) {
+      return complexOf(promote(part(a), part(b)));
     } else if (a.isFloating() != b.isFloating()) {
       return a.isFloating() ? a : b;
     } else if (a.isFloating() && a.byteSize() == b.byteSize()) {
@@ -55,7 +59,7 @@ public final class Types {
     // Floats first, since two integer types can meet in a float that neither has.
     return tensors.stream()
         .map(Tensor::dtype)
-        .sorted(Comparator.comparing(DType::isFloating).reversed())
+        .sorted(Comparator.comparing(Types::isInexact).reversed())
         .reduce(Types::promote)
         .orElseThrow();
   }
@@ -64,7 +68,7 @@ public final class Types {
    * Returns the float type for statistics of a type: float64 for integers, and at least float32.
    */
   public static DType exactFloating(DType type) {
-    return type.isFloating() ? working(type) : FLOAT64;
+    return isInexact(type) ? working(type) : FLOAT64;
   }
 
   /**
@@ -72,12 +76,36 @@ public final class Types {
    * that holds all of its values, and else float64.
    */
   public static DType floating(DType type) {
-    return type.isFloating() ? type : type.byteSize() >= 4 ? FLOAT64 : FLOAT32;
+    return isInexact(type) ? type : type.byteSize() >= 4 ? FLOAT64 : FLOAT32;
   }
 
   /** Returns the type that arithmetic is done in: 16-bit floats are computed as float32. */
   public static DType working(DType type) {
     return type.isFloating() && type.byteSize() == 2 ? FLOAT32 : type;
+  }
+
+  /** Returns whether a type is floating or complex. */
+  public static boolean isInexact(DType type) {
+    return type.isFloating() || type.isComplex();
+  }
+
+  /** Returns the type of a complex type's parts, and any other type itself. */
+  public static DType part(DType type) {
+    return type == COMPLEX64 ? FLOAT32 : type == COMPLEX128 ? FLOAT64 : type;
+  }
+
+  /** Returns the complex type that a tensor takes when it must become complex by itself. */
+  public static DType complexOf(DType type) {
+    return floating(part(type)) == FLOAT64 ? COMPLEX128 : COMPLEX64;
+  }
+
+  /** Returns a type, or throws if it is complex. No kernel takes a complex element. */
+  static DType requireReal(DType type) {
+    if (type.isComplex()) {
+      throw new IllegalArgumentException(
+          "this call takes real numbers, not %s. %s".formatted(type, ComplexTensor.ADVICE));
+    }
+    return type;
   }
 
   /** Returns the kernels' name for a type. */
@@ -92,7 +120,7 @@ public final class Types {
 
   private static Elementwise newConverter(DType from, DType to) {
     return from == to
-        ? Copies.kernel(from.byteSize())
+        ? Copies.kernel(requireReal(from).byteSize())
         : Elementwise.of("cast", List.of(element(from)), element(to), List::getFirst);
   }
 

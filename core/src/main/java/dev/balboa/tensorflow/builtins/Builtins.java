@@ -60,8 +60,7 @@ public final class Builtins {
     loader = loader != null ? loader : TrainingOps.find(op);
     loader = loader != null ? loader : ArrayOps.find(op);
     loader = loader != null ? loader : ListOps.find(op);
-    loader = loader != null ? loader : VariantOps.find(op);
-    return loader != null ? loader : ComplexOps.find(op);
+    return loader != null ? loader : VariantOps.find(op);
   }
 
   private static NodeLoader loaderOf(String op) {

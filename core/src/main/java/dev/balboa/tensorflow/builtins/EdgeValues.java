@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * The values on a graph's edges. Besides tensors they are {@link Text}, a {@link VariableSlot} for
  * a reference or a handle, a {@link VariableCell} for what has been read from a reference, and the
- * lists, optionals, arrays, stacks and complex tensors of this package.
+ * lists, optionals, arrays and stacks of this package.
  */
 public final class EdgeValues {
   private EdgeValues() {}
@@ -60,7 +60,7 @@ public final class EdgeValues {
     return switch (kind.getSimpleName()) {
       case "Text" -> "a string";
       case "VariableSlot" -> "a variable";
-      case "Complex" -> "a complex tensor";
+
       case "Maybe" -> "an optional";
       default -> "a " + kind.getSimpleName();
     };

@@ -40,7 +40,8 @@ public final class VariableStore {
 
   /** Returns whether a node stands for a variable of a type that tensors have. */
   public static boolean holdsTensor(NodeView node) {
-    return declares(node.op()) && DataTypes.fromMessage(node.dataType("dtype")) != null;
+    DType type = declares(node.op()) ? DataTypes.fromMessage(node.dataType("dtype")) : null;
+    return type != null && !type.isComplex();
   }
 
   /**
@@ -50,6 +51,9 @@ public final class VariableStore {
    */
   public VariableSlot slot(NodeView node) {
     DType type = node.type("dtype");
+    if (type.isComplex()) {
+      throw node.unsupported("dtype");
+    }
     VariableSlot slot = slots.computeIfAbsent(key(node), _ -> new VariableSlot(this, node));
     if (slot.declared().dtype() != type) {
       throw new IllegalArgumentException(

@@ -1,5 +1,7 @@
 package dev.balboa.tensorflow.export;
 
+import dev.balboa.Balboa;
+import dev.balboa.internal.ops.array.Converged;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.functions.OverflowFallback;
@@ -35,6 +37,11 @@ final class ControlExports {
     table.add(StopGradient.class, (_, graph, inputs, _) -> graph.op("StopGradient", inputs[0]));
     table.add(NamedValue.class, (_, graph, inputs, _) -> graph.named(inputs[0]));
     table.add(RuntimeCheck.class, (_, _, inputs, _) -> inputs[0]);
+    // An export throws nothing, but must not pass off a last iterate as an answer either.
+    table.add(
+        Converged.class,
+        (_, graph, inputs, _) ->
+            graph.inTensorCalls(inputs, x -> Balboa.where(x[1].all(), x[0], Double.NaN)));
     table.add(
         EnsureShape.class,
         (op, graph, inputs, result) ->

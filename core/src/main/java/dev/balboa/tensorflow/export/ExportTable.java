@@ -35,6 +35,7 @@ final class ExportTable {
   private ExportTable() {
     ArrayExports.addTo(this);
     BinaryExports.addTo(this);
+    ComplexExports.addTo(this);
     ControlExports.addTo(this);
     ElementwiseExports.addTo(this);
     IndexingExports.addTo(this);

@@ -1,7 +1,9 @@
 package dev.balboa.tensorflow.export;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Shape;
+import dev.balboa.internal.ops.linalg.BandedSolve;
 import dev.balboa.internal.ops.linalg.CholeskyOp;
 import dev.balboa.internal.ops.linalg.Cofactors;
 import dev.balboa.internal.ops.linalg.Determinant;
@@ -17,6 +19,7 @@ import dev.balboa.internal.ops.linalg.Solve;
 import dev.balboa.internal.ops.linalg.SvdOp;
 import dev.balboa.internal.ops.linalg.TriangularSolve;
 import dev.balboa.internal.tensor.Spec;
+import java.util.List;
 
 /** The TensorFlow forms of factorisations and linear systems. */
 final class LinalgExports {
@@ -38,6 +41,7 @@ final class LinalgExports {
     table.addAll(
         GradientSolve.class,
         (op, graph, inputs, results) -> ExportTable.write(op.solver(), graph, inputs, results));
+    table.add(BandedSolve.class, LinalgExports::bandedSolve);
     table.add(Pseudoinverse.class, (_, _, inputs, _) -> inputs[1]);
     table.add(RequireFinite.class, (_, _, inputs, _) -> inputs[0]);
   }
@@ -120,5 +124,27 @@ final class LinalgExports {
         .typed("MatrixTriangularSolve", inputs[0], inputs[1])
         .attr("lower", op.lower())
         .outputs(results[0].dtype());
+  }
+
+  /** TensorFlow has no solver for wider bands. */
+  private static Port bandedSolve(BandedSolve op, GraphWriter graph, Port[] inputs, Spec result) {
+    Port[] bands = {graph.widen(inputs[0]).withShape(inputs[0].shape())};
+    if (op.lower() != 1 || op.upper() != 1) {
+      return graph.op(
+          "MatrixSolve",
+          graph.inTensorCalls(bands, x -> op.toMatrices(x[0])),
+          graph.widen(inputs[1]));
+    }
+    Port diagonals =
+        graph.inTensorCalls(
+            bands,
+            x ->
+                Balboa.stack(
+                    List.of(
+                        x[0].get("..., 0, :").roll(-1, -1),
+                        x[0].get("..., 1, :"),
+                        x[0].get("..., 2, :").roll(1, -1)),
+                    -2));
+    return graph.op("TridiagonalSolve", diagonals, graph.widen(inputs[1]));
   }
 }

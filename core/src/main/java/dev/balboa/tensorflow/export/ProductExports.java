@@ -1,25 +1,28 @@
 package dev.balboa.tensorflow.export;
 
-import static dev.balboa.DType.FLOAT64;
-
-import dev.balboa.DType;
-import dev.balboa.internal.cpu.fft.FftKind;
-import dev.balboa.internal.ops.fft.FftOp;
 import dev.balboa.internal.ops.matmul.FullConvolution;
 import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.sparse.SparseProduct;
+import dev.balboa.internal.ops.sparse.SparseSolve;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
-/** The TensorFlow forms of matrix products, the convolution of vectors, and Fourier transforms. */
+/** The TensorFlow forms of matrix products and the convolution of vectors. */
 final class ProductExports {
   private ProductExports() {}
 
   static void addTo(ExportTable table) {
     table.add(Matmul.class, ProductExports::matmul);
+    table.add(
+        SparseProduct.class,
+        (op, graph, inputs, _) -> graph.inTensorCalls(inputs, x -> op.byGathering(x[0], x[1])));
+    table.add(
+        SparseSolve.class,
+        (_, graph, _, _) -> {
+          throw graph.refuse("TensorFlow has no sparse direct solver. Use cg or gmres");
+        });
     table.add(FullConvolution.class, ProductExports::fullConvolution);
-    table.addAll(FftOp.class, ProductExports::fft);
   }
 
   private static Port matmul(Matmul op, GraphWriter graph, Port[] inputs, Spec result) {
@@ -64,32 +67,5 @@ final class ProductExports {
     }
     Port inside = graph.select(overlaps, products, graph.like(products, 0));
     return graph.reduce("Sum", inside, false, 1);
-  }
-
-  /** A port has no complex type, so those between the nodes carry that of their parts. */
-  private static Port[] fft(FftOp op, GraphWriter graph, Port[] inputs, Spec[] results) {
-    DType type = results[0].dtype();
-    ComplexType complex = type == FLOAT64 ? ComplexType.COMPLEX128 : ComplexType.COMPLEX64;
-    Port x =
-        op.kind() == FftKind.RFFT
-            ? inputs[0]
-            : graph.typed("Complex", inputs[0], inputs[1]).attr("Tout", complex).output(type);
-    GraphWriter.Builder node;
-    if (op.kind() == FftKind.FFT || op.kind() == FftKind.IFFT) {
-      node = graph.node(op.kind().name(), x);
-    } else {
-      Port length = graph.sizes().narrow(inputs[inputs.length - 1]);
-      node =
-          graph
-              .node(op.kind().name(), x, graph.reshape(length, graph.int32s(1)))
-              .attr("Treal", type);
-    }
-    Port y = node.attr("Tcomplex", complex).output(type);
-    if (op.kind() == FftKind.IRFFT) {
-      return new Port[] {y};
-    }
-    return Stream.of("Real", "Imag")
-        .map(part -> graph.node(part, y).attr("T", complex).attr("Tout", type).output(type))
-        .toArray(Port[]::new);
   }
 }

@@ -50,8 +50,7 @@ final class DiagonalLoaders {
             String align = alignment(node);
             return taking(node, 3, in -> Band.of(in.get(2), align).set(in.get(0), in.get(1)));
           };
-      case "MatrixDiag" ->
-          _ -> unary(x -> Band.MAIN.build(x, -1, -1, Scalars.ofBits(x.dtype(), 0)));
+      case "MatrixDiag" -> _ -> unary(x -> Band.MAIN.build(x, -1, -1, Scalars.zero(x.dtype())));
       case "MatrixDiagV2", "MatrixDiagV3" ->
           node -> {
             String align = alignment(node);
@@ -101,6 +100,6 @@ final class DiagonalLoaders {
             .lt(0)
             .logicalOr(offsets.neg().le(below))
             .logicalAnd(above.lt(0).logicalOr(offsets.le(above)));
-    return where(inside, x, Scalars.ofBits(x.dtype(), 0));
+    return where(inside, x, Scalars.zero(x.dtype()));
   }
 }

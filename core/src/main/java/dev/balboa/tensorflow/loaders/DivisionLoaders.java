@@ -5,6 +5,7 @@ import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
@@ -38,7 +39,7 @@ final class DivisionLoaders {
       NodeView node, BinaryOperator<Tensor> ofFloats, BinaryOperator<Tensor> ofIntegers) {
     String op = node.op();
     return binary((x, y) -> {
-      if (x.dtype().isFloating()) {
+      if (Types.isInexact(x.dtype())) {
         return ofFloats.apply(x, y);
       }
       boolean dividesNothing = x.shape().numElements() == 0;

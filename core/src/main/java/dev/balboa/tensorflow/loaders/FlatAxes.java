@@ -40,7 +40,7 @@ final class FlatAxes {
 
   /** Returns so many rows of zeros like a tensor's. */
   static Tensor zeros(Tensor like, Size count) {
-    return filled(like, count, Scalars.ofBits(like.dtype(), 0));
+    return filled(like, count, Scalars.zero(like.dtype()));
   }
 
   /** Returns the first few rows. */

@@ -14,6 +14,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.ops.functions.Grids;
 import dev.balboa.internal.ops.linalg.Matrices;
 import dev.balboa.internal.tensor.Scalars;
+import dev.balboa.linalg.Eig;
 import dev.balboa.linalg.Eigh;
 import dev.balboa.linalg.Extent;
 import dev.balboa.linalg.Linalg;
@@ -37,21 +38,18 @@ final class LinalgLoaders {
   static @Nullable NodeLoader find(String op) {
     return switch (op) {
       case "MatrixInverse" ->
-          node -> unary(a -> Linalg.inv(ProductLoaders.transposedIf(isAdjoint(node), a)));
+          node -> unary(a -> Linalg.inv(ProductLoaders.adjointIf(isAdjoint(node), a)));
       case "MatrixSolve" ->
           node ->
               binary((a, b) ->
-                  Linalg.solve(
-                      ProductLoaders.transposedIf(isAdjoint(node), a), Inputs.ranked(b, 2)));
+                  Linalg.solve(ProductLoaders.adjointIf(isAdjoint(node), a), Inputs.ranked(b, 2)));
       case "MatrixTriangularSolve" ->
           node -> {
             Triangle triangle =
                 node.bool("lower", true) != isAdjoint(node) ? Triangle.LOWER : Triangle.UPPER;
             return binary((a, b) ->
                 Linalg.solveTriangular(
-                    ProductLoaders.transposedIf(isAdjoint(node), a),
-                    Inputs.ranked(b, 2),
-                    triangle));
+                    ProductLoaders.adjointIf(isAdjoint(node), a), Inputs.ranked(b, 2), triangle));
           };
       case "MatrixSolveLs" -> node -> leastSquares(node);
       case "TridiagonalSolve" ->
@@ -60,7 +58,12 @@ final class LinalgLoaders {
             if (node.bool("perturb_singular", false)) {
               throw node.unsupported("perturb_singular");
             }
-            return binary(Tridiagonal::solve);
+            return binary((diagonals, b) ->
+                Linalg.solveTridiagonal(
+                    diagonals.get("..., 2, 1:"),
+                    diagonals.get("..., 1, :"),
+                    diagonals.get("..., 0, :-1"),
+                    Inputs.ranked(b, 2)));
           };
       case "MatrixDeterminant" -> _ -> unary(Linalg::det);
       case "LogMatrixDeterminant" ->
@@ -70,7 +73,7 @@ final class LinalgLoaders {
                   1,
                   in -> {
                     Slogdet parts = Linalg.slogdet(in.getFirst());
-                    return List.of(parts.sign(), parts.logAbsDet());
+                    return List.of(parts.sign(), parts.logAbsDet().cast(parts.sign().dtype()));
                   });
       case "Cholesky" -> _ -> unary(Linalg::cholesky);
       case "Lu" -> node -> lu(node);
@@ -85,6 +88,7 @@ final class LinalgLoaders {
                   });
       case "Svd" -> node -> svd(node, extent(node));
       case "SelfAdjointEigV2" -> node -> eigh(node);
+      case "Eig" -> node -> eig(node);
       default -> null;
     };
   }
@@ -140,10 +144,13 @@ final class LinalgLoaders {
         in -> {
           Tensor a = in.getFirst();
           if (!hasVectors) {
-            return List.of(Linalg.svdvals(a), unused(a), unused(a));
+            return List.of(Linalg.svdvals(a).cast(a.dtype()), unused(a), unused(a));
           }
           Svd factors = Linalg.svd(a, extent);
-          return List.of(factors.s(), factors.u(), factors.vh().matrixTranspose());
+          return List.of(
+              factors.s().cast(a.dtype()),
+              factors.u(),
+              ProductLoaders.adjointIf(true, factors.vh()));
         });
   }
 
@@ -155,15 +162,30 @@ final class LinalgLoaders {
         in -> {
           Tensor a = in.getFirst();
           if (!hasVectors) {
-            return List.of(Linalg.eigvalsh(a), unused(a));
+            return List.of(Linalg.eigvalsh(a).cast(a.dtype()), unused(a));
           }
           Eigh factors = Linalg.eigh(a);
-          return List.of(factors.eigenvalues(), factors.eigenvectors());
+          return List.of(factors.eigenvalues().cast(a.dtype()), factors.eigenvectors());
+        });
+  }
+
+  private static Operation eig(NodeView node) {
+    boolean hasVectors = node.bool("compute_v", true);
+    DType type = node.type("Tout");
+    return takingAll(
+        node,
+        1,
+        in -> {
+          if (!hasVectors) {
+            return List.of(Linalg.eigvals(in.getFirst()).cast(type), Scalars.zero(type));
+          }
+          Eig factors = Linalg.eig(in.getFirst());
+          return List.of(factors.eigenvalues().cast(type), factors.eigenvectors().cast(type));
         });
   }
 
   /** Stands for an output that was not asked for, and whose value TensorFlow leaves undefined. */
   private static Tensor unused(Tensor like) {
-    return Scalars.ofBits(like.dtype(), 0);
+    return Scalars.zero(like.dtype());
   }
 }

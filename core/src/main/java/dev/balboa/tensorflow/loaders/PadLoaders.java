@@ -44,7 +44,7 @@ final class PadLoaders {
   }
 
   static Tensor withZeros(Tensor x, List<Size> widths) {
-    return pad(x, widths, Scalars.ofBits(x.dtype(), 0));
+    return pad(x, widths, Scalars.zero(x.dtype()));
   }
 
   private static List<Size> widths(Tensor x, Tensor pairs) {

@@ -10,6 +10,7 @@ import dev.balboa.linalg.Linalg;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The products of matrices and vectors. */
@@ -41,13 +42,18 @@ final class ProductLoaders {
       NodeView node, String first, String second, int mostAxes) {
     boolean transposesFirst = node.bool(first, false);
     boolean transposesSecond = node.bool(second, false);
-    return (a, b) ->
-        transposedIf(transposesFirst, Inputs.ranked(a, 2, mostAxes))
-            .matmul(transposedIf(transposesSecond, Inputs.ranked(b, 2, mostAxes)));
+    UnaryOperator<Tensor> turned =
+        first.startsWith("adj") ? x -> adjointIf(true, x) : Tensor::matrixTranspose;
+    return (a, b) -> {
+      Tensor left = Inputs.ranked(a, 2, mostAxes);
+      Tensor right = Inputs.ranked(b, 2, mostAxes);
+      return (transposesFirst ? turned.apply(left) : left)
+          .matmul(transposesSecond ? turned.apply(right) : right);
+    };
   }
 
-  static Tensor transposedIf(boolean transposes, Tensor x) {
-    return transposes ? x.matrixTranspose() : x;
+  static Tensor adjointIf(boolean isAdjoint, Tensor x) {
+    return isAdjoint ? x.matrixTranspose().conj() : x;
   }
 
   private static Operation inType(DType type, BinaryOperator<Tensor> product) {

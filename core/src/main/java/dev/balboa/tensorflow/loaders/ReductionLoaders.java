@@ -1,14 +1,12 @@
 package dev.balboa.tensorflow.loaders;
 
-import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.INT64;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.DType;
-import dev.balboa.Index;
 import dev.balboa.Tensor;
-import dev.balboa.internal.ops.indexing.Subscript;
+import dev.balboa.internal.ops.reduction.Associative;
 import dev.balboa.internal.ops.reduction.Cumulative;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
@@ -75,7 +73,7 @@ final class ReductionLoaders {
 
   private static Tensor mean(Tensor x, boolean[] axes, boolean keepDims) {
     DType total = Types.working(Reduce.totalType(x.dtype()));
-    if (total.isFloating()) {
+    if (Types.isInexact(total)) {
       return new Reduce("mean", Reducer.MEAN, axes, keepDims, total).call(x);
     }
     Tensor sum = new Reduce("mean", Reducer.SUM, axes, keepDims, total).call(x);
@@ -85,7 +83,7 @@ final class ReductionLoaders {
   private static Operation euclideanNorm(NodeView node) {
     Operation sum = reduction(node, Reduce::sum);
     return binary((x, axes) -> {
-      Tensor squares = x.cast(Types.exactFloating(x.dtype())).square();
+      Tensor squares = x.cast(Types.exactFloating(x.dtype())).abs().square();
       return sum.apply(List.of(squares, axes)).getFirst().sqrt().cast(x.dtype());
     });
   }
@@ -118,17 +116,8 @@ final class ReductionLoaders {
     });
   }
 
-  /** Each pass doubles the span that an element covers. No one shift could keep all in range. */
+  /** No one shift could keep all in range. */
   private static Tensor runningLogSumExp(Tensor x, int axis) {
-    Tensor totals = x.cast(Types.working(x.dtype()));
-    for (long span = 1; span < x.size(axis); span *= 2) {
-      Tensor earlier = Subscript.along(totals, axis, Index.sliceTo(-span));
-      Tensor later = Subscript.along(totals, axis, Index.sliceFrom(span));
-      totals =
-          concat(
-              List.of(Subscript.along(totals, axis, Index.sliceTo(span)), later.logAddExp(earlier)),
-              axis);
-    }
-    return totals;
+    return Associative.running(x.cast(Types.working(x.dtype())), axis, Tensor::logAddExp);
   }
 }

@@ -36,6 +36,7 @@ public final class Registry {
     BLOCK,
     DIAGONAL,
     LINALG,
+    COMPLEX,
     RANDOM,
     LOSS,
     RECURRENT_CELL,
@@ -68,6 +69,7 @@ public final class Registry {
         case BLOCK -> BlockLoaders.find(op);
         case DIAGONAL -> DiagonalLoaders.find(op);
         case LINALG -> LinalgLoaders.find(op);
+        case COMPLEX -> ComplexLoaders.find(op);
         case RANDOM -> RandomLoaders.find(op);
         case LOSS -> LossLoaders.find(op);
         case RECURRENT_CELL -> RecurrentCellLoaders.find(op);

@@ -44,8 +44,9 @@ final class ShapeLoaders {
       case "Reshape" -> _ -> binary(ShapeLoaders::reshape);
       case "ExpandDims" -> _ -> binary((x, axis) -> x.expandDims(Inputs.axis(axis)));
       case "Squeeze" -> node -> squeeze(node);
-      case "Transpose", "ConjugateTranspose" ->
-          _ -> binary((x, order) -> x.permuteDims(Inputs.axes(order)));
+      case "Transpose" -> _ -> binary((x, order) -> x.permuteDims(Inputs.axes(order)));
+      case "ConjugateTranspose" ->
+          _ -> binary((x, order) -> x.permuteDims(Inputs.axes(order)).conj());
       case "BroadcastTo" -> _ -> binary((x, sizes) -> x.broadcastTo(Inputs.vector(sizes)));
       case "BroadcastArgs" -> _ -> binary(ShapeLoaders::broadcastSizes);
       case "BroadcastGradientArgs" ->

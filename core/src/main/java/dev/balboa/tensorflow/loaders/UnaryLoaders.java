@@ -89,7 +89,7 @@ final class UnaryLoaders {
     DType target = node.type("DstT");
     return node.bool("Truncate", false) && target.isFloating()
         ? unary(x -> withFractionOf(target, x).cast(target))
-        : unary(x -> x.cast(target));
+        : unary(x -> (target.isComplex() || target == DType.BOOL ? x : x.real()).cast(target));
   }
 
   /** Clears the bits that a narrower float lacks, so that a cast has nothing to round. */

@@ -12,7 +12,6 @@ import dev.balboa.relocated.proto.OpDef;
 import dev.balboa.relocated.proto.TensorProto;
 import dev.balboa.relocated.proto.VersionDef;
 import dev.balboa.relocated.protobuf.ByteString;
-import dev.balboa.tensorflow.export.ComplexType;
 import dev.balboa.tensorflow.export.FunctionData;
 import dev.balboa.tensorflow.export.NodeData;
 import dev.balboa.tensorflow.export.OpaqueType;
@@ -108,7 +107,6 @@ public final class GraphMessages {
       case DType type -> attribute.setType(DataTypes.toMessage(type));
       case DataType type -> attribute.setType(type);
       case TensorProto tensor -> attribute.setTensor(tensor);
-      case ComplexType type -> attribute.setType(DataType.valueOf("DT_" + type.name()));
       case OpaqueType type -> attribute.setType(DataType.valueOf("DT_" + type.name()));
       case FunctionData function -> attribute.getFuncBuilder().setName(function.name());
       case List<?> members -> attribute.setList(list(members));

@@ -1,14 +1,22 @@
 package dev.balboa.tensorflow.nodes;
 
+import static dev.balboa.DType.BFLOAT16;
+import static dev.balboa.DType.INT16;
+import static dev.balboa.DType.INT32;
+import static dev.balboa.DType.UINT16;
+import static dev.balboa.DType.UINT8;
+
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.storage.MemoryLimit;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.relocated.proto.FunctionDef;
 import dev.balboa.relocated.proto.GraphDef;
 import dev.balboa.relocated.proto.NodeDef;
@@ -33,7 +41,7 @@ public final class TensorProtos {
    *
    * @throws IllegalArgumentException if no tensor has its type, or it is damaged
    */
-  public static Dense toTensor(TensorProto message) {
+  public static Tensor toTensor(TensorProto message) {
     DType type = DataTypes.fromMessage(message.getDtype());
     if (type == null) {
       throw new IllegalArgumentException(
@@ -41,9 +49,8 @@ public final class TensorProtos {
     }
     Spec spec = new Spec(type, ShapeProtos.fromMessage(message.getTensorShape()));
     checkFits((double) claimedBytes(message));
-    return (Dense)
-        (message.getTensorContent().isEmpty() ? listed(message, spec) : packed(message, spec))
-            .keep();
+    return (message.getTensorContent().isEmpty() ? listed(message, spec) : packed(message, spec))
+        .keep();
   }
 
   /** Returns a tensor's message. */
@@ -111,10 +118,21 @@ public final class TensorProtos {
     if (count <= 1 && spec.shape().numElements() > LARGEST_FILLED) {
       return listed(message, new Spec(spec.dtype(), Shape.scalar())).broadcastTo(spec.shape());
     }
+    if (spec.dtype().isComplex()) {
+      return new ComplexTensor(
+          listedPart(message, spec, count, 0), listedPart(message, spec, count, 1));
+    }
     return Dense.ofBits(
         spec.dtype(),
         spec.shape(),
         i -> count == 0 ? 0 : bits(message, spec.dtype(), (int) Math.min(i, count - 1)));
+  }
+
+  private static Tensor listedPart(TensorProto message, Spec spec, int count, int part) {
+    return Dense.ofBits(
+        Types.part(spec.dtype()),
+        spec.shape(),
+        i -> count == 0 ? 0 : bits(message, spec.dtype(), 2 * (int) Math.min(i, count - 1) + part));
   }
 
   private static int listLength(TensorProto message, DType type) {
@@ -127,6 +145,8 @@ public final class TensorProtos {
       case FLOAT16, BFLOAT16 -> message.getHalfValCount();
       case FLOAT32 -> message.getFloatValCount();
       case FLOAT64 -> message.getDoubleValCount();
+      case COMPLEX64 -> message.getScomplexValCount() / 2;
+      case COMPLEX128 -> message.getDcomplexValCount() / 2;
     };
   }
 
@@ -140,6 +160,8 @@ public final class TensorProtos {
       case FLOAT16, BFLOAT16 -> message.getHalfVal(i);
       case FLOAT32 -> Float.floatToRawIntBits(message.getFloatVal(i));
       case FLOAT64 -> Double.doubleToRawLongBits(message.getDoubleVal(i));
+      case COMPLEX64 -> Float.floatToRawIntBits(message.getScomplexVal(i));
+      case COMPLEX128 -> Double.doubleToRawLongBits(message.getDcomplexVal(i));
     };
   }
 }

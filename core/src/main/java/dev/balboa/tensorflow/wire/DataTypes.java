@@ -34,6 +34,8 @@ public final class DataTypes {
       case DT_BFLOAT16 -> DType.BFLOAT16;
       case DT_FLOAT -> DType.FLOAT32;
       case DT_DOUBLE -> DType.FLOAT64;
+      case DT_COMPLEX64 -> DType.COMPLEX64;
+      case DT_COMPLEX128 -> DType.COMPLEX128;
       default -> null;
     };
   }

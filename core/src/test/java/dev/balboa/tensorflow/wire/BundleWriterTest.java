@@ -31,7 +31,7 @@ class BundleWriterTest {
 
   @Test
   void tensorFlowRestoresEveryTypeAndLayout() throws IOException {
-    for (DType type : DType.values()) {
+    for (DType type : Values.REAL_TYPES) {
       put(type.name(), tensor(new int[][] {{0, 1, 100}, {7, 0, 3}}).cast(type));
     }
     put("scalar", tensor(-2.5));

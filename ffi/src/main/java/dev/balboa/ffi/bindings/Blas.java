@@ -428,6 +428,479 @@ public class Blas extends Blas$shared {
         }
     }
 
+    private static class LAPACKE_dgeev {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_CHAR,
+            Blas.C_CHAR,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_POINTER,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgeev");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+     * }
+     */
+    public static FunctionDescriptor LAPACKE_dgeev$descriptor() {
+        return LAPACKE_dgeev.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+     * }
+     */
+    public static MethodHandle LAPACKE_dgeev$handle() {
+        return LAPACKE_dgeev.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+     * }
+     */
+    public static MemorySegment LAPACKE_dgeev$address() {
+        return LAPACKE_dgeev.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+     * }
+     */
+    public static int LAPACKE_dgeev(int matrix_layout, byte jobvl, byte jobvr, int n, MemorySegment a, int lda, MemorySegment wr, MemorySegment wi, MemorySegment vl, int ldvl, MemorySegment vr, int ldvr) {
+        var mh$ = LAPACKE_dgeev.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LAPACKE_dgeev", matrix_layout, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr);
+            }
+            return (int)mh$.invokeExact(matrix_layout, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class LAPACKE_zgeev {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_CHAR,
+            Blas.C_CHAR,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgeev");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+     * }
+     */
+    public static FunctionDescriptor LAPACKE_zgeev$descriptor() {
+        return LAPACKE_zgeev.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+     * }
+     */
+    public static MethodHandle LAPACKE_zgeev$handle() {
+        return LAPACKE_zgeev.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+     * }
+     */
+    public static MemorySegment LAPACKE_zgeev$address() {
+        return LAPACKE_zgeev.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+     * }
+     */
+    public static int LAPACKE_zgeev(int matrix_layout, byte jobvl, byte jobvr, int n, MemorySegment a, int lda, MemorySegment w, MemorySegment vl, int ldvl, MemorySegment vr, int ldvr) {
+        var mh$ = LAPACKE_zgeev.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LAPACKE_zgeev", matrix_layout, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr);
+            }
+            return (int)mh$.invokeExact(matrix_layout, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class LAPACKE_zgeqrf {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgeqrf");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+     * }
+     */
+    public static FunctionDescriptor LAPACKE_zgeqrf$descriptor() {
+        return LAPACKE_zgeqrf.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+     * }
+     */
+    public static MethodHandle LAPACKE_zgeqrf$handle() {
+        return LAPACKE_zgeqrf.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+     * }
+     */
+    public static MemorySegment LAPACKE_zgeqrf$address() {
+        return LAPACKE_zgeqrf.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+     * }
+     */
+    public static int LAPACKE_zgeqrf(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment tau) {
+        var mh$ = LAPACKE_zgeqrf.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LAPACKE_zgeqrf", matrix_layout, m, n, a, lda, tau);
+            }
+            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, tau);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class LAPACKE_zgesdd {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_CHAR,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgesdd");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+     * }
+     */
+    public static FunctionDescriptor LAPACKE_zgesdd$descriptor() {
+        return LAPACKE_zgesdd.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+     * }
+     */
+    public static MethodHandle LAPACKE_zgesdd$handle() {
+        return LAPACKE_zgesdd.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+     * }
+     */
+    public static MemorySegment LAPACKE_zgesdd$address() {
+        return LAPACKE_zgesdd.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+     * }
+     */
+    public static int LAPACKE_zgesdd(int matrix_layout, byte jobz, int m, int n, MemorySegment a, int lda, MemorySegment s, MemorySegment u, int ldu, MemorySegment vt, int ldvt) {
+        var mh$ = LAPACKE_zgesdd.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LAPACKE_zgesdd", matrix_layout, jobz, m, n, a, lda, s, u, ldu, vt, ldvt);
+            }
+            return (int)mh$.invokeExact(matrix_layout, jobz, m, n, a, lda, s, u, ldu, vt, ldvt);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class LAPACKE_zgetrf {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgetrf");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+     * }
+     */
+    public static FunctionDescriptor LAPACKE_zgetrf$descriptor() {
+        return LAPACKE_zgetrf.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+     * }
+     */
+    public static MethodHandle LAPACKE_zgetrf$handle() {
+        return LAPACKE_zgetrf.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+     * }
+     */
+    public static MemorySegment LAPACKE_zgetrf$address() {
+        return LAPACKE_zgetrf.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+     * }
+     */
+    public static int LAPACKE_zgetrf(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment ipiv) {
+        var mh$ = LAPACKE_zgetrf.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LAPACKE_zgetrf", matrix_layout, m, n, a, lda, ipiv);
+            }
+            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, ipiv);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class LAPACKE_zheevd {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_CHAR,
+            Blas.C_CHAR,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zheevd");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+     * }
+     */
+    public static FunctionDescriptor LAPACKE_zheevd$descriptor() {
+        return LAPACKE_zheevd.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+     * }
+     */
+    public static MethodHandle LAPACKE_zheevd$handle() {
+        return LAPACKE_zheevd.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+     * }
+     */
+    public static MemorySegment LAPACKE_zheevd$address() {
+        return LAPACKE_zheevd.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+     * }
+     */
+    public static int LAPACKE_zheevd(int matrix_layout, byte jobz, byte uplo, int n, MemorySegment a, int lda, MemorySegment w) {
+        var mh$ = LAPACKE_zheevd.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LAPACKE_zheevd", matrix_layout, jobz, uplo, n, a, lda, w);
+            }
+            return (int)mh$.invokeExact(matrix_layout, jobz, uplo, n, a, lda, w);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class LAPACKE_zungqr {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zungqr");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+     * }
+     */
+    public static FunctionDescriptor LAPACKE_zungqr$descriptor() {
+        return LAPACKE_zungqr.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+     * }
+     */
+    public static MethodHandle LAPACKE_zungqr$handle() {
+        return LAPACKE_zungqr.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+     * }
+     */
+    public static MemorySegment LAPACKE_zungqr$address() {
+        return LAPACKE_zungqr.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+     * }
+     */
+    public static int LAPACKE_zungqr(int matrix_layout, int m, int n, int k, MemorySegment a, int lda, MemorySegment tau) {
+        var mh$ = LAPACKE_zungqr.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("LAPACKE_zungqr", matrix_layout, m, n, k, a, lda, tau);
+            }
+            return (int)mh$.invokeExact(matrix_layout, m, n, k, a, lda, tau);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class LAPACKE_dbdsdc_work {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             Blas.C_INT,

@@ -89,7 +89,7 @@ final class Dots {
     double stepX = (toX - fromX) / (double) steps;
     double stepY = (toY - fromY) / (double) steps;
     for (int i = 0; i <= steps; i++) {
-      set.set((int) (fromY + i * stepY + 0.5) * width + (int) (fromX + i * stepX + 0.5));
+      set.set(((int) (fromY + i * stepY + 0.5)) * width + (int) (fromX + i * stepX + 0.5));
     }
   }
 

@@ -17,6 +17,7 @@ final class ArrayProgram {
   /** The length of each array. Some dozens of them fit the nearest caches. */
   static final int BLOCK = 512;
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared or shared.
   private record Instruction(ArrayPass pass, int[] registers) {}
 
   private final List<TypeKind> kinds = new ArrayList<>();
@@ -92,7 +93,7 @@ final class ArrayProgram {
   private int reuse(TypeKind kind) {
     for (int i = free.size() - 1; i >= 0; i--) {
       if (kinds.get(free.get(i)) == kind) {
-        return free.remove(i);
+        return free.remove(/* index */ i);
       }
     }
     return add(kind);

@@ -7,10 +7,10 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Place;
 import java.lang.classfile.TypeKind;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntFunction;
 
 /**
  * A scalar loop whose every turn reads and writes several elements of each operand, and may read
@@ -43,7 +43,7 @@ public record RecurrenceLoop(
   }
 
   private void write(Code code) {
-    Emitter emitter = ScalarEmitter.withInlineAccess(code);
+    ScalarEmitter emitter = ScalarEmitter.withInlineAccess(code);
     int[] addresses = new int[operands];
     int[] strides = new int[operands];
     for (int i = 0; i < operands; i++) {
@@ -51,6 +51,7 @@ public record RecurrenceLoop(
       strides[i] = code.field(i, Loop.COLUMN);
     }
     Map<Expr, Value> constants = emitter.constants(codelet.steps());
+    Map<Place, Value> held = hold(emitter, addresses);
     code.repeat(
         Code.COLUMNS,
         1,
@@ -59,28 +60,62 @@ public record RecurrenceLoop(
             emitter.pushFromMemory(TypeKind.BYTE, code.at(addresses[0]));
             code.stopIfZero(turn, Loop.ROW);
           }
-          writeTurn(emitter, constants, addresses);
+          writeTurn(emitter, constants, held, addresses);
           for (int i = 0; i < operands; i++) {
             code.advance(addresses[i], strides[i]);
           }
         });
+    for (int i = 0; i < codelet.outputs().size() && !isConditional; i++) {
+      Value local = held.get(places.get(i));
+      if (local != null) {
+        emitter.store(codelet.operands().get(i), at(code, addresses, i), local);
+      }
+    }
   }
 
-  private void writeTurn(Emitter emitter, Map<Expr, Value> constants, int[] addresses) {
-    List<Element> elements = codelet.operands();
-    IntFunction<Address> at =
-        i ->
-            emitter.code.plus(
-                emitter.code.at(addresses[places.get(i).operand()]), places.get(i).offset());
+  /**
+   * Loads the fixed inputs into locals, so that a turn need not wait for the last one's stores. A
+   * narrow element is not held, since only its store rounds it.
+   */
+  private Map<Place, Value> hold(Emitter emitter, int[] addresses) {
+    Map<Place, Value> held = new HashMap<>();
+    for (int i = codelet.outputs().size(); i < places.size(); i++) {
+      if (places.get(i).isFixed() && codelet.operands().get(i).size() >= Integer.BYTES) {
+        held.put(places.get(i), load(emitter, addresses, i));
+      }
+    }
+    return held;
+  }
+
+  private void writeTurn(
+      ScalarEmitter emitter, Map<Expr, Value> constants, Map<Place, Value> held, int[] addresses) {
     int outputs = codelet.outputs().size();
     List<Value> results =
         emitter.evaluate(
             codelet.steps(),
             codelet.results(),
             constants,
-            i -> emitter.load(elements.get(outputs + i), at.apply(outputs + i)));
+            i -> {
+              Value local = held.get(places.get(outputs + i));
+              return local == null ? load(emitter, addresses, outputs + i) : emitter.copy(local);
+            });
     for (int i = 0; i < outputs; i++) {
-      emitter.store(elements.get(i), at.apply(i), results.get(i));
+      Value local = held.get(places.get(i));
+      // A conditional loop may end at any turn.
+      if (local == null || isConditional) {
+        emitter.store(codelet.operands().get(i), at(emitter.code, addresses, i), results.get(i));
+      }
+      if (local != null) {
+        emitter.assign(local, results.get(i));
+      }
     }
+  }
+
+  private Value load(Emitter emitter, int[] addresses, int place) {
+    return emitter.load(codelet.operands().get(place), at(emitter.code, addresses, place));
+  }
+
+  private Address at(Code code, int[] addresses, int place) {
+    return code.plus(code.at(addresses[places.get(place).operand()]), places.get(place).offset());
   }
 }

@@ -183,6 +183,11 @@ final class ScalarEmitter extends Emitter {
     return MethodTypeDesc.of(kind.upperBound(), Collections.nCopies(arity, kind.upperBound()));
   }
 
+  Value copy(Value value) {
+    push(value);
+    return pop(value.kind());
+  }
+
   void push(Value value) {
     out.loadLocal(value.kind(), value.slot());
   }

@@ -5,5 +5,6 @@ package dev.balboa.kernels.formula;
  *
  * @param operand which of them holds it
  * @param offset how many bytes from that operand's address
+ * @param isFixed whether that operand stays where it is from turn to turn
  */
-public record Place(int operand, long offset) {}
+public record Place(int operand, long offset, boolean isFixed) {}

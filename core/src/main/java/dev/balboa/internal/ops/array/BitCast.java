@@ -27,6 +27,10 @@ public record BitCast(DType target) implements DiscreteOp {
   @Override
   public Spec infer(Tensor[] inputs) {
     Spec x = Spec.of(inputs[0]);
+    if (target.isComplex()) {
+      throw new IllegalArgumentException(
+          "bitCast: cannot read %s as %s. Use complex(real, imag).".formatted(x, target));
+    }
     if (x.dtype() == DType.BOOL || target == DType.BOOL) {
       throw new IllegalArgumentException(
           "bitCast: cannot read %s as %s, since a bool has no bit pattern. Use cast."

@@ -7,6 +7,7 @@ import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.ops.reduction.SumTo;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -17,7 +18,7 @@ import dev.balboa.internal.tensor.Spec;
  *
  * @param name the user's op
  */
-public record Broadcast(String name) implements SimpleOp {
+public record Broadcast(String name) implements SimpleOp, Partwise {
   private static final Broadcast OP = new Broadcast("broadcastTo");
 
   /** Calls the op. */

@@ -11,6 +11,7 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param axis the axis, counted from the front
  */
-public record Concat(int axis) implements SimpleOp {
+public record Concat(int axis) implements SimpleOp, Partwise {
   /** Promotes the tensors and joins them along an axis that they have. */
   public static Tensor apply(List<Tensor> parts, int axis) {
     Tensor[] promoted = promoted("concat", parts);

@@ -36,7 +36,7 @@ public final class Creation {
 
   /** Returns zeros with another tensor's type and shape, as a view that takes no memory. */
   public static Tensor zerosView(Tensor other) {
-    return Broadcast.to(Scalars.ofBits(other.dtype(), 0), other.shapeTensor());
+    return Broadcast.to(Scalars.zero(other.dtype()), other.shapeTensor());
   }
 
   /** Returns int64 values from a start up to, but without, a stop. */

@@ -19,9 +19,9 @@ import dev.balboa.internal.tensor.Spec;
 public record EnsureShape(String name, String subject, Shape shape) implements PassThrough {
   /** Returns a tensor that is known to have a shape with which its own is compatible. */
   public static Tensor to(String op, String subject, Tensor x, Shape shape) {
-    return x.shape().mergeWith(shape).equals(x.shape())
-        ? x
-        : new EnsureShape(op, subject, shape).call(x);
+    boolean isKnown =
+        x.shape().isCompatibleWith(shape) && x.shape().mergeWith(shape).equals(x.shape());
+    return isKnown ? x : new EnsureShape(op, subject, shape).call(x);
   }
 
   /** Returns a user's tensor, known to have some spec, or throws if it cannot have that. */

@@ -9,6 +9,7 @@ import dev.balboa.internal.ops.indexing.SliceUpdate;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -23,7 +24,7 @@ import java.util.List;
  * Pads a tensor with a constant. Its inputs are the tensor, int64 vectors of the padding before it
  * and of the result's sizes, and the scalar constant, which gets no gradient.
  */
-public record Pad() implements SimpleOp {
+public record Pad() implements SimpleOp, Partwise {
   private static final Pad OP = new Pad();
 
   /** Checks a user's widths, a pair for each axis, and calls the op. */

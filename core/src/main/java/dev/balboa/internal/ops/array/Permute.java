@@ -6,6 +6,7 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -19,7 +20,7 @@ import java.util.List;
  *
  * @param order for each axis of the result, the input's axis
  */
-public record Permute(List<Integer> order) implements SimpleOp {
+public record Permute(List<Integer> order) implements SimpleOp, Partwise {
   /** Checks a user's order and calls the op. */
   public static Tensor apply(Tensor x, int... axes) {
     if (axes.length != Dispatch.usable("permuteDims", x).rank()) {

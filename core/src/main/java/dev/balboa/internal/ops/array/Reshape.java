@@ -9,6 +9,7 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -19,7 +20,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The same elements under other sizes, of which one may be -1. A view where the strides allow. */
-public record Reshape() implements SimpleOp {
+public record Reshape() implements SimpleOp, Partwise {
   private static final Reshape OP = new Reshape();
 
   /** Reshapes to an int64 vector of sizes. */

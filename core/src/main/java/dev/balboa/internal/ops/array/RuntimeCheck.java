@@ -3,6 +3,7 @@ package dev.balboa.internal.ops.array;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -14,7 +15,7 @@ import dev.balboa.internal.tensor.Spec;
  * @param name the user's op
  * @param complaint what is wrong otherwise
  */
-public record RuntimeCheck(String name, String complaint) implements SimpleOp {
+public record RuntimeCheck(String name, String complaint) implements SimpleOp, Partwise {
   /** Returns a tensor that can be used only if every element of a condition is true. */
   public static Tensor that(String op, Tensor condition, String complaint, Tensor x) {
     RuntimeCheck require = new RuntimeCheck(op, complaint);

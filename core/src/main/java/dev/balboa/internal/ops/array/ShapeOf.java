@@ -36,6 +36,11 @@ public record ShapeOf() implements DiscreteOp {
   }
 
   @Override
+  public Tensor[] onComplex(Tensor[] inputs) {
+    return new Tensor[] {call(inputs[0].real())};
+  }
+
+  @Override
   public Dense run(Dense[] inputs, Spec result) {
     return Sizes.vector(inputs[0].shape().toArray());
   }

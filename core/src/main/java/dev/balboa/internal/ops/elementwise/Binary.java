@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.PerType;
@@ -71,6 +72,9 @@ public final class Binary extends Pointwise {
   public Tensor apply(Tensor a, Tensor b) {
     Dispatch.usable(name(), a);
     Dispatch.usable(name(), b);
+    if (ComplexTensor.either(a, b) && typing != Typing.LOGICAL) {
+      return ComplexArithmetic.apply(name(), a, b);
+    }
     DType type = typing.operandType(name(), Types.promote(a.dtype(), b.dtype()), a, b);
     if (a.dtype() == type && b.dtype() == type) {
       return call(a, b);
@@ -140,7 +144,9 @@ public final class Binary extends Pointwise {
 
   /** A scalar that needed a wider type must not widen the result. */
   static Tensor inTypeOf(Tensor operand, Tensor result) {
-    return result.dtype().isFloating() ? Cast.to(Types.floating(operand.dtype()), result) : result;
+    return Types.isInexact(result.dtype())
+        ? Cast.to(Types.floating(operand.dtype()), result)
+        : result;
   }
 
   Tensor weak(Tensor beside, long value) {
@@ -152,7 +158,7 @@ public final class Binary extends Pointwise {
   /** Integers are compared with a Java float in float64, which holds more of them exactly. */
   Tensor weak(Tensor beside, double value) {
     DType type = Dispatch.usable(name(), beside).dtype();
-    boolean exact = typing == Typing.TEST && !type.isFloating();
+    boolean exact = typing == Typing.TEST && !Types.isInexact(type);
     return Scalars.operand(name(), exact ? DType.FLOAT64 : Types.floating(type), value);
   }
 

@@ -4,8 +4,11 @@ import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.array.Creation;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Elementwise;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +26,7 @@ public final class Cast extends Pointwise {
 
   /** Returns a tensor in some type: itself, if that is its own. */
   public static Tensor to(DType type, Tensor x) {
-    return x.dtype() == type ? x : new Cast("cast", type, false).call(x);
+    return to(type, x, false);
   }
 
   /** As {@link #to}, for a tensor that has not been checked. */
@@ -36,7 +39,17 @@ public final class Cast extends Pointwise {
    * narrower result. An export does that work in float32.
    */
   public static Tensor forGuardDigits(DType type, Tensor x) {
-    return x.dtype() == type ? x : new Cast("cast", type, true).call(x);
+    return to(type, x, true);
+  }
+
+  private static Tensor to(DType type, Tensor x, boolean isForGuardDigits) {
+    if (x.dtype() == type) {
+      return x;
+    } else if (type.isComplex() && !x.dtype().isComplex()) {
+      Tensor real = to(Types.part(type), x, isForGuardDigits);
+      return new ComplexTensor(real, Creation.zerosView(real));
+    }
+    return new Cast("cast", type, isForGuardDigits).call(x);
   }
 
   /** Returns a tensor in float64, for the sake of a result of some type. */
@@ -67,6 +80,17 @@ public final class Cast extends Pointwise {
   @Override
   public Elementwise kernel(DType input) {
     return Types.converter(input, target);
+  }
+
+  /** As in the array API standard, no cast drops an imaginary part. */
+  @Override
+  public Tensor[] onComplex(Tensor[] inputs) {
+    if (target == DType.BOOL) {
+      return new Tensor[] {inputs[0].ne(0)};
+    } else if (!target.isComplex()) {
+      throw ComplexTensor.refusal("cast to " + target, inputs);
+    }
+    return Partwise.eachPart(new Cast(name(), Types.part(target), isForGuardDigits), inputs);
   }
 
   @Override

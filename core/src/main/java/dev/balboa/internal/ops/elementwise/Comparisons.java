@@ -4,6 +4,7 @@ import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Binary.Gradient;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
@@ -57,7 +58,8 @@ public final class Comparisons {
     DType met = Types.promoteExactly(a.dtype(), b.dtype());
     DType type = Types.exactFloating(met);
     Tensor y = b.cast(type);
-    Tensor allowed = y.abs().mul(relative).cast(type).add(absolute).cast(type);
+    Tensor allowed =
+        y.abs().mul(relative).cast(Types.part(type)).add(absolute).cast(Types.part(type));
     if (met == DType.INT64 || met == DType.UINT64) {
       // Float64 would lose a small gap between large integers. No gap is too wide for uint64.
       return a.maximum(b).sub(a.minimum(b)).cast(DType.UINT64).cast(type).le(allowed);
@@ -68,6 +70,9 @@ public final class Comparisons {
 
   /** Returns whether two tensors have the same shape and equal elements. */
   public static boolean arrayEqual(Tensor a, Tensor b) {
+    if (ComplexTensor.either(a, b)) {
+      return arrayEqual(a.real(), b.real()) && arrayEqual(a.imag(), b.imag());
+    }
     Dense left = Dispatch.values("arrayEqual", a);
     Dense right = Dispatch.values("arrayEqual", b);
     return left.shape().equals(right.shape()) && Scopes.run(() -> left.eq(right).all().item() != 0);

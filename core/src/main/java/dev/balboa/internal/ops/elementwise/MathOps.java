@@ -199,7 +199,7 @@ public final class MathOps {
 
   /** Raises to a number. */
   public static Tensor pow(Tensor base, double exponent) {
-    if (exponent == 0.5 && Dispatch.usable("pow", base).dtype().isFloating()) {
+    if (exponent == 0.5 && Types.isInexact(Dispatch.usable("pow", base).dtype())) {
       return base.sqrt(); // As in NumPy and PyTorch, although it differs at -0 and -inf.
     }
     return isProduct(base, exponent) && base.dtype().isFloating()

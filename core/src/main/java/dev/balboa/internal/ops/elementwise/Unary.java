@@ -2,6 +2,7 @@ package dev.balboa.internal.ops.elementwise;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
@@ -40,6 +41,9 @@ public final class Unary extends Pointwise {
 
   /** Promotes the operand and calls the op. */
   public Tensor apply(Tensor x) {
+    if (x instanceof ComplexTensor && typing != Typing.LOGICAL) {
+      return ComplexFunctions.apply(name(), Dispatch.usable(name(), x));
+    }
     DType type = typing.operandType(name(), Dispatch.usable(name(), x).dtype(), x);
     return call(Cast.to(type, x));
   }

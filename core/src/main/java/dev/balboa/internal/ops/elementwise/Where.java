@@ -4,6 +4,7 @@ import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Types;
@@ -12,7 +13,7 @@ import dev.balboa.kernels.formula.Element;
 import java.util.List;
 
 /** Picks each element from one of two tensors. */
-public final class Where extends Pointwise {
+public final class Where extends Pointwise implements Partwise {
   private static final String NAME = "where";
   private static final Where OP = new Where();
 

@@ -51,9 +51,7 @@ public record FftOp(String name, FftKind kind) implements Op {
   @Override
   public Spec[] inferAll(Tensor[] inputs) {
     Tensor x = inputs[0];
-    if (kind != FftKind.RFFT) {
-      FourierTransforms.checkParts(name, x, inputs[1]);
-    }
+
     long length = Sizes.entries(inputs[inputs.length - 1])[0];
     long size = -1;
     if (length != Sizes.UNKNOWN) {

@@ -2,18 +2,14 @@ package dev.balboa.internal.ops.fft;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
-import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.fft.FftKind;
-import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -27,34 +23,22 @@ public final class FourierTransforms {
    * @param kind which transform
    * @param axis the axis, which may count from the end
    * @param length the length of the signal, if it is not the usual one
+   * @param power the result is multiplied by the length to this power
    */
-  public record Pass(FftKind kind, int axis, OptionalLong length) {}
+  public record Pass(FftKind kind, int axis, OptionalLong length, double power) {}
 
-  /** Applies transforms in turn to a real tensor, or to real and imaginary parts. */
-  public static List<Tensor> apply(String op, List<Tensor> parts, Pass... passes) {
-    DType promoted = DType.BOOL;
-    for (Tensor part : parts) {
-      promoted = Types.promote(promoted, Dispatch.usable(op, part).dtype());
-    }
-    checkParts(op, parts.getFirst(), parts.getLast());
-    for (Pass pass : passes) {
-      Axes.resolve(op, parts.getFirst(), pass.axis());
-    }
-    DType type = Types.floating(promoted);
-    List<Tensor> values = parts.stream().map(part -> part.cast(Types.working(type))).toList();
+  /**
+   * Applies transforms in turn. Only the first may be of a real signal, and only the last to one.
+   */
+  public static Tensor apply(String op, Tensor x, List<Pass> passes) {
+    Dispatch.usable(op, x);
+    Axes.markOrAll(op, x, passes.stream().mapToInt(Pass::axis).toArray());
+    DType type = Types.floating(x.dtype());
+    Tensor values = x.cast(Types.working(type));
     for (Pass pass : passes) {
       values = along(op, values, pass);
     }
-    return values.stream().map(part -> part.cast(type)).toList();
-  }
-
-  /** Throws unless real and imaginary parts can have the same shape. */
-  public static void checkParts(String op, Tensor real, Tensor imaginary) {
-    if (!real.shape().isCompatibleWith(imaginary.shape())) {
-      throw new InvalidShapeException(
-          "%s: the real part %s and the imaginary part %s must have the same shape."
-              .formatted(op, Spec.of(real), Spec.of(imaginary)));
-    }
+    return values;
   }
 
   /** Moves the zero frequency of some axes, or of all, to the middle or back. */
@@ -71,25 +55,30 @@ public final class FourierTransforms {
     return shifted;
   }
 
-  private static List<Tensor> along(String op, List<Tensor> parts, Pass pass) {
-    Tensor first = parts.getFirst();
+  private static Tensor along(String op, Tensor x, Pass pass) {
     FftKind kind = pass.kind();
-    int axis = Axes.resolve(op, first, pass.axis());
-    Size length = length(pass, Size.of(first, axis));
+    if (kind == FftKind.RFFT && x instanceof ComplexTensor) {
+      throw ComplexTensor.refusal(op, x);
+    }
+    int axis = Axes.resolve(op, x, pass.axis());
+    Size length = length(pass, Size.of(x, axis));
     if (length.isKnown()) {
-      FftOp.checkLength(op, length.value(), first);
+      FftOp.checkLength(op, length.value(), x);
     }
-    List<Tensor> lines = new ArrayList<>();
-    for (Tensor part : parts) {
-      Tensor line = part.swapAxes(axis, -1);
-      boolean fits = pass.length().isEmpty();
-      lines.add(fits ? line : resized(line, kind == FftKind.IRFFT ? FftOp.bins(length) : length));
+    Tensor lines = x.swapAxes(axis, -1);
+    if (pass.length().isPresent()) {
+      lines = resized(lines, kind == FftKind.IRFFT ? FftOp.bins(length) : length);
     }
-    if (kind != FftKind.RFFT && lines.size() == 1) {
-      lines.add(Creation.zerosView(lines.getFirst()));
+    FftOp transform = new FftOp(op, kind);
+    Tensor[] parts =
+        kind == FftKind.RFFT
+            ? transform.call(length, lines)
+            : transform.call(length, lines.real(), lines.imag());
+    Tensor result = parts.length == 1 ? parts[0] : new ComplexTensor(parts[0], parts[1]);
+    if (pass.power() != 0) {
+      result = result.mul(length.tensor().cast(parts[0].dtype()).pow(pass.power()));
     }
-    Tensor[] results = new FftOp(op, kind).call(length, lines.toArray(Tensor[]::new));
-    return Arrays.stream(results).map(result -> result.swapAxes(axis, -1)).toList();
+    return result.swapAxes(axis, -1);
   }
 
   private static Size length(Pass pass, Size given) {
@@ -100,7 +89,7 @@ public final class FourierTransforms {
   }
 
   /** Cuts the last axis to a known size, or appends zeros to it. */
-  private static Tensor resized(Tensor x, Size size) {
+  public static Tensor resized(Tensor x, Size size) {
     int axis = x.rank() - 1;
     long own = x.shape().size(axis);
     long[][] widths = new long[x.rank()][2];

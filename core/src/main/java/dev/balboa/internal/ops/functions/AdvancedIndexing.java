@@ -17,6 +17,7 @@ import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.index.At;
 import dev.balboa.internal.tensor.index.Ellipsis;
 import dev.balboa.internal.tensor.index.NewAxis;
@@ -143,7 +144,9 @@ public final class AdvancedIndexing {
   private Tensor inOwnType(Tensor values) {
     DType own = whole.dtype();
     DType given = Dispatch.usable(op, values).dtype();
-    if ((given.isFloating() && !own.isFloating()) || (own == DType.BOOL && given != DType.BOOL)) {
+    if ((given.isFloating() && !Types.isInexact(own))
+        || (given.isComplex() && !own.isComplex())
+        || (own == DType.BOOL && given != DType.BOOL)) {
       throw new IllegalArgumentException(
           "%s: cannot put %s into %s. Cast one of them first."
               .formatted(op, Spec.of(values), Spec.of(whole)));

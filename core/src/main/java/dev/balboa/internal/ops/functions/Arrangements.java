@@ -1,5 +1,7 @@
 package dev.balboa.internal.ops.functions;
 
+import static dev.balboa.Balboa.arange;
+
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Index;
@@ -20,6 +22,8 @@ import dev.balboa.internal.ops.indexing.TakeAlongAxis;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -149,6 +153,35 @@ public final class Arrangements {
   public static List<Tensor> split(Tensor x, int parts, int axis) {
     int resolved = Axes.resolve("split", Dispatch.usable("split", x), axis);
     return List.of(Dispatch.callAll(new Split(parts, resolved), x));
+  }
+
+  /**
+   * Returns all the runs of some length along an axis: a view of plain values, and a gather under a
+   * transform.
+   */
+  public static Tensor slidingWindows(Tensor x, long length, int axis) {
+    String op = "slidingWindowView";
+    int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
+    if (length < 1 || (x.shape().size(resolved) >= 0 && length > x.size(resolved))) {
+      throw new InvalidShapeException(
+          "%s: a window of %s does not fit axis %s of %s.".formatted(op, length, axis, Spec.of(x)));
+    }
+    Size count = Size.of(x, resolved).minus(Size.of(length - 1));
+    return ComplexTensor.map(
+        x,
+        part ->
+            part instanceof Dense values
+                ? windowsOf(values, resolved, count.value(), length)
+                : part.take(Iota.of(count).expandDims(1).add(arange(length)), resolved)
+                    .moveAxis(resolved + 1, -1));
+  }
+
+  private static Dense windowsOf(Dense x, int axis, long count, long length) {
+    long[] sizes = x.shape().append(length).toArray();
+    long[] strides = Arrays.copyOf(x.strides(), sizes.length);
+    sizes[axis] = count;
+    strides[x.rank()] = strides[axis];
+    return x.view(Shape.of(sizes), x.offset(), strides);
   }
 
   /** Pads with elements of the tensor itself. */

@@ -18,6 +18,7 @@ import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.ops.sorting.ArgSort;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
@@ -69,12 +70,16 @@ public final class AxisStatistics {
 
   /** Returns the variance, from the deviations, which keeps its digits when the mean is large. */
   public Tensor var(Correction correction) {
-    return variance(sample(correction));
+    return x instanceof ComplexTensor
+        ? of(x.real()).var(correction).add(of(x.imag()).var(correction))
+        : variance(sample(correction));
   }
 
   /** Returns the standard deviation. */
   public Tensor std(Correction correction) {
-    return deviation(sample(correction));
+    return x instanceof ComplexTensor
+        ? of(x.real()).std(correction).hypot(of(x.imag()).std(correction))
+        : deviation(sample(correction));
   }
 
   /** Returns the logarithm of the sum of the exponentials. */
@@ -101,7 +106,9 @@ public final class AxisStatistics {
 
   /** Returns the mean of the elements that are not NaN. */
   public Tensor nanMean() {
-    return rounded(meanOfNumbers(sum(x.eq(x))));
+    return x instanceof ComplexTensor
+        ? nanSum().div(sum(x.eq(x)))
+        : rounded(meanOfNumbers(sum(x.eq(x))));
   }
 
   /** Returns the variance of the elements that are not NaN. */
@@ -227,6 +234,10 @@ public final class AxisStatistics {
     return new AxisStatistics(op, x, axes, true);
   }
 
+  private AxisStatistics of(Tensor part) {
+    return new AxisStatistics(op, part, axes, keepDims);
+  }
+
   private Tensor dropKept(Tensor result) {
     return keepDims ? result : Reshape.to(result, resultSizes());
   }
@@ -255,7 +266,7 @@ public final class AxisStatistics {
 
   /** Reduces x with a number in place of each NaN. */
   private Tensor reduceNumbers(Reducer reducer, double replacement, DType type) {
-    return x.dtype().isFloating()
+    return Types.isInexact(x.dtype())
         ? WITHOUT_NAN.reduce(reduction(reducer, type), x, Where.beside(x, replacement))
         : reduce(reducer, x, type);
   }

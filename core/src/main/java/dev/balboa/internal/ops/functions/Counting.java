@@ -14,12 +14,14 @@ import dev.balboa.internal.ops.indexing.ResolveIndices;
 import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -104,13 +106,48 @@ public final class Counting {
   /** Sums the rows that have the same id. */
   public static Tensor segmentSum(Tensor data, Tensor ids, long segments) {
     String op = "segmentSum";
+    Tensor positions = positions(op, ids, segments);
+    return ComplexTensor.map(
+        matching(op, data, ids), part -> sums(op, part, positions, Size.of(segments)));
+  }
+
+  /** Averages the rows that have the same id. */
+  public static Tensor segmentMean(Tensor data, Tensor ids, long segments) {
+    String op = "segmentMean";
+    Tensor positions = positions(op, ids, segments);
+    long[] column = new long[matching(op, data, ids).rank()];
+    Arrays.fill(column, 1);
+    column[0] = segments;
+    Tensor counts =
+        sums(op, Balboa.tensor(1L).broadcastTo(ids.shapeTensor()), positions, Size.of(segments))
+            .reshape(column);
+    DType type = Types.floating(Types.part(data.dtype()));
+    return ComplexTensor.map(
+        data,
+        part ->
+            Cast.forGuardDigits(
+                type,
+                sums(op, Cast.toFloat64For(type, part), positions, Size.of(segments)).div(counts)));
+  }
+
+  /** Takes the largest or smallest of the rows that have the same id. */
+  public static Tensor segmentExtreme(
+      String op, Reducer reducer, Tensor data, Tensor ids, long segments) {
+    Tensor positions = positions(op, ids, segments);
+    List<Size> sizes = Sizes.of(matching(op, data, ids));
+    sizes.set(0, Size.of(segments));
+    Tensor identity =
+        extreme(reducer, Balboa.zeros(data.dtype(), 0)).broadcastTo(Sizes.vector(sizes));
+    return new Scatter(op, reducer == Reducer.MAX_OR_LOWEST ? Scatter.Mode.MAX : Scatter.Mode.MIN)
+        .call(identity, positions, data);
+  }
+
+  private static Tensor positions(String op, Tensor ids, long segments) {
     if (segments < 0) {
       throw new InvalidShapeException(
           op + ": the number of segments must not be negative, but is " + segments + ".");
     }
-    Tensor positions =
-        new ResolveIndices(op, segments + " segments", false).apply(ids, Size.of(segments));
-    return sums(op, matching(op, data, ids), positions, Size.of(segments));
+    return new ResolveIndices(op, segments + " segments", false).apply(ids, Size.of(segments));
   }
 
   private static Tensor matching(String op, Tensor data, Tensor ids) {
@@ -130,7 +167,7 @@ public final class Counting {
     DType working = total.isFloating() ? DType.FLOAT64 : total;
     List<Size> sizes = Sizes.of(rows);
     sizes.set(0, count);
-    Tensor zeros = new Broadcast(op).call(Scalars.ofBits(total, 0), Sizes.vector(sizes));
+    Tensor zeros = new Broadcast(op).call(Scalars.zero(total), Sizes.vector(sizes));
     return Cast.forGuardDigits(
         total,
         Scatter.ADD.call(

@@ -2,6 +2,7 @@ package dev.balboa.internal.ops.functions;
 
 import dev.balboa.Balboa;
 import dev.balboa.Correction;
+import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Cast;
@@ -73,7 +74,7 @@ public final class Covariances {
   private static Tensor units(Tensor values) {
     boolean[] last = Reduce.mark("cov", values, new int[] {-1});
     Tensor largest =
-        new Reduce("cov", Reducer.MAX_OR_LOWEST, last, true, values.dtype())
+        new Reduce("cov", Reducer.MAX_OR_LOWEST, last, true, Types.part(values.dtype()))
             .call(Balboa.stopGradient(values).abs());
     Tensor excess = largest.log2().floor().sub(LARGEST_EXPONENT);
     return Balboa.pow(2, Balboa.where(excess.isFinite(), excess.maximum(0), 0));
@@ -86,8 +87,9 @@ public final class Covariances {
   }
 
   private static Tensor covariances(Tensor centred, Correction correction) {
-    Tensor count = Cast.toFloat64For(centred.dtype(), Size.of(centred, -1).tensor());
-    Tensor freedom = count.sub(correction.value()).maximum(0).cast(centred.dtype());
-    return centred.matmul(centred.transpose()).div(freedom);
+    DType real = Types.part(centred.dtype());
+    Tensor count = Cast.toFloat64For(real, Size.of(centred, -1).tensor());
+    Tensor freedom = count.sub(correction.value()).maximum(0).cast(real);
+    return centred.matmul(centred.transpose().conj()).div(freedom);
   }
 }

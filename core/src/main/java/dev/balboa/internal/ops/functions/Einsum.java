@@ -72,10 +72,13 @@ public final class Einsum {
     return tensordot(a, b, IntStream.range(-axes, 0).toArray(), IntStream.range(0, axes).toArray());
   }
 
-  /** Sums products along one axis of each operand. The other axes broadcast. */
+  /**
+   * Sums products along one axis of each operand, of which the first is conjugated. The other axes
+   * broadcast.
+   */
   public static Tensor vecdot(Tensor a, Tensor b, int axis) {
     String op = "vecdot";
-    Tensor left = Permute.move(op, a, axis, -1);
+    Tensor left = Permute.move(op, a, axis, -1).conj();
     Tensor right = Permute.move(op, b, axis, -1);
     requireSameSize(op, a, axis, b, axis);
     Axes.broadcast(op, left.shape(), right.shape(), a, b);

@@ -34,8 +34,7 @@ public final class Grids {
   public static Tensor triangle(String op, Tensor x, long diagonal, boolean lower) {
     Tensor columns = Iota.along(requireMatrices(op, x), x.rank() - 1);
     Tensor edge = diagonalColumns(x, diagonal);
-    return Balboa.where(
-        lower ? columns.le(edge) : columns.ge(edge), x, Scalars.ofBits(x.dtype(), 0));
+    return Balboa.where(lower ? columns.le(edge) : columns.ge(edge), x, Scalars.zero(x.dtype()));
   }
 
   /**
@@ -69,7 +68,7 @@ public final class Grids {
       return diagonal(x, 0);
     }
     Tensor positions = Iota.along(x, 0);
-    return Balboa.where(positions.expandDims(1).eq(positions), x, Scalars.ofBits(x.dtype(), 0));
+    return Balboa.where(positions.expandDims(1).eq(positions), x, Scalars.zero(x.dtype()));
   }
 
   /** Returns each vector repeated over the grid that they all span. */

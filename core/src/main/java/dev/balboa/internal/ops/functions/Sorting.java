@@ -1,5 +1,6 @@
 package dev.balboa.internal.ops.functions;
 
+import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Order;
@@ -7,6 +8,7 @@ import dev.balboa.Side;
 import dev.balboa.Tensor;
 import dev.balboa.TopK;
 import dev.balboa.Unique;
+import dev.balboa.internal.cpu.sorting.SortKernels;
 import dev.balboa.internal.ops.array.Concat;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Permute;
@@ -18,6 +20,7 @@ import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.ops.sorting.Sort;
 import dev.balboa.internal.ops.sorting.TopKOp;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -54,6 +57,40 @@ public final class Sorting {
     ArgSort.checkLength("topK", x, length);
     Tensor[] found = Dispatch.callAll(new TopKOp(k), x.moveAxis(resolved, -1));
     return new TopK(found[0].moveAxis(-1, resolved), found[1].moveAxis(-1, resolved));
+  }
+
+  /**
+   * Returns positions that partition along an axis. Under a transform they sort it, which does that
+   * too.
+   */
+  public static Tensor argpartition(Tensor x, long k, int axis) {
+    String op = "argpartition";
+    Tensor lines = Permute.move(op, Balboa.stopGradient(x), axis, -1);
+    long length = lines.shape().size(-1);
+    if (length >= 0 && (k < -length || k >= length)) {
+      throw new IndexOutOfBoundsException(
+          "%s: %s is out of range for axis %s of %s.".formatted(op, k, axis, Spec.of(x)));
+    }
+    ArgSort.checkLength(op, x, length);
+    Tensor keys =
+        lines instanceof Dense values && x.shape().numElements() > 0
+            ? sidesOf(values, Math.floorMod(k, length))
+            : lines;
+    return Permute.move(op, argsort(op, keys, -1, Order.ASCENDING), -1, axis);
+  }
+
+  /**
+   * Returns 0 below the element of some rank, 1 at it and 2 above. Such bytes are sorted in one
+   * pass.
+   */
+  private static Tensor sidesOf(Dense lines, long rank) {
+    Tensor places = Balboa.full(lines.shape().slice(0, lines.rank() - 1).append(1), rank);
+    Tensor pivot = SortKernels.sortAround(lines, (Dense) places).takeAlongAxis(places, -1);
+    Tensor isBelow = lines.lt(pivot).logicalOr(pivot.isNan().logicalAnd(lines.eq(lines)));
+    return isBelow
+        .logicalNot()
+        .cast(DType.UINT8)
+        .add(lines.le(pivot).logicalOr(isBelow).logicalNot().cast(DType.UINT8));
   }
 
   /** Returns where values would go in a sorted vector. */

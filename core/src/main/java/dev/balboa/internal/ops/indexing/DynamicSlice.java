@@ -6,6 +6,7 @@ import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -14,7 +15,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** The view of a block, whose starts and sizes are int64 vectors and so may be run-time values. */
-public record DynamicSlice() implements SliceUpdate.View {
+public record DynamicSlice() implements SliceUpdate.View, Partwise {
   private static final DynamicSlice OP = new DynamicSlice();
 
   /** Takes a block. */

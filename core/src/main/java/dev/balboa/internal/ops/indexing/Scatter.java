@@ -18,6 +18,7 @@ import dev.balboa.internal.ops.elementwise.ChainRule;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -87,6 +88,13 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
       throw new InvalidShapeException(name + ": cannot update " + Axes.describe(inputs) + ".");
     }
     return Spec.of(inputs[0]);
+  }
+
+  @Override
+  public Tensor[] onComplex(Tensor[] inputs) {
+    return mode == Mode.SET || mode == Mode.ADD
+        ? Partwise.eachPart(this, inputs)
+        : InPlaceOp.super.onComplex(inputs);
   }
 
   @Override

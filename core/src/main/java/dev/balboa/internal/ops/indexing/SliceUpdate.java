@@ -6,6 +6,7 @@ import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
  *
  * @param view a {@link Subscript} or a {@link DynamicSlice}
  */
-public record SliceUpdate(View view) implements InPlaceOp {
+public record SliceUpdate(View view) implements InPlaceOp, Partwise {
   /** An op that selects distinct elements of its first input, as a view. */
   public interface View extends PartialRead {
     @Override

@@ -7,6 +7,7 @@ import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.index.At;
@@ -23,7 +24,7 @@ import java.util.List;
  *
  * @param indices one position or slice for each axis of the input, with new axes among them
  */
-public record Subscript(List<Index> indices) implements SliceUpdate.View {
+public record Subscript(List<Index> indices) implements SliceUpdate.View, Partwise {
   /** Indexes one axis, and takes the whole of the others. */
   public static Tensor along(Tensor x, int axis, Index index) {
     List<Index> indices = new ArrayList<>(Collections.nCopies(x.rank(), Index.all()));

@@ -10,6 +10,7 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -24,7 +25,7 @@ import java.util.List;
  * @param name the user's op
  * @param axis the axis, counted from the front
  */
-public record Take(String name, int axis) implements PartialRead {
+public record Take(String name, int axis) implements PartialRead, Partwise {
   /** Checks the operands and calls the op. */
   public static Tensor apply(String op, Tensor x, Tensor indices, int axis) {
     int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);

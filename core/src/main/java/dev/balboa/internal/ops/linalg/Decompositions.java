@@ -11,6 +11,7 @@ import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.ops.elementwise.Fused;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dispatch;
 import java.util.Arrays;
 import java.util.List;
@@ -30,18 +31,30 @@ public final class Decompositions {
 
   /** Returns the determinants. */
   public static Tensor det(Tensor a) {
+    if (a instanceof ComplexTensor) {
+      List<Tensor> parts = ComplexDecompositions.slogdet(requireSquare("det", a));
+      return parts.get(0).mul(parts.get(1).exp());
+    }
     return Matrices.rounded(new Determinant(false).call(working(requireSquare("det", a)))[0], a);
   }
 
   /** Returns the signs of the determinants and the logarithms of their magnitudes. */
   public static List<Tensor> slogdet(Tensor a) {
+    if (a instanceof ComplexTensor) {
+      return ComplexDecompositions.slogdet(requireSquare("slogdet", a));
+    }
     return rounded(a, new Determinant(true).call(working(requireSquare("slogdet", a))));
   }
 
   /** Returns the lower factor of a lower triangle, or the upper factor of an upper one. */
   public static Tensor cholesky(Tensor a, boolean lower) {
-    Tensor l = new CholeskyOp().call(lowerTriangle("cholesky", a, lower))[0];
-    return Matrices.rounded(lower ? l : transposed(l), a);
+    Tensor given = lowerTriangle("cholesky", a, lower);
+    Tensor l =
+        a instanceof ComplexTensor
+            ? RealForms.toMatrices(
+                new CholeskyOp().call(RealForms.of(Matrices.hermitian(given)))[0])
+            : new CholeskyOp().call(given)[0];
+    return Matrices.rounded(lower ? l : Matrices.adjoint(l), a);
   }
 
   /** Returns the permutation, L and U. */
@@ -53,6 +66,9 @@ public final class Decompositions {
 
   /** Returns Q and R, whose diagonal is not negative. */
   public static List<Tensor> qr(Tensor a, boolean full) {
+    if (a instanceof ComplexTensor) {
+      return ComplexDecompositions.qr(require("qr", a), full);
+    }
     Tensor[] parts = new QrOp().call(working(require("qr", a)));
     Tensor negative = Balboa.stopGradient(parts[1]).diagonal().lt(0);
     Tensor q = negated(negative.expandDims(-2), parts[0]);
@@ -67,6 +83,9 @@ public final class Decompositions {
 
   /** Returns U, the singular values and the transpose of V. */
   public static List<Tensor> svd(Tensor a, boolean full) {
+    if (a instanceof ComplexTensor) {
+      return ComplexDecompositions.svd(require("svd", a), full);
+    }
     Tensor[] parts = new SvdOp("svd", true).call(working(require("svd", a)));
     Tensor negative = pointsBackwards(parts[1]);
     Tensor u = negated(negative, parts[1]);
@@ -82,31 +101,44 @@ public final class Decompositions {
 
   /** Returns the singular values, in the working type. */
   public static Tensor singularValues(String op, Tensor a) {
-    return new SvdOp(op, false).call(working(require(op, a)))[0];
+    return require(op, a) instanceof ComplexTensor
+        ? ComplexDecompositions.singularValues(a)
+        : new SvdOp(op, false).call(working(a))[0];
   }
 
   /** Returns the eigenvalues and eigenvectors. */
   public static List<Tensor> eigh(Tensor a, boolean lower) {
+    if (a instanceof ComplexTensor) {
+      return ComplexDecompositions.eigh(lowerTriangle("eigh", a, lower));
+    }
     Tensor[] parts = new EighOp(true).call(lowerTriangle("eigh", a, lower));
     return rounded(a, parts[0], negated(pointsBackwards(parts[1]), parts[1]));
   }
 
   /** Returns the eigenvalues. */
   public static Tensor eigvalsh(Tensor a, boolean lower) {
+    if (a instanceof ComplexTensor) {
+      return ComplexDecompositions.eigvalsh(lowerTriangle("eigvalsh", a, lower));
+    }
     return Matrices.rounded(new EighOp(false).call(lowerTriangle("eigvalsh", a, lower))[0], a);
   }
 
   private static Tensor lowerTriangle(String op, Tensor a, boolean lower) {
     Tensor checked = working(requireSquare(op, a));
-    return lower ? checked : transposed(checked);
+    return lower ? checked : Matrices.adjoint(checked);
   }
 
   /** Returns a row that marks the columns in which the first of the largest entries is negative. */
   private static Tensor pointsBackwards(Tensor vectors) {
-    Tensor columns = Matrices.padded(Balboa.stopGradient(vectors), 0, -2);
-    Tensor magnitudes = columns.abs();
+    return leadingEntries(Balboa.stopGradient(vectors)).lt(0);
+  }
+
+  /** Returns the row that has the first of each column's largest entries. */
+  static Tensor leadingEntries(Tensor vectors) {
+    Tensor columns = Matrices.padded(vectors, 0, -2);
+    Tensor magnitudes = Balboa.stopGradient(columns).abs();
     Tensor first = magnitudes.ge(magnitudes.max(keepDims(-2)).mul(NEARLY)).argmax(keepDims(-2));
-    return columns.takeAlongAxis(first, -2).lt(0);
+    return columns.takeAlongAxis(first, -2);
   }
 
   /** Subtracting from 0 leaves no negative zeros. */

@@ -10,6 +10,7 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.linalg.HouseholderQr;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
@@ -28,6 +29,9 @@ public final class LeastSquares {
   /** Returns the int64 ranks. */
   public static Tensor rank(Tensor a, OptionalDouble rtol) {
     String op = "matrixRank";
+    if (a instanceof ComplexTensor) {
+      return halved(rank(RealForms.of(require(op, a)), rtol));
+    }
     Tensor finite = new RequireFinite(op).call(stopGradient(working(require(op, a))));
     Tensor values = Decompositions.singularValues(op, finite.cast(DType.FLOAT64));
     return values.gt(new RankTolerance(op, finite, rtol).byNorm(values)).sum(-1);
@@ -36,6 +40,9 @@ public final class LeastSquares {
   /** Returns the pseudo-inverses. */
   public static Tensor pinv(Tensor a, OptionalDouble rtol) {
     Tensor matrices = working(require("pinv", a));
+    if (a instanceof ComplexTensor) {
+      return RealForms.toMatrices(pinv(RealForms.of(a), rtol));
+    }
     return Matrices.rounded(Truncated.of("pinv", matrices, rtol).inverse(), a);
   }
 
@@ -43,6 +50,9 @@ public final class LeastSquares {
   public static List<Tensor> solve(Tensor a, Tensor b, OptionalDouble rtol) {
     String op = "lstsq";
     DType type = LinearSystems.resultType(op, a, b);
+    if (type.isComplex()) {
+      return ofComplex(a.cast(type), b.cast(type), rtol);
+    }
     Tensor matrices = new RequireFinite(op).call(a.cast(Types.working(type)));
     Tensor sides = LinearSystems.asColumns(b.cast(DType.FLOAT64));
     List<Tensor> found =
@@ -54,6 +64,23 @@ public final class LeastSquares {
         (b.rank() == 1 ? found.get(1).squeeze(-1) : found.get(1)).cast(type),
         found.get(2),
         found.get(3).cast(type));
+  }
+
+  private static List<Tensor> ofComplex(Tensor a, Tensor b, OptionalDouble rtol) {
+    List<Tensor> found =
+        solve(RealForms.of(a), RealForms.ofColumns(LinearSystems.asColumns(b)), rtol);
+    Tensor x = RealForms.toColumns(found.get(0));
+    Tensor values = found.get(3).get("..., ::2").add(found.get(3).get("..., 1::2")).mul(0.5);
+    return List.of(
+        b.rank() == 1 ? x.squeeze(-1) : x,
+        b.rank() == 1 ? found.get(1).squeeze(-1) : found.get(1),
+        halved(found.get(2)),
+        values);
+  }
+
+  /** A real form has each singular value twice. */
+  private static Tensor halved(Tensor ranks) {
+    return ranks.add(1).floorDivide(2);
   }
 
   /** A float32 matrix's own tolerance needs all of U. */

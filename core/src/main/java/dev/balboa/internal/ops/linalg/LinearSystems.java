@@ -1,5 +1,6 @@
 package dev.balboa.internal.ops.linalg;
 
+import static dev.balboa.Balboa.where;
 import static dev.balboa.internal.ops.linalg.Matrices.batch;
 import static dev.balboa.internal.ops.linalg.Matrices.differ;
 
@@ -10,7 +11,9 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.elementwise.ComplexArithmetic;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -30,12 +33,31 @@ public final class LinearSystems {
 
   /** Solves systems of which one triangle is read. */
   public static Tensor solveTriangular(Tensor a, Tensor b, boolean lower) {
-    return solve(new TriangularSolve("solveTriangular", lower), a, b);
+    TriangularSolve solver = new TriangularSolve("solveTriangular", lower);
+    if (!(a instanceof ComplexTensor)) {
+      return solve(solver, a, b);
+    }
+    // The real form is triangular only if the diagonal is real, so each column is turned first.
+    Tensor diagonal = Matrices.requireSquare(solver.name(), a).diagonal();
+    Tensor turns = where(diagonal.eq(0), 1, diagonal.sign().conj());
+    Tensor turned = (lower ? a.tril() : a.triu()).mul(turns.expandDims(-2));
+    return solve(solver, turned, b).mul(b.rank() == 1 ? turns : turns.expandDims(-1));
+  }
+
+  /** Solves systems whose matrices are given by their lower or upper Cholesky factors. */
+  public static Tensor choSolve(Tensor factor, Tensor b, boolean lower) {
+    DType _ = resultType("choSolve", Matrices.requireSquare("choSolve", factor), b);
+    Tensor l = lower ? factor : Matrices.adjoint(factor);
+    Tensor x = solveTriangular(Matrices.adjoint(l), solveTriangular(l, asColumns(b), true), false);
+    return b.rank() == 1 ? x.squeeze(-1) : x;
   }
 
   /** Returns the inverses of square matrices, in the working type. */
   public static Tensor inverse(String op, Tensor a) {
-    return Solve.inverse(op, Matrices.working(Matrices.requireSquare(op, a)));
+    Tensor square = Matrices.working(Matrices.requireSquare(op, a));
+    return a instanceof ComplexTensor
+        ? solve(new Solve(op), square, Matrices.identityLike(square))
+        : Solve.inverse(op, square);
   }
 
   /**
@@ -46,7 +68,14 @@ public final class LinearSystems {
   private static Tensor solve(Solver solver, Tensor a, Tensor b) {
     DType type = resultType(solver.name(), Matrices.requireSquare(solver.name(), a), b);
     DType working = Types.working(type);
-    Tensor x = aligned(solver, a.cast(working), asColumns(b.cast(working)));
+    Tensor sides = asColumns(b.cast(working));
+    Tensor x =
+        type.isComplex()
+            ? RealForms.solve(
+                ComplexArithmetic.inPrecisionOf(type, a),
+                sides,
+                (form, columns) -> aligned(solver, form, columns))
+            : aligned(solver, a.cast(working), sides);
     return (b.rank() == 1 ? x.squeeze(-1) : x).cast(type);
   }
 
@@ -95,7 +124,7 @@ public final class LinearSystems {
     return Permute.move(solver.name(), Reshape.to(x, sizes), 0, b.rank() - 2);
   }
 
-  private static List<Size> commonBatch(Tensor a, Tensor b) {
+  static List<Size> commonBatch(Tensor a, Tensor b) {
     List<Size> sizes = new ArrayList<>();
     for (int back = Math.max(a.rank(), b.rank()); back > 2; back--) {
       Size one = back > a.rank() ? Size.of(1) : Size.of(a, a.rank() - back);
@@ -109,7 +138,7 @@ public final class LinearSystems {
     return sizes;
   }
 
-  private static Tensor stretched(Tensor matrices, List<Size> batch) {
+  static Tensor stretched(Tensor matrices, List<Size> batch) {
     List<Size> sizes = new ArrayList<>(batch);
     sizes.add(Matrices.rows(matrices));
     sizes.add(Matrices.columns(matrices));

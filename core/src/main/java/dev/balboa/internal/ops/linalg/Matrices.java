@@ -4,6 +4,7 @@ import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.where;
 
 import dev.balboa.Balboa;
+import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
@@ -56,14 +57,26 @@ public final class Matrices {
     return a.cast(Types.working(Types.floating(a.dtype())));
   }
 
-  /** Returns a result in the float type that an input gives it. */
+  /** Returns a result in the float type that an input gives it. A real result stays real. */
   public static Tensor rounded(Tensor result, Tensor input) {
-    return result.cast(Types.floating(input.dtype()));
+    DType type = Types.floating(input.dtype());
+    return result.cast(result.dtype().isComplex() ? type : Types.part(type));
   }
 
   /** Returns the transpose of each matrix. */
   public static Tensor transposed(Tensor a) {
     return a.swapAxes(-1, -2);
+  }
+
+  /** Returns the conjugate transpose of each matrix. */
+  public static Tensor adjoint(Tensor a) {
+    return transposed(a).conj();
+  }
+
+  /** Returns the Hermitian matrices that lower triangles define. */
+  static Tensor hermitian(Tensor lower) {
+    Tensor below = lower.tril(-1);
+    return where(onDiagonal(lower), lower.real(), below.add(adjoint(below)));
   }
 
   /** Returns identity matrices with the type and shape of some others, as a view of one. */

@@ -13,6 +13,7 @@ import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ public final class MatrixNorms {
     if (Double.isNaN(order)) {
       throw new IllegalArgumentException(op + ": the order must not be NaN.");
     }
-    Tensor values = working(x);
+    Tensor values = x instanceof ComplexTensor ? x.abs() : working(x);
     Tensor norm =
         order == 2 ? euclidean(op, values, resolved) : ofMagnitudes(values.abs(), order, resolved);
     return finish(norm, x, resolved, keepDims);

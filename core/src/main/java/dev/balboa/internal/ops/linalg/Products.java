@@ -5,9 +5,11 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import java.util.ArrayList;
@@ -51,6 +53,22 @@ public final class Products {
               .formatted(Axes.describe(a, b)));
     }
     return a.expandDims(1).mul(b);
+  }
+
+  /** Returns the Kronecker product. The operand of lower rank gets leading axes of size 1. */
+  public static Tensor kron(Tensor a, Tensor b) {
+    int rank = Math.max(Dispatch.usable("kron", a).rank(), Dispatch.usable("kron", b).rank());
+    List<Size> left = new ArrayList<>();
+    List<Size> right = new ArrayList<>();
+    List<Size> joined = new ArrayList<>();
+    for (int back = rank; back > 0; back--) {
+      Size outer = back > a.rank() ? Size.of(1) : Size.of(a, a.rank() - back);
+      Size inner = back > b.rank() ? Size.of(1) : Size.of(b, b.rank() - back);
+      left.addAll(List.of(outer, Size.of(1)));
+      right.addAll(List.of(Size.of(1), inner));
+      joined.add(outer.times(inner));
+    }
+    return Reshape.to(Reshape.to(a, left).mul(Reshape.to(b, right)), joined);
   }
 
   /** Returns a power of square matrices, by repeated squaring. */

@@ -9,6 +9,7 @@ import dev.balboa.internal.cpu.matmul.MatrixProducts;
 import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.SimpleOp;
@@ -61,6 +62,13 @@ public record FullConvolution(boolean ofGradient) implements SimpleOp {
     long[] sizes = inputs[0].shape().toArray();
     sizes[0] = Math.max(-1, Sizes.entries(inputs[3])[0]);
     return new Spec(inputs[0].dtype(), Shape.of(sizes));
+  }
+
+  @Override
+  public Tensor[] onComplex(Tensor[] inputs) {
+    return new Tensor[] {
+      ComplexTensor.bilinear(inputs[0], inputs[1], (a, v) -> call(a, v, inputs[2], inputs[3]))
+    };
   }
 
   @Override

@@ -9,7 +9,9 @@ import dev.balboa.internal.cpu.matmul.MatrixProducts;
 import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.ComplexArithmetic;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
@@ -54,6 +56,12 @@ public record Matmul(Gradient gradient) implements SimpleOp, Epilogue.Host {
   public static Tensor apply(Tensor a, Tensor b) {
     DType type = Types.promote(Dispatch.usable(NAME, a).dtype(), Dispatch.usable(NAME, b).dtype());
     checkInnerSizes(a, b);
+    if (type.isComplex()) {
+      return ComplexTensor.bilinear(
+          ComplexArithmetic.inPrecisionOf(type, a),
+          ComplexArithmetic.inPrecisionOf(type, b),
+          Matmul::apply);
+    }
     Tensor left = promoted(type, a.rank() == 1 ? a.expandDims(0) : a);
     Tensor right = promoted(type, b.rank() == 1 ? b.expandDims(1) : b);
     Tensor product = OP.call(left, right);

@@ -9,6 +9,7 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -67,6 +68,13 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
   @Override
   public Spec infer(Tensor[] inputs) {
     return new Spec(Reduce.totalType(inputs[0].dtype()), inputs[0].shape());
+  }
+
+  @Override
+  public Tensor[] onComplex(Tensor[] inputs) {
+    return multiplies
+        ? new Tensor[] {Associative.running(inputs[0], axis, Tensor::mul)}
+        : Partwise.eachPart(this, inputs);
   }
 
   @Override

@@ -7,9 +7,11 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -97,7 +99,7 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
 
   /** Returns the type of a sum or product. */
   public static DType totalType(DType type) {
-    return type.isFloating() ? type : type.isUnsigned() ? DType.UINT64 : DType.INT64;
+    return Types.isInexact(type) ? type : type.isUnsigned() ? DType.UINT64 : DType.INT64;
   }
 
   @Override
@@ -119,6 +121,24 @@ public record Reduce(String name, Reducer reducer, boolean[] axes, boolean keepD
       }
     }
     return new Spec(type, Shape.of(Arrays.copyOf(sizes, rank)));
+  }
+
+  @Override
+  public Tensor[] onComplex(Tensor[] inputs) {
+    if (reducer.adds()) {
+      return Partwise.eachPart(new Reduce(name, reducer, axes, keepDims, Types.part(type)), inputs);
+    } else if (reducer != Reducer.PRODUCT) {
+      throw ComplexTensor.refusal(name, inputs);
+    }
+    List<Size> sizes = Sizes.of(inputs[0]);
+    for (int axis = axes.length - 1; axis >= 0; axis--) {
+      if (axes[axis] && keepDims) {
+        sizes.set(axis, Size.of(1));
+      } else if (axes[axis]) {
+        sizes.remove(axis);
+      }
+    }
+    return new Tensor[] {Reshape.to(Associative.product(asLastAxis(inputs[0], axes)), sizes)};
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
@@ -19,7 +20,7 @@ import java.util.List;
  * Undoes a broadcast by summing, down to the sizes in an int64 vector. It is an op of its own
  * since, with unknown sizes, only the run can tell which axes were broadcast.
  */
-public record SumTo() implements SimpleOp {
+public record SumTo() implements SimpleOp, Partwise {
   private static final SumTo OP = new SumTo();
 
   /** Sums a gradient down to some sizes: by a plain sum if they are known. */

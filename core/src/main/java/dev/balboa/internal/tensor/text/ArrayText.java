@@ -1,5 +1,13 @@
 package dev.balboa.internal.tensor.text;
 
+import static dev.balboa.DType.BFLOAT16;
+import static dev.balboa.DType.COMPLEX128;
+import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.DType.UINT16;
+import static dev.balboa.DType.UINT32;
+import static dev.balboa.DType.UINT64;
+
 import dev.balboa.DType;
 import dev.balboa.PrintOptions;
 import java.util.Arrays;
@@ -60,6 +68,30 @@ public final class ArrayText {
     return array.text.toString();
   }
 
+  /** As {@link #format}, for a complex array whose parts have some type. */
+  public static String formatComplex(
+      DType part,
+      long[] sizes,
+      LongUnaryOperator real,
+      LongUnaryOperator imag,
+      PrintOptions options) {
+    FloatType type = FloatType.of(part);
+    if (sizes.length == 0) {
+      return ComplexText.scalar(
+          type, type.decode(real.applyAsLong(0)), type.decode(imag.applyAsLong(0)));
+    } else if (Arrays.stream(sizes).anyMatch(size -> size == 0)) {
+      return "[]";
+    }
+    ArrayText array = new ArrayText(sizes, options);
+    Iterator<String> left =
+        alignedWords(part, array.shownPositions().map(real).toArray(), options.precision());
+    List<String> right =
+        ComplexText.imaginary(
+            words(part, array.shownPositions().map(imag).toArray(), options.precision()));
+    array.writeBlock(0, right.stream().map(word -> left.next() + word).toList().iterator());
+    return array.text.toString();
+  }
+
   private static String scalar(DType dtype, long bits) {
     return switch (dtype) {
       case BOOL -> bits == 0 ? "False" : "True";
@@ -72,6 +104,7 @@ public final class ArrayText {
         FloatType type = FloatType.of(dtype);
         yield FloatText.scalar(type, type.decode(bits));
       }
+      case COMPLEX64, COMPLEX128 -> throw new IllegalArgumentException(dtype + " has two parts.");
     };
   }
 

@@ -1,10 +1,13 @@
 package dev.balboa.internal.tensor.tree;
 
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.ComplexTensor;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +16,7 @@ public interface Container {
   /** Returns the container for a value, or throws if a tree cannot hold it. */
   static Container of(Object value) {
     return switch (value) {
+      case ComplexTensor _ -> new OfComplex();
       case Record _ -> new RecordContainer(value.getClass());
       case List<?> _ -> new OfList();
       case Object[] _ -> new OfArray(value.getClass().componentType());
@@ -99,6 +103,31 @@ public interface Container {
     @Override
     public String describe(int size) {
       return size == 0 ? "an empty optional" : "a present optional";
+    }
+  }
+
+  /** A complex tensor, whose members are its parts. */
+  record OfComplex() implements Container {
+    @Override
+    public List<?> children(Object value) {
+      return List.of(((Tensor) value).real(), ((Tensor) value).imag());
+    }
+
+    @Override
+    public Object build(List<@Nullable Object> children) {
+      return new ComplexTensor(
+          (Tensor) Objects.requireNonNull(children.get(0)),
+          (Tensor) Objects.requireNonNull(children.get(1)));
+    }
+
+    @Override
+    public Object key(int position) {
+      return position == 0 ? "real" : "imag";
+    }
+
+    @Override
+    public String describe(int size) {
+      return "a complex tensor";
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.Variable;
 import dev.balboa.graph.Graph;
+import dev.balboa.internal.tensor.ComplexTensor;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,18 @@ public record Tree(Structure structure, List<Tensor> leaves) {
   /** Far deeper than any model, and shallow enough for the stack. A cycle ends here too. */
   private static final int DEEPEST = 200;
 
-  /** Takes a value apart, or throws with the path of something that no tree can hold. */
+  /**
+   * Takes a value apart, down to real tensors, or throws with the path of something that no tree
+   * can hold.
+   */
   public static Tree of(String op, @Nullable Object value) {
-    Walk walk = new Walk(op, new ArrayList<>(), new ArrayList<>());
+    Walk walk = new Walk(op, true, new ArrayList<>(), new ArrayList<>());
+    return new Tree(walk.visit(value), walk.leaves());
+  }
+
+  /** As {@link #of}, but a complex tensor is one leaf, as users see it. */
+  public static Tree ofTensors(String op, @Nullable Object value) {
+    Walk walk = new Walk(op, false, new ArrayList<>(), new ArrayList<>());
     return new Tree(walk.visit(value), walk.leaves());
   }
 
@@ -32,9 +42,9 @@ public record Tree(Structure structure, List<Tensor> leaves) {
     return (T) structure.build(tensors.iterator());
   }
 
-  private record Walk(String op, List<Tensor> leaves, List<Object> path) {
+  private record Walk(String op, boolean splitsComplex, List<Tensor> leaves, List<Object> path) {
     Structure visit(@Nullable Object value) {
-      if (value instanceof Tensor tensor) {
+      if (value instanceof Tensor tensor && !(splitsComplex && tensor instanceof ComplexTensor)) {
         leaves.add(tensor);
         return new Structure.Slot();
       }

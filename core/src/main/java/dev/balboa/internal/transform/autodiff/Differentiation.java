@@ -63,7 +63,7 @@ public final class Differentiation {
   }
 
   /** Returns a function's result, or throws unless it is a float scalar. */
-  static Tensor scalar(String op, Tensor value) {
+  public static Tensor scalar(String op, Tensor value) {
     Dispatch.usable(op, value);
     if (value.rank() != 0) {
       throw new InvalidShapeException(

@@ -87,10 +87,10 @@ public final class Jacobians {
     Flat<P, Tensor> flat = new Flat<>(op, function, input);
     List<Tensor> inputs = flat.input.leaves();
     Pullback pullback = Pullback.of(op, flat, inputs, _ -> true);
-    Tensor result = pullback.results().getFirst();
+    Tensor result = new Tree(flat.output, List.of()).with(pullback.results());
     if (!result.dtype().isFloating()) {
       throw new IllegalArgumentException(
-          "%s: the function must return floats, not %s.".formatted(op, Spec.of(result)));
+          "%s: the function must return real floats, not %s.".formatted(op, Spec.of(result)));
     }
     return flat.input.with(
         hasFewerElements(inputs, result)

@@ -7,6 +7,7 @@ import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
 import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
@@ -72,6 +73,11 @@ public final class VariableCell implements Variable {
   /** Makes a variable. */
   public static VariableCell of(String name, Role role, Tensor initial) {
     NodeNames.check("variable", name);
+    if (initial instanceof ComplexTensor) {
+      throw new IllegalArgumentException(
+          "variable: cannot hold %s. Keep real() and imag() in a variable each."
+              .formatted(Spec.of(initial)));
+    }
     VariableCell cell = new VariableCell(name, role, Spec.of(Dispatch.usable("variable", initial)));
     VariableHolders.current().declare(cell, plain(initial));
     return cell;

@@ -2,6 +2,7 @@ package dev.balboa.internal.transform.trace;
 
 import dev.balboa.Tensor;
 import dev.balboa.graph.CollectionKey;
+import dev.balboa.internal.ops.array.ComplexParts;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Op;
@@ -59,7 +60,7 @@ public final class GraphRecorder extends Recorder {
   }
 
   Tensor input(String name, Spec spec) {
-    return new Symbol(this, add(new Node.Input(name, spec, null)), spec, null);
+    return ComplexParts.of(new Symbol(this, add(new Node.Input(name, spec, null)), spec, null));
   }
 
   /**

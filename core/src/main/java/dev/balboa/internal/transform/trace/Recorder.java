@@ -1,6 +1,8 @@
 package dev.balboa.internal.transform.trace;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.array.ComplexJoin;
+import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Composite;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Op;
@@ -143,6 +145,8 @@ public abstract sealed class Recorder extends Transform implements VariableHolde
   final Value valueOf(Tensor tensor) {
     if (tensor instanceof Symbol symbol && symbol.transform() == this) {
       return symbol.value();
+    } else if (tensor instanceof ComplexTensor) {
+      return valueOf(joined(tensor));
     }
     Value value = captures.get(tensor);
     if (value == null) {
@@ -151,6 +155,12 @@ public abstract sealed class Recorder extends Transform implements VariableHolde
       captures.put(tensor, value);
     }
     return value;
+  }
+
+  /** Returns one symbol for both parts of a complex tensor, which only an output may read. */
+  final Tensor joined(Tensor z) {
+    return record(
+        new ComplexJoin(), new Tensor[] {z.real(), z.imag()}, new Spec[] {Spec.of(z)}, null)[0];
   }
 
   final Value add(Node node) {

@@ -33,11 +33,11 @@ public final class TracedFunction<I, O> implements Traced<I, O> {
 
   /** Runs a function once on symbols, in place of a tree of placeholders. */
   public TracedFunction(Function<I, O> function, I placeholders) {
-    Tree arguments = Tree.of(OP, placeholders);
+    Tree arguments = Tree.ofTensors(OP, placeholders);
     NodeNames names = new NodeNames();
     try (GraphRecorder recorder = GraphRecorder.open()) {
       Tree results =
-          Tree.of(OP, function.apply(arguments.with(declare(recorder, arguments, names))));
+          Tree.ofTensors(OP, function.apply(arguments.with(declare(recorder, arguments, names))));
       results.leaves().forEach(result -> Dispatch.usable(OP, result));
       Set<String> inputs = new HashSet<>(inputNames);
       List<String> outputs =
@@ -80,7 +80,9 @@ public final class TracedFunction<I, O> implements Traced<I, O> {
   public O apply(I arguments) {
     List<Tensor> leaves =
         Matching.IN_ORDER.leaves(
-            "apply: the argument differs from what was traced", input, Tree.of("apply", arguments));
+            "apply: the argument differs from what was traced",
+            input,
+            Tree.ofTensors("apply", arguments));
     for (int i = 0; i < inputNames.size(); i++) {
       graph.checkFeed("apply", inputNames.get(i), leaves.get(i));
     }

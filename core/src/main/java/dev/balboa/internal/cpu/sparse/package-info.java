@@ -1,0 +1,2 @@
+/** The kernels of sparse matrices. */
+package dev.balboa.internal.cpu.sparse;

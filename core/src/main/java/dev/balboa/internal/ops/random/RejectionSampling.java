@@ -1,0 +1,121 @@
+package dev.balboa.internal.ops.random;
+
+import static dev.balboa.Balboa.cond;
+import static dev.balboa.Balboa.div;
+import static dev.balboa.Balboa.scope;
+import static dev.balboa.Balboa.sub;
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.Balboa.whileLoop;
+import static dev.balboa.Balboa.zerosLike;
+import static dev.balboa.DType.FLOAT64;
+
+import dev.balboa.Rng;
+import dev.balboa.Tensor;
+import java.util.function.Supplier;
+
+/**
+ * Draws that try again until each element is accepted, in a {@code whileLoop}, so that they can be
+ * recorded. All are float64. They take a generator of their own, so that the user's moves on by one
+ * draw however many tries there were.
+ *
+ * @param random that generator
+ */
+public record RejectionSampling(Rng random) {
+  /** Below this mean, a Poisson draw walks up the distribution function. */
+  private static final double SMALL_MEAN = 10;
+
+  private record Try(Tensor values, Tensor isAccepted) {}
+
+  private record Walk(Tensor counts, Tensor term, Tensor left, Tensor count) {}
+
+  private static Tensor untilAccepted(Supplier<Try> attempt) {
+    return whileLoop(
+            now -> now.isAccepted().all().logicalNot(),
+            now ->
+                scope(() -> {
+                  Try fresh = attempt.get();
+                  return new Try(
+                      where(now.isAccepted(), now.values(), fresh.values()),
+                      now.isAccepted().logicalOr(fresh.isAccepted()));
+                }),
+            scope(attempt))
+        .values();
+  }
+
+  /** Draws numbers that are neither 0 nor 1. */
+  private Tensor uniform(Tensor like) {
+    return random.random(FLOAT64, like.shapeTensor()).add(0x1p-53);
+  }
+
+  /**
+   * Draws the logarithms of gamma variables by Marsaglia and Tsang's method. Those of a small shape
+   * often underflow themselves.
+   */
+  public Tensor logGamma(Tensor shape) {
+    Tensor d = where(shape.lt(1), shape.add(1), shape).sub(1.0 / 3);
+    Tensor c = d.mul(9).sqrt().reciprocal();
+    Tensor logs =
+        untilAccepted(() -> {
+          Tensor x = random.standardNormal(FLOAT64, shape.shapeTensor());
+          Tensor logV = x.mul(c).log1p().mul(3);
+          return new Try(
+              logV,
+              uniform(shape).log().lt(x.square().mul(0.5).add(d.mul(logV.sub(logV.expm1())))));
+        });
+    return logs.add(d.log()).add(where(shape.lt(1), uniform(shape).log().div(shape), 0));
+  }
+
+  /** Draws Poisson counts. */
+  public Tensor poisson(Tensor mean) {
+    Tensor isSmall = mean.lt(SMALL_MEAN);
+    return where(
+        isSmall,
+        byInversion(where(isSmall, mean, 0)),
+        cond(isSmall.all(), () -> mean, () -> byTransformedRejection(mean.maximum(SMALL_MEAN))));
+  }
+
+  private Tensor byInversion(Tensor mean) {
+    Tensor first = mean.neg().exp();
+    return whileLoop(
+            // Rounding may leave a trace that no further term would cover.
+            now -> now.left().gt(0).logicalAnd(now.term().gt(0x1p-60)).any(),
+            now ->
+                scope(() -> {
+                  Tensor goesOn = now.left().gt(0).logicalAnd(now.term().gt(0x1p-60));
+                  Tensor term = now.term().mul(mean).div(now.count());
+                  return new Walk(
+                      now.counts().add(goesOn), term, now.left().sub(term), now.count().add(1));
+                }),
+            new Walk(zerosLike(mean), first, uniform(mean).sub(first), tensor(1.0)))
+        .counts();
+  }
+
+  /** Hormann's PTRS. */
+  private Tensor byTransformedRejection(Tensor mean) {
+    Tensor b = mean.sqrt().mul(2.53).add(0.931);
+    Tensor a = b.mul(0.02483).sub(0.059);
+    Tensor inverseAlpha = div(1.1328, b.sub(3.4)).add(1.1239);
+    return untilAccepted(() -> {
+      Tensor u = uniform(mean).sub(0.5);
+      Tensor rest = sub(0.5, u.abs());
+      Tensor k = a.mul(2).div(rest).add(b).mul(u).add(mean).add(0.43).floor();
+      Tensor logHat = uniform(mean).mul(inverseAlpha).div(a.div(rest.square()).add(b)).log();
+      return new Try(k, k.ge(0).logicalAnd(logHat.le(logMass(k, mean))));
+    });
+  }
+
+  /**
+   * For a large count, the plain terms would cancel, so Stirling's series takes the place of the
+   * factorial.
+   */
+  private static Tensor logMass(Tensor k, Tensor mean) {
+    Tensor excess = k.sub(mean);
+    Tensor large =
+        excess
+            .sub(k.mul(excess.div(mean).log1p()))
+            .sub(k.mul(2 * Math.PI).log().mul(0.5))
+            .sub(div(1.0 / 12, k));
+    return where(k.lt(1e4), k.mul(mean.log()).sub(mean).sub(k.add(1).lgamma()), large);
+  }
+}

@@ -1,0 +1,2 @@
+/** The ops of sparse matrices. */
+package dev.balboa.internal.ops.sparse;

@@ -1,0 +1,2 @@
+/** Spectra and filters. Start at {@link dev.balboa.signal.Signal}. */
+package dev.balboa.signal;

@@ -1,0 +1,107 @@
+package dev.balboa.integrate;
+
+import static dev.balboa.Balboa.complex;
+import static dev.balboa.Balboa.grad;
+import static dev.balboa.Balboa.jit;
+import static dev.balboa.Balboa.linspace;
+import static dev.balboa.Balboa.stack;
+import static dev.balboa.Balboa.sub;
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.vmap;
+import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.testing.Expect.near;
+import static dev.balboa.testing.Expect.within;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.balboa.ConvergenceException;
+import dev.balboa.Tensor;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Values are those of SciPy's solvers at a tolerance of 1e-11 or less, or in closed form. */
+class IntegrateTest {
+  record Oscillator(Tensor x, Tensor v) {}
+
+  private static OdeOptions tight(OdeMethod method) {
+    return OdeOptions.defaults().method(method).tolerances(1e-7, 1e-10);
+  }
+
+  @ParameterizedTest
+  @EnumSource(OdeMethod.class)
+  void vanDerPolsOscillatorIsFollowed(OdeMethod method) {
+    Oscillator path =
+        Integrate.solveIvp(
+            (_, y) -> new Oscillator(y.v(), sub(1, y.x().square()).mul(y.v()).sub(y.x())),
+            tensor(0.0, 5.0, 10.0),
+            new Oscillator(tensor(2.0), tensor(0.0)),
+            tight(method));
+    within(1e-5, tensor(2, -0.8370774502947531, -2.0083407825797015), path.x());
+    within(1e-5, tensor(0, 1.3070889377996333, 0.03290706586327596), path.v());
+  }
+
+  /** {@code y' = -kty} gives {@code exp(-k t^2 / 2)}. */
+  @ParameterizedTest
+  @EnumSource(OdeMethod.class)
+  void aSolutionHasAGradientAndRunsUnderJitAndVmap(OdeMethod method) {
+    Function<Tensor, Tensor> atTwo =
+        k ->
+            Integrate.solveIvp(
+                    (t, y) -> y.mul(t).mul(k).neg(), tensor(0.0, 2.0), tensor(1.0), tight(method))
+                .get(-1);
+    near(jit(vmap(atTwo)).apply(tensor(0.5, 1.0)), 1e-5, Math.exp(-1), Math.exp(-2));
+    near(grad(atTwo, tensor(0.5)), 1e-5, -2 * Math.exp(-1));
+    near(jit((Tensor k) -> grad(atTwo, k)).apply(tensor(0.5)), 1e-5, -2 * Math.exp(-1));
+  }
+
+  @Test
+  void aComplexStateGoesBackInTime() {
+    Tensor times = linspace(FLOAT64, 0, -3, 4);
+    Tensor i = complex(0.0, 1.0);
+    within(
+        1e-5, times.mul(i).exp(), Integrate.solveIvp((_, y) -> y.mul(i), times, complex(1.0, 0.0)));
+  }
+
+  private static Tensor robertson(Tensor y) {
+    Tensor first = y.get(1).mul(y.get(2)).mul(1e4).sub(y.get(0).mul(0.04));
+    Tensor last = y.get(1).square().mul(3e7);
+    return stack(List.of(first, first.add(last).neg(), last), 0);
+  }
+
+  @Test
+  void stiffKineticsNeedTheStiffMethod() {
+    Function<OdeOptions, Tensor> solve =
+        options ->
+            Integrate.solveIvp(
+                (_, y) -> robertson(y),
+                tensor(0.0, 1e5),
+                tensor(1.0, 0.0, 0.0),
+                options.maxSteps(500));
+    near(
+        solve.apply(OdeOptions.defaults().method(OdeMethod.ROSENBROCK)).get(1),
+        1e-4,
+        0.01786592114229985,
+        7.274751468519386e-08,
+        0.9821340061101843);
+    assertThatExceptionOfType(ConvergenceException.class)
+        .isThrownBy(() -> solve.apply(OdeOptions.defaults()))
+        .withMessageContaining("ROSENBROCK");
+  }
+
+  @Test
+  void aBlowUpSaysHowFarItGot() {
+    assertThatExceptionOfType(ConvergenceException.class)
+        .isThrownBy(() -> Integrate.solveIvp((_, y) -> y.square(), tensor(0.0, 2.0), tensor(1.0)))
+        .withMessageMatching(".*t = (1.0000|0.9999).*");
+  }
+
+  @Test
+  void timesOutOfOrderAreRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Integrate.solveIvp((_, y) -> y, tensor(0.0, 2.0, 1.0), tensor(1.0)))
+        .withMessageContaining("ascend");
+  }
+}
