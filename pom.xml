@@ -55,6 +55,11 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>2.23.0</version>
+      </dependency>
+      <dependency>
         <groupId>dev.balboa</groupId>
         <artifactId>balboa-core</artifactId>
         <version>${project.version}</version>

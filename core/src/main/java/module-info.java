@@ -15,10 +15,12 @@ module dev.balboa {
   requires static transitive org.jspecify;
 
   exports dev.balboa;
+  exports dev.balboa.data;
   exports dev.balboa.fft;
   exports dev.balboa.graph;
   exports dev.balboa.integrate;
   exports dev.balboa.io;
+  exports dev.balboa.layers;
   exports dev.balboa.linalg;
   exports dev.balboa.metrics;
   exports dev.balboa.nn;

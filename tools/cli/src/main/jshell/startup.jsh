@@ -1,10 +1,12 @@
 import module java.base;
 
 import dev.balboa.*;
+import dev.balboa.data.*;
 import dev.balboa.fft.*;
 import dev.balboa.graph.*;
 import dev.balboa.integrate.*;
 import dev.balboa.io.*;
+import dev.balboa.layers.*;
 import dev.balboa.linalg.*;
 import dev.balboa.metrics.*;
 import dev.balboa.nn.*;

@@ -11,7 +11,8 @@ import java.util.function.UnaryOperator;
  * Functions on trees. A tree is a tensor, or a record, list, array, optional or map of trees. A map
  * that has an order, such as a {@code LinkedHashMap}, keeps it, and any other goes by sorted key.
  * Other leaves pass through unchanged: primitives and their arrays, strings, enums, null, shapes,
- * variables, generators and graphs. Anything else is refused, by its path.
+ * variables, generators and graphs. Anything else is refused, by its path, unless it is {@link
+ * Fixed}.
  *
  * {@snippet :
  * record Params(Tensor w, Tensor b) {}

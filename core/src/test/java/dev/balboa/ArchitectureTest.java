@@ -57,6 +57,8 @@ class ArchitectureTest {
           "signal",
           "stats",
           "nn",
+          "layers",
+          "data",
           "metrics",
           "io",
           "tensorflow");

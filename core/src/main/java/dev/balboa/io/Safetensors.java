@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named tensors in the safetensors format, which holds every {@link DType} but complex128.
@@ -35,11 +36,16 @@ public final class Safetensors {
   private Safetensors() {}
 
   /**
-   * Reads every tensor, in the header's order.
+   * Reads every tensor, in the header's order. 8-bit floats come as bfloat16. A file whose name
+   * ends in {@code .json} is the index of some shards, all of which are read.
    *
    * @throws IOException if the file is damaged, or holds a type that no tensor has
    */
   public static Map<String, Tensor> read(Path file) throws IOException {
+    if (ShardIndex.isOne(file)) {
+      ShardIndex index = ShardIndex.read(file);
+      return index.read(index.shardOf().keySet(), Safetensors::readShard);
+    }
     Source source = Source.of(file);
     try (FileChannel in = FileChannel.open(file)) {
       SafetensorsHeader header = SafetensorsHeader.read(source, in);
@@ -53,9 +59,56 @@ public final class Safetensors {
    * @throws IOException if the file is damaged, or lacks one of them
    */
   public static Map<String, Tensor> read(Path file, Collection<String> names) throws IOException {
+    return ShardIndex.isOne(file)
+        ? ShardIndex.read(file).read(names, Safetensors::readShard)
+        : readShard(file, names);
+  }
+
+  private static Map<String, Tensor> readShard(Path file, Collection<String> names)
+      throws IOException {
     Source source = Source.of(file);
     try (FileChannel in = FileChannel.open(file)) {
       return read(source, in, SafetensorsHeader.read(source, in), names);
+    }
+  }
+
+  /**
+   * As {@link #read(Path)}, but returns at once: a tensor is read when its values are first used.
+   * It may then throw an {@link UncheckedIOException}, if the file has been written over in place.
+   * Deleting the file, or renaming another into its place as {@link #write} does, changes no
+   * tensor.
+   */
+  public static Map<String, Tensor> open(Path file) throws IOException {
+    if (ShardIndex.isOne(file)) {
+      ShardIndex index = ShardIndex.read(file);
+      return index.read(index.shardOf().keySet(), Safetensors::openShard);
+    }
+    return openShard(file, null);
+  }
+
+  /** Opens some tensors, or for null, all. */
+  private static Map<String, Tensor> openShard(Path file, @Nullable Collection<String> names)
+      throws IOException {
+    Source source = Source.of(file);
+    OpenFile in = new OpenFile(file);
+    try {
+      SafetensorsHeader header = SafetensorsHeader.read(source, in.channel());
+      Map<String, Tensor> tensors = new LinkedHashMap<>();
+      for (SafetensorsHeader.Entry entry :
+          (names == null ? header.entries() : Entries.pick(source, header.entries(), names))
+              .values()) {
+        tensors.put(
+            entry.name(),
+            entry.decoded(
+                in.tensor(
+                    source.entry(entry.name()),
+                    header.dataStart() + entry.begin(),
+                    entry.stored(source))));
+      }
+      return tensors;
+    } catch (IOException e) {
+      in.channel().close();
+      throw e;
     }
   }
 
@@ -75,8 +128,8 @@ public final class Safetensors {
       Source place = source.entry(entry.name());
       tensors.put(
           entry.name(),
-          ComplexTensor.unpacked(
-              TensorBytes.read(place, in, entry.spec(source), ByteOrder.LITTLE_ENDIAN)));
+          entry.decoded(
+              TensorBytes.read(place, in, entry.stored(source), ByteOrder.LITTLE_ENDIAN)));
     }
     return tensors;
   }

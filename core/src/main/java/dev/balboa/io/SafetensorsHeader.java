@@ -1,5 +1,8 @@
 package dev.balboa.io;
 
+import static dev.balboa.DType.BFLOAT16;
+import static dev.balboa.DType.UINT8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -9,7 +12,11 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.files.Float8;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.ComplexTensor;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import java.io.ByteArrayOutputStream;
 import java.io.CharConversionException;
@@ -20,10 +27,12 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +54,7 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
   /** The format needs 3. More can come only in a field that readers skip. */
   private static final int DEEPEST = 128;
 
-  private static final JsonFactory JSON =
+  static final JsonFactory JSON =
       JsonFactory.builder()
           // Buffers that stay with the thread would keep our class loader alive.
           .recyclerPool(JsonRecyclerPools.nonRecyclingPool())
@@ -70,8 +79,29 @@ record SafetensorsHeader(Map<String, Entry> entries, Map<String, String> metadat
    * @param end the offset after its last byte
    */
   record Entry(String name, String type, List<Long> sizes, long begin, long end) {
-    /** Returns its type and shape, if they account for its bytes. */
+    /** Returns its format, if that is one of 8-bit floats. */
+    Optional<Float8> float8() {
+      return Arrays.stream(Float8.values()).filter(format -> type.equals("F8_" + format)).findAny();
+    }
+
+    /** Returns the type and shape of the tensor that it gives. */
     Spec spec(Source file) throws IOException {
+      Spec stored = stored(file);
+      return float8().isPresent() ? new Spec(BFLOAT16, stored.shape()) : stored;
+    }
+
+    /** Returns the tensor, given the {@link #stored} one. */
+    Tensor decoded(Dense stored) {
+      return float8()
+          .map(format -> format.widen(stored))
+          .orElseGet(() -> ComplexTensor.unpacked(stored));
+    }
+
+    /** Returns the type and shape of its bytes, if they account for them. */
+    Spec stored(Source file) throws IOException {
+      if (float8().isPresent()) {
+        return checked(file.entry(name), UINT8);
+      }
       for (DType dtype : DType.values()) {
         if (code(dtype).equals(type)) {
           return checked(file.entry(name), dtype);

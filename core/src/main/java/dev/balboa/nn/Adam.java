@@ -40,6 +40,11 @@ public final class Adam implements Optimizer {
     return new Adam(rule.withWeightDecay(weightDecay));
   }
 
+  /** Gives some parameters a rate or a decay of their own. */
+  public Adam group(ParameterGroup group) {
+    return new Adam(rule.with(group));
+  }
+
   @Override
   public <P> OptimizerState<P> init(P params) {
     return rule.updates().init(params);

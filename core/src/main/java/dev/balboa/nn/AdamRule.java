@@ -7,35 +7,26 @@ import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.nn.Updates.Leaf;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * The settings and formulas of {@link Adam} and {@link AdamW}.
  *
  * @param decoupled whether weight decay shrinks the parameters directly, as in AdamW
- * @param schedule the learning rate
+ * @param rates the learning rate and the decay
  * @param beta1 how much of the gradients' running mean is kept at each step
  * @param beta2 likewise for their squares
  * @param epsilon what is added to the root of the mean square
- * @param weightDecay the strength of the decay
  */
-record AdamRule(
-    boolean decoupled,
-    Schedule schedule,
-    double beta1,
-    double beta2,
-    double epsilon,
-    double weightDecay) {
+record AdamRule(boolean decoupled, Rates rates, double beta1, double beta2, double epsilon) {
   AdamRule {
-    Objects.requireNonNull(schedule, "schedule");
+
     Arguments.belowOne(name(decoupled), "first beta", beta1);
     Arguments.belowOne(name(decoupled), "second beta", beta2);
     Arguments.notNegative(name(decoupled), "epsilon", epsilon);
-    Arguments.notNegative(name(decoupled), "weight decay", weightDecay);
   }
 
   /**
-   * The scalars of one update, which all parameters share.
+   * The scalars of one update, which a group's parameters share.
    *
    * @param stepSize the rate, divided by the first moment's bias correction
    * @param rootCorrection the root of the second moment's bias correction
@@ -44,19 +35,24 @@ record AdamRule(
   private record Factors(Tensor stepSize, Tensor rootCorrection, Tensor shrinkage) {}
 
   static AdamRule of(boolean decoupled, Schedule schedule) {
-    return new AdamRule(decoupled, schedule, 0.9, 0.999, 1e-8, decoupled ? 0.01 : 0);
+    return new AdamRule(decoupled, new Rates(schedule, decoupled ? 0.01 : 0), 0.9, 0.999, 1e-8);
   }
 
   AdamRule withBetas(double first, double second) {
-    return new AdamRule(decoupled, schedule, first, second, epsilon, weightDecay);
+    return new AdamRule(decoupled, rates, first, second, epsilon);
   }
 
   AdamRule withEpsilon(double value) {
-    return new AdamRule(decoupled, schedule, beta1, beta2, value, weightDecay);
+    return new AdamRule(decoupled, rates, beta1, beta2, value);
   }
 
   AdamRule withWeightDecay(double value) {
-    return new AdamRule(decoupled, schedule, beta1, beta2, epsilon, value);
+    return new AdamRule(
+        decoupled, rates.withWeightDecay(name(decoupled), value), beta1, beta2, epsilon);
+  }
+
+  AdamRule with(ParameterGroup group) {
+    return new AdamRule(decoupled, rates.with(group), beta1, beta2, epsilon);
   }
 
   Updates updates() {
@@ -64,17 +60,23 @@ record AdamRule(
   }
 
   <P> OptimizerState<P> update(OptimizerState<P> state, P gradients) {
-    Tensor rate = updates().rate(schedule, state);
-    Tensor count = state.step().add(1).cast(DType.FLOAT64);
-    Factors factors =
-        new Factors(
-            rate.div(sub(1, tensor(beta1).pow(count))),
-            sub(1, tensor(beta2).pow(count)).sqrt(),
-            sub(1, rate.mul(weightDecay)));
-    return updates().apply(state, gradients, (leaf, gradient) -> step(leaf, gradient, factors));
+    return updates()
+        .apply(
+            state,
+            gradients,
+            rates,
+            (rate, weightDecay) -> {
+              Tensor count = state.step().add(1).cast(DType.FLOAT64);
+              Factors factors =
+                  new Factors(
+                      rate.div(sub(1, tensor(beta1).pow(count))),
+                      sub(1, tensor(beta2).pow(count)).sqrt(),
+                      sub(1, rate.mul(weightDecay)));
+              return (leaf, gradient) -> step(leaf, gradient, factors, weightDecay);
+            });
   }
 
-  private Leaf step(Leaf leaf, Tensor gradient, Factors factors) {
+  private Leaf step(Leaf leaf, Tensor gradient, Factors factors, double weightDecay) {
     DType type = gradient.dtype();
     Tensor parameter = leaf.parameter();
     Tensor slope = gradient;
@@ -97,6 +99,6 @@ record AdamRule(
   @Override
   public String toString() {
     return "%s[betas=[%s, %s], epsilon=%s, weightDecay=%s]"
-        .formatted(name(decoupled), beta1, beta2, epsilon, weightDecay);
+        .formatted(name(decoupled), beta1, beta2, epsilon, rates.weightDecay());
   }
 }

@@ -40,6 +40,11 @@ public final class AdamW implements Optimizer {
     return new AdamW(rule.withWeightDecay(weightDecay));
   }
 
+  /** Gives some parameters a rate or a decay of their own. */
+  public AdamW group(ParameterGroup group) {
+    return new AdamW(rule.with(group));
+  }
+
   @Override
   public <P> OptimizerState<P> init(P params) {
     return rule.updates().init(params);

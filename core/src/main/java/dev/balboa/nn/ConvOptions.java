@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a filter moves. Options are immutable: each method returns a changed copy. Where they take
@@ -107,6 +108,25 @@ public final class ConvOptions {
     }
     return new ConvOptions(
         edges, strides, dilations, groups, Arrays.stream(sizes).boxed().toList());
+  }
+
+  /** Returns the number of groups. */
+  public int groups() {
+    return groups;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ConvOptions that && settings().equals(that.settings());
+  }
+
+  @Override
+  public int hashCode() {
+    return settings().hashCode();
+  }
+
+  private List<Object> settings() {
+    return List.of(edges, strides, dilations, groups, outputSizes);
   }
 
   Tensor convolve(String op, int axes, Tensor x, Tensor filter) {

@@ -104,6 +104,39 @@ public final class Losses {
         });
   }
 
+  /**
+   * Returns the mean cross-entropy over the integer labels that are not padding, or 0 if all are.
+   *
+   * @param ignored the label that marks padding, which need not be a class. PyTorch's is -100
+   */
+  public static Tensor crossEntropyIgnoring(Tensor logits, Tensor labels, long ignored) {
+    return crossEntropyIgnoring(logits, labels, ignored, 0, Reduction.MEAN);
+  }
+
+  /**
+   * As {@link #crossEntropy(Tensor, Tensor, double, Reduction)}, but padding costs 0, and does not
+   * count in a mean.
+   */
+  public static Tensor crossEntropyIgnoring(
+      Tensor logits, Tensor labels, long ignored, double smoothing, Reduction reduction) {
+    if (!Dispatch.usable(CROSS_ENTROPY, labels).dtype().isInteger()) {
+      throw new IllegalArgumentException(
+          "crossEntropyIgnoring: takes integer labels, not " + Spec.of(labels) + ".");
+    }
+    Tensor isKept = labels.cast(DType.INT64).ne(ignored);
+    return Arguments.widened(
+        CROSS_ENTROPY,
+        logits,
+        x -> {
+          Tensor losses =
+              where(
+                  isKept, crossEntropy(x, where(isKept, labels, 0), smoothing, Reduction.NONE), 0);
+          return reduction == Reduction.MEAN
+              ? losses.sum().div(isKept.sum().maximum(1).cast(x.dtype()))
+              : reduction.apply(losses);
+        });
+  }
+
   private static Tensor checkedLabels(Tensor logits, Tensor labels) {
     int last = logits.rank() - 1;
     Shape expected = logits.shape().slice(0, last);

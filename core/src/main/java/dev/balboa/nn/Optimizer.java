@@ -27,4 +27,12 @@ public interface Optimizer {
    *     shape, or the state comes from another kind of optimiser
    */
   <P> OptimizerState<P> update(OptimizerState<P> state, P gradients);
+
+  /**
+   * Returns an optimiser that adds up so many gradients, and then makes one update with their mean.
+   * Its state's step counts the gradients, and a schedule sees the updates.
+   */
+  default Optimizer accumulating(int count) {
+    return new Accumulation(this, count);
+  }
 }

@@ -3,7 +3,6 @@ package dev.balboa.nn;
 import dev.balboa.Tensor;
 import dev.balboa.nn.Updates.Leaf;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * Stochastic gradient descent, with PyTorch's formulas. With momentum its state has the moment
@@ -14,17 +13,17 @@ import java.util.Objects;
  * }
  */
 public final class Sgd implements Optimizer {
-  private final Schedule schedule;
+  private final Rates rates;
   private final double momentum;
   private final boolean nesterov;
-  private final double weightDecay;
+
   private final Updates updates;
 
-  private Sgd(Schedule schedule, double momentum, boolean nesterov, double weightDecay) {
-    this.schedule = Objects.requireNonNull(schedule, "schedule");
+  private Sgd(Rates rates, double momentum, boolean nesterov) {
+    this.rates = rates;
     this.momentum = Arguments.belowOne("Sgd", "momentum", momentum);
     this.nesterov = nesterov;
-    this.weightDecay = Arguments.notNegative("Sgd", "weight decay", weightDecay);
+
     this.updates = new Updates("Sgd", momentum == 0 ? List.of() : List.of("velocity"));
   }
 
@@ -35,22 +34,27 @@ public final class Sgd implements Optimizer {
 
   /** Returns plain gradient descent on a schedule. */
   public static Sgd of(Schedule learningRate) {
-    return new Sgd(learningRate, 0, /* nesterov= */ false, 0);
+    return new Sgd(new Rates(learningRate, 0), 0, /* nesterov= */ false);
   }
 
   /** Moves along a velocity that becomes {@code momentum * velocity + gradient} at each step. */
   public Sgd momentum(double momentum) {
-    return new Sgd(schedule, momentum, /* nesterov= */ false, weightDecay);
+    return new Sgd(rates, momentum, /* nesterov= */ false);
   }
 
   /** Keeps the same velocity, but moves along {@code momentum * velocity + gradient}. */
   public Sgd nesterov(double momentum) {
-    return new Sgd(schedule, momentum, /* nesterov= */ true, weightDecay);
+    return new Sgd(rates, momentum, /* nesterov= */ true);
   }
 
   /** Adds this multiple of each parameter to its gradient. */
   public Sgd weightDecay(double weightDecay) {
-    return new Sgd(schedule, momentum, nesterov, weightDecay);
+    return new Sgd(rates.withWeightDecay("Sgd", weightDecay), momentum, nesterov);
+  }
+
+  /** Gives some parameters a rate or a decay of their own. */
+  public Sgd group(ParameterGroup group) {
+    return new Sgd(rates.with(group), momentum, nesterov);
   }
 
   @Override
@@ -60,12 +64,15 @@ public final class Sgd implements Optimizer {
 
   @Override
   public <P> OptimizerState<P> update(OptimizerState<P> state, P gradients) {
-    Tensor rate = updates.rate(schedule, state);
     return updates.apply(
-        state, gradients, (leaf, gradient) -> step(leaf, gradient, rate.cast(gradient.dtype())));
+        state,
+        gradients,
+        rates,
+        (rate, weightDecay) ->
+            (leaf, gradient) -> step(leaf, gradient, rate.cast(gradient.dtype()), weightDecay));
   }
 
-  private Leaf step(Leaf leaf, Tensor gradient, Tensor rate) {
+  private Leaf step(Leaf leaf, Tensor gradient, Tensor rate, double weightDecay) {
     Tensor parameter = leaf.parameter();
     Tensor slope = weightDecay == 0 ? gradient : gradient.add(parameter.mul(weightDecay));
     if (momentum == 0) {
@@ -79,6 +86,6 @@ public final class Sgd implements Optimizer {
   @Override
   public String toString() {
     return "Sgd[momentum=%s, nesterov=%s, weightDecay=%s]"
-        .formatted(momentum, nesterov, weightDecay);
+        .formatted(momentum, nesterov, rates.weightDecay());
   }
 }

@@ -18,6 +18,7 @@ import dev.balboa.internal.tensor.tree.Structure;
 import dev.balboa.internal.tensor.tree.Tree;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,14 @@ record Updates(String op, List<String> momentNames) {
     Leaf apply(Leaf leaf, Tensor gradient);
   }
 
+  /**
+   * Makes the rule for the parameters of one group, given its float64 learning rate and its decay.
+   */
+  @FunctionalInterface
+  interface Rules {
+    Rule at(Tensor rate, double weightDecay);
+  }
+
   <P> OptimizerState<P> init(P params) {
     Tree tree = floatTree(op, params);
     Map<String, P> moments = new TreeMap<>();
@@ -67,12 +76,12 @@ record Updates(String op, List<String> momentNames) {
     return x.cast(Types.working(x.dtype()));
   }
 
-  private static Tensor newMoment(Tensor parameter) {
+  static Tensor newMoment(Tensor parameter) {
     return zeros(Types.working(parameter.dtype()), parameter.shapeTensor());
   }
 
   /** Returns the learning rate of the next update, as a float64 scalar. */
-  Tensor rate(Schedule schedule, OptimizerState<?> state) {
+  private Tensor rate(Schedule schedule, OptimizerState<?> state) {
     Tensor rate = Dispatch.usable(op, schedule.at(Dispatch.usable(op, state.step())));
     if (rate.rank() != 0) {
       throw new InvalidShapeException(
@@ -81,7 +90,7 @@ record Updates(String op, List<String> momentNames) {
     return rate.cast(DType.FLOAT64);
   }
 
-  <P> OptimizerState<P> apply(OptimizerState<P> state, P gradients, Rule rule) {
+  <P> OptimizerState<P> apply(OptimizerState<P> state, P gradients, Rates rates, Rules rules) {
     Tree params = floatTree(op, state.params());
     List<Tensor> slopes = leavesLike(params, "gradients", gradients);
     List<List<Tensor>> moments = momentsOf(state, params);
@@ -89,6 +98,7 @@ record Updates(String op, List<String> momentNames) {
         state.moments().containsKey(MASTER)
             ? leavesLike(params, "moments", state.moments().get(MASTER))
             : params.leaves();
+    List<Rule> ruleOfEach = ruleOfEach(state, rates.ofEach(op, params), rules);
     List<Leaf> updated = new ArrayList<>();
     List<Tensor> rounded = new ArrayList<>();
     for (Tensor parameter : params.leaves()) {
@@ -97,10 +107,22 @@ record Updates(String op, List<String> momentNames) {
       // The temporaries of all parameters together would take several times the model's memory.
       updated.add(
           scope(() ->
-              applyWidened(rule, new Leaf(exact(parameter, masters.get(i)), own), slopes.get(i))));
+              applyWidened(
+                  ruleOfEach.get(i),
+                  new Leaf(exact(parameter, masters.get(i)), own),
+                  slopes.get(i))));
       rounded.add(updated.getLast().parameter().cast(parameter.dtype()));
     }
     return new OptimizerState<>(params.with(rounded), state.step().add(1), named(params, updated));
+  }
+
+  private List<Rule> ruleOfEach(OptimizerState<?> state, List<Rates> rates, Rules rules) {
+    Map<Rates, Rule> made = new HashMap<>();
+    return rates.stream()
+        .map(each ->
+            made.computeIfAbsent(
+                each, _ -> rules.at(rate(each.schedule(), state), each.weightDecay())))
+        .toList();
   }
 
   /** Where the copy no longer rounds to the parameter, the user has set that, and it counts. */
@@ -141,7 +163,7 @@ record Updates(String op, List<String> momentNames) {
         .toList();
   }
 
-  private List<Tensor> leavesLike(Tree params, String role, @Nullable Object value) {
+  List<Tensor> leavesLike(Tree params, String role, @Nullable Object value) {
     String complaint = op + ": the parameters and " + role + " differ";
     List<Tensor> leaves = Matching.BY_KEY.leaves(complaint, params.structure(), Tree.of(op, value));
     for (int i = 0; i < leaves.size(); i++) {

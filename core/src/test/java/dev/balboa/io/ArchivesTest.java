@@ -97,7 +97,7 @@ class ArchivesTest {
     refused("{" + entry("a", "F32", "[1]", "[0,4]") + "}", "no tensor");
     refused("{" + entry("a", "F32", "[-2]", "[0,8]") + "}", "negative");
     refused("{" + entry("a", "F32", "[2.0]", "[0,8]") + "}", "integer");
-    refused("{" + entry("a", "F8_E5M2", "[8]", "[0,8]") + "}", "F8_E5M2");
+    refused("{" + entry("a", "F4", "[16]", "[0,8]") + "}", "F4");
     refused("{" + entry("a", "F64", "[" + "1,".repeat(99) + "1]", "[0,8]") + "}", "64 axes");
     String whole = entry("a", "F64", "[]", "[0,8]");
     refused("{" + whole + "," + entry("b", "F64", "[]", "[0,8]") + "}", "overlap");

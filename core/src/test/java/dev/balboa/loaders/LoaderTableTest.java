@@ -22,6 +22,7 @@ class LoaderTableTest {
       Stream.of(
               List.of(op("Identity", floats(2, 3).cast(DType.INT16))),
               MathLoaderRows.all(),
+              ComplexLoaderRows.all(),
               NetworkLoaderRows.all())
           .flatMap(List::stream)
           .toList();
@@ -41,6 +42,8 @@ class LoaderTableTest {
     List<String> loaded =
         OpLoader.supportedOps().stream()
             .filter(op -> OpLoader.find(op).isPresent() && !op.startsWith("Test"))
+            // TensorFlow has no CPU kernel for these.
+            .filter(op -> !op.endsWith("FFTND"))
             .toList();
     assertThat(ROWS.stream().map(OpRow::op).collect(Collectors.toSet())).containsAll(loaded);
   }

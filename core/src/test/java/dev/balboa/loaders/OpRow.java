@@ -153,7 +153,9 @@ final class OpRow {
       Tensor got = actual.get(i);
       String context = this + ", output " + i;
       assertEquals(Spec.of(want), Spec.of(got), context);
-      if (!want.dtype().isFloating()) {
+      if (want.dtype().isComplex()) {
+        compare(List.of(want.real(), want.imag()), List.of(got.real(), got.imag()));
+      } else if (!want.dtype().isFloating()) {
         assertArrayEquals(want.toLongArray(), got.toLongArray(), context);
       } else if (tolerance == 0) {
         Expect.close(want, got, context);

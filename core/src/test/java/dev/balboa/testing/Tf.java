@@ -110,7 +110,12 @@ public final class Tf implements AutoCloseable {
 
   /** Returns what an export gives in TensorFlow, and when loaded back, for the caller to check. */
   public static Map<String, List<Values>> runBoth(Traced<?, ?> traced, List<Values> inputs) {
-    GraphDef def = TfSession.graphDef(traced, ControlFlow.FUNCTIONAL);
+    return runBoth(TfSession.graphDef(traced, ControlFlow.FUNCTIONAL), traced, inputs);
+  }
+
+  /** The same for some export of a trace. */
+  public static Map<String, List<Values>> runBoth(
+      GraphDef def, Traced<?, ?> traced, List<Values> inputs) {
     return Map.of(
         "exported ",
         inSession(def, traced.inputNames(), inputs, traced.outputNames()),

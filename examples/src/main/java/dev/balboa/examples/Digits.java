@@ -5,18 +5,23 @@ import static dev.balboa.Balboa.placeholder;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.trace;
-import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT32;
-import static dev.balboa.DType.INT64;
 
-import dev.balboa.Balboa;
 import dev.balboa.Rng;
-import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
-import dev.balboa.Trees;
+import dev.balboa.data.Batches;
+import dev.balboa.layers.Conv;
+import dev.balboa.layers.Layer;
+import dev.balboa.layers.Linear;
+import dev.balboa.layers.Sequential;
+import dev.balboa.nn.ConvOptions;
 import dev.balboa.nn.Nn;
+import dev.balboa.nn.Optimizer;
+import dev.balboa.nn.OptimizerState;
 import dev.balboa.nn.Padding;
+import dev.balboa.nn.Schedules;
+import dev.balboa.nn.Sgd;
 import dev.balboa.plot.Progress;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.IOException;
@@ -36,7 +41,6 @@ final class Digits implements Callable<Integer> {
   private static final int STEPS = 1200;
   private static final int BATCH = 32;
   private static final double LEARNING_RATE = 0.05;
-  private static final double MOMENTUM = 0.9;
 
   @Spec CommandSpec command;
 
@@ -46,45 +50,21 @@ final class Digits implements Callable<Integer> {
       description = "Where to write digits.pb (default: here).")
   Path out = Path.of("");
 
-  record Layer(Tensor weights, Tensor bias) {
-    static Layer random(Rng random, Shape shape) {
-      double inputs = (double) shape.numElements() / shape.size(-1);
-      return new Layer(random.normal(0, Math.sqrt(2 / inputs), shape), zeros(shape.size(-1)));
-    }
-
-    Tensor convolve(Tensor images) {
-      return Nn.conv2d(images, weights, Padding.SAME).add(bias).relu();
-    }
-  }
-
-  record Network(Layer first, Layer second, Layer last) {
+  record Network(Layer features, Linear last) {
     static Network random(Rng random) {
-      return new Network(
-          Layer.random(random, Shape.of(3, 3, 1, 16)),
-          Layer.random(random, Shape.of(3, 3, 16, 32)),
-          Layer.random(random, Shape.of(4 * 4 * 32, 10)));
+      ConvOptions same = ConvOptions.of(Padding.SAME);
+      Layer features =
+          Sequential.of(
+              Conv.of(random, 1, 16, same, 3, 3),
+              Tensor::relu,
+              Conv.of(random, 16, 32, same, 3, 3),
+              Tensor::relu,
+              x -> Nn.maxPool2d(x, 2).flatten(1, 3));
+      return new Network(features, Linear.of(random, 4 * 4 * 32, 10));
     }
 
     Tensor logits(Tensor images) {
-      Tensor features = Nn.maxPool2d(second.convolve(first.convolve(images)), 2);
-      return features.reshape(-1, 4 * 4 * 32).matmul(last.weights()).add(last.bias());
-    }
-
-    Tensor loss(DigitsData batch) {
-      return logits(batch.images())
-          .logSoftmax(1)
-          .mul(batch.labels().oneHot(10))
-          .sum(1)
-          .mean()
-          .neg();
-    }
-  }
-
-  record Training(Network network, Network velocity) {
-    Training step(DigitsData batch, double rate) {
-      Network gradient = grad(n -> n.loss(batch), network);
-      Network next = Trees.map((v, g) -> v.mul(MOMENTUM).add(g), velocity, gradient);
-      return new Training(Trees.map((w, v) -> w.sub(v.mul(rate)), network, next), next);
+      return last.apply(features.apply(images));
     }
   }
 
@@ -101,7 +81,7 @@ final class Digits implements Callable<Integer> {
         trace(
             images -> new Prediction(network.logits(images)),
             placeholder("images", FLOAT32, -1, 8, 8, 1));
-    double accuracy = model.apply(test.images()).logits().argmax(1).eq(test.labels()).mean().item();
+    double accuracy = test.accuracy(images -> model.apply(images).logits());
     Path file = out.resolve("digits.pb");
     GraphFiles.write(model.graph(), file);
 
@@ -112,17 +92,19 @@ final class Digits implements Callable<Integer> {
   }
 
   static Network train(DigitsData data) {
-    Rng random = rng(0);
-    Network start = Network.random(random);
-    Training state = new Training(start, Trees.map(Balboa::zerosLike, start));
+    Optimizer sgd = Sgd.of(Schedules.cosine(LEARNING_RATE, 0, STEPS)).momentum(0.9);
+    Batches<DigitsData> batches = Batches.of(data, BATCH).shuffled(0);
+    OptimizerState<Network> state = sgd.init(Network.random(rng(0)));
     try (Progress progress = Progress.of(STEPS)) {
       for (int step = 0; step < STEPS; step++) {
-        double rate = LEARNING_RATE * (STEPS - step) / STEPS;
-        Tensor picks = random.random(BATCH).mul(data.labels().size(0)).cast(INT64);
-        state = scope(state, s -> s.step(data.rows(picks), rate));
+        DigitsData batch = batches.next();
+        state =
+            scope(
+                state,
+                s -> sgd.update(s, grad(network -> batch.loss(network::logits), s.params())));
         progress.step();
       }
     }
-    return state.network();
+    return state.params();
   }
 }

@@ -7,10 +7,12 @@ import static dev.balboa.DType.INT64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.balboa.Tensor;
+import dev.balboa.nn.Losses;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.zip.GZIPInputStream;
 
@@ -46,7 +48,19 @@ record DigitsData(Tensor images, Tensor labels) {
     return rows(tensor(LongStream.range(0, labels.size(0)).filter(i -> i % 5 != 0).toArray()));
   }
 
-  DigitsData rows(Tensor indices) {
+  Tensor loss(UnaryOperator<Tensor> classifier) {
+    return Losses.crossEntropy(classifier.apply(images), labels);
+  }
+
+  double accuracy(UnaryOperator<Tensor> classifier) {
+    return classifier.apply(images).argmax(1).eq(labels).mean().item();
+  }
+
+  DigitsData mirrored() {
+    return new DigitsData(images.flip(2), labels);
+  }
+
+  private DigitsData rows(Tensor indices) {
     return new DigitsData(images.take(indices, 0), labels.take(indices, 0));
   }
 }

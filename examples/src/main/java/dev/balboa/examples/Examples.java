@@ -28,7 +28,9 @@ import picocli.CommandLine.Spec;
       FineTune.class,
       Rnn.class,
       Mnist.class,
-      Transformer.class
+      ResNet.class,
+      Transformer.class,
+      Llama.class
     })
 public final class Examples implements Runnable {
   @Spec CommandSpec command;

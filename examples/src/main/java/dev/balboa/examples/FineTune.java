@@ -2,20 +2,18 @@ package dev.balboa.examples;
 
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.placeholder;
-import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.trace;
 import static dev.balboa.DType.FLOAT32;
-import static dev.balboa.DType.INT64;
 
 import dev.balboa.Balboa;
-import dev.balboa.Rng;
 import dev.balboa.Tensor;
 import dev.balboa.Traced;
 import dev.balboa.Variable;
+import dev.balboa.data.Batches;
 import dev.balboa.graph.Graph;
+import dev.balboa.layers.Linear;
 import dev.balboa.nn.Adam;
-import dev.balboa.nn.Losses;
 import dev.balboa.nn.Optimizer;
 import dev.balboa.nn.OptimizerState;
 import dev.balboa.tensorflow.GraphFiles;
@@ -63,9 +61,9 @@ final class FineTune implements Callable<Integer> {
 
     // From here on, the model is known only by its files.
     Graph model = GraphFiles.read(out.resolve("pretrained"));
-    DigitsData mirrored = new DigitsData(upright.images().flip(2), upright.labels());
-    Digits.Layer before = new Digits.Layer(valueOf(model, "weights"), valueOf(model, "bias"));
-    Digits.Layer after = tune(model, before, mirrored.otherFourFifths());
+    DigitsData mirrored = upright.mirrored();
+    Linear before = new Linear(valueOf(model, "weights"), valueOf(model, "bias"));
+    Linear after = tune(model, before, mirrored.otherFourFifths());
 
     Traced<Tensor, Digits.Prediction> tuned =
         trace(
@@ -80,20 +78,19 @@ final class FineTune implements Callable<Integer> {
     console.printf(
         Locale.ROOT,
         "accuracy on mirrored digits: %.3f before, %.3f after%n",
-        accuracy(model, before, test),
-        accuracy(model, after, test));
+        test.accuracy(images -> logits(model, before, images)),
+        test.accuracy(images -> logits(model, after, images)));
     return 0;
   }
 
   /** Stands in for whoever trained the model. Its last layer is in variables. */
   private static void publish(Digits.Network network, Path folder) throws IOException {
-    Variable weights = Balboa.variable("weights", network.last().weights());
-    Variable bias = Balboa.variable("bias", network.last().bias());
+    Variable weights = Balboa.variable("weights", network.last().weight());
+    Variable bias = Balboa.variable("bias", Objects.requireNonNull(network.last().bias()));
     Function<Tensor, Digits.Prediction> model =
         images -> {
-          Digits.Layer last = new Digits.Layer(weights.value(), bias.value());
-          return new Digits.Prediction(
-              new Digits.Network(network.first(), network.second(), last).logits(images));
+          Linear last = new Linear(weights.value(), bias.value());
+          return new Digits.Prediction(new Digits.Network(network.features(), last).logits(images));
         };
     GraphFiles.writeSavedModel(
         trace(model, placeholder("images", FLOAT32, -1, 8, 8, 1)).graph(), folder);
@@ -103,34 +100,32 @@ final class FineTune implements Callable<Integer> {
     return Objects.requireNonNull(model.variables().get(variable)).value();
   }
 
-  private static Tensor logits(Graph model, Digits.Layer last, Tensor images) {
+  private static Tensor logits(Graph model, Linear last, Tensor images) {
     Map<String, Tensor> feeds =
-        Map.of("images", images, "weights", last.weights(), "bias", last.bias());
+        Map.of(
+            "images",
+            images,
+            "weights",
+            last.weight(),
+            "bias",
+            Objects.requireNonNull(last.bias()));
     return model.run(feeds, List.of("logits")).getFirst();
   }
 
-  private static Digits.Layer tune(Graph model, Digits.Layer start, DigitsData data) {
-    Rng random = rng(0);
+  private static Linear tune(Graph model, Linear start, DigitsData data) {
     Optimizer adam = Adam.of(LEARNING_RATE);
-    OptimizerState<Digits.Layer> state = adam.init(start);
+    Batches<DigitsData> batches = Batches.of(data, BATCH).shuffled(0);
+    OptimizerState<Linear> state = adam.init(start);
     for (int step = 0; step < STEPS; step++) {
-      DigitsData batch = data.rows(random.random(BATCH).mul(data.labels().size(0)).cast(INT64));
+      DigitsData batch = batches.next();
       state =
           scope(
               state,
               s ->
                   adam.update(
                       s,
-                      grad(
-                          last ->
-                              Losses.crossEntropy(
-                                  logits(model, last, batch.images()), batch.labels()),
-                          s.params())));
+                      grad(last -> batch.loss(images -> logits(model, last, images)), s.params())));
     }
     return state.params();
-  }
-
-  private static double accuracy(Graph model, Digits.Layer last, DigitsData data) {
-    return logits(model, last, data.images()).argmax(1).eq(data.labels()).mean().item();
   }
 }

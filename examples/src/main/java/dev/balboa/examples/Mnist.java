@@ -4,14 +4,19 @@ import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.jit;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.scope;
-import static dev.balboa.Balboa.zeros;
-import static dev.balboa.Index.at;
-import static dev.balboa.Index.slice;
+import static dev.balboa.Balboa.zerosLike;
 
 import dev.balboa.Rng;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.Trees;
+import dev.balboa.data.Batches;
+import dev.balboa.layers.Conv;
+import dev.balboa.layers.Layer;
+import dev.balboa.layers.Linear;
+import dev.balboa.layers.Sequential;
 import dev.balboa.nn.AdamW;
+import dev.balboa.nn.ConvOptions;
 import dev.balboa.nn.Initializers;
 import dev.balboa.nn.Losses;
 import dev.balboa.nn.Nn;
@@ -60,55 +65,44 @@ final class Mnist implements Callable<Integer> {
       description = "Sets the first weights and the images' order (default: ${DEFAULT-VALUE}).")
   long seed = 0;
 
-  record Layer(Tensor weights, Tensor bias) {
-    static Layer random(Rng random, long... sizes) {
-      return new Layer(Initializers.heNormal(random, sizes), zeros(sizes[sizes.length - 1]));
-    }
-
-    /** Pooling before the bias and relu gives the same values, for a quarter of their work. */
-    Tensor convolveAndHalve(Tensor images) {
-      return Nn.maxPool2d(Nn.conv2d(images, weights, Padding.SAME), 2).add(bias).relu();
-    }
-
-    Tensor linear(Tensor rows) {
-      return Nn.linear(rows, weights, bias);
-    }
+  /** Pooling before the relu gives the same values, for a quarter of its work. */
+  private static Layer network(Rng random, Shape images, long classes) {
+    ConvOptions same = ConvOptions.of(Padding.SAME);
+    Layer halve = x -> Nn.maxPool2d(x, 2).relu();
+    long cells = (images.size(1) / 4) * (images.size(2) / 4);
+    Layer network =
+        Sequential.of(
+            x -> x.div(255).expandDims(-1),
+            Conv.of(random, 1, 16, same, 5, 5),
+            halve,
+            Conv.of(random, 16, 32, same, 3, 3),
+            halve,
+            x -> x.flatten(1, 3),
+            Linear.of(random, cells * 32, 128),
+            Tensor::relu,
+            Linear.of(random, 128, classes));
+    // He's weights learn sooner than the layers' own, behind a relu.
+    return Trees.map(
+        x -> x.rank() == 1 ? zerosLike(x) : Initializers.heNormal(random, x.shape().toArray()),
+        network);
   }
 
-  record Network(Layer first, Layer second, Layer hidden, Layer last) {
-    static Network random(Rng random, Shape images, long classes) {
-      long cells = (images.size(1) / 4) * (images.size(2) / 4);
-      return new Network(
-          Layer.random(random, 5, 5, 1, 16),
-          Layer.random(random, 3, 3, 16, 32),
-          Layer.random(random, cells * 32, 128),
-          Layer.random(random, 128, classes));
+  private static double accuracy(Layer network, MnistData data) {
+    double right = 0;
+    for (MnistData batch : Batches.of(data, TEST_BATCH)) {
+      right += scope(() -> network.apply(batch.images()).argmax(1).eq(batch.labels()).sum()).item();
     }
-
-    Tensor logits(Tensor images) {
-      Tensor pixels = images.div(255).expandDims(-1);
-      Tensor features = second.convolveAndHalve(first.convolveAndHalve(pixels));
-      return last.linear(hidden.linear(features.reshape(images.size(0), -1)).relu());
-    }
-
-    Tensor loss(MnistData batch) {
-      return Losses.crossEntropy(logits(batch.images()), batch.labels());
-    }
-
-    double accuracy(MnistData data) {
-      double right = 0;
-      for (long start = 0; start < data.count(); start += TEST_BATCH) {
-        MnistData batch = data.rows(slice(start, start + TEST_BATCH));
-        right += scope(() -> logits(batch.images()).argmax(1).eq(batch.labels()).sum()).item();
-      }
-      return right / (double) data.count();
-    }
+    return right / (double) data.count();
   }
 
   /** All that changes between steps. What a compiled function captures is a constant. */
-  record Step(OptimizerState<Network> state, MnistData batch) {
-    OptimizerState<Network> take(Optimizer optimizer) {
-      return optimizer.update(state, grad(network -> network.loss(batch), state.params()));
+  record Step(OptimizerState<Layer> state, MnistData batch) {
+    OptimizerState<Layer> take(Optimizer optimizer) {
+      return optimizer.update(
+          state,
+          grad(
+              network -> Losses.crossEntropy(network.apply(batch.images()), batch.labels()),
+              state.params()));
     }
   }
 
@@ -129,26 +123,26 @@ final class Mnist implements Callable<Integer> {
   }
 
   private void train(MnistData training, MnistData test) {
-    long batches = Math.ceilDiv(training.count(), BATCH);
-    Optimizer adam = AdamW.of(Schedules.cosine(LEARNING_RATE, 0, epochs * batches));
-    Function<Step, OptimizerState<Network>> step = jit(s -> s.take(adam));
-
-    Rng random = rng(seed);
+    long steps = Math.ceilDiv(training.count(), BATCH);
+    Optimizer adam = AdamW.of(Schedules.cosine(LEARNING_RATE, 0, epochs * steps));
+    Function<Step, OptimizerState<Layer>> step = jit(s -> s.take(adam));
+    Batches<MnistData> batches = Batches.of(training, BATCH).shuffled(seed);
     long classes = training.labels().max().getLong() + 1;
-    OptimizerState<Network> state =
-        adam.init(Network.random(random, training.images().shape(), classes));
+    OptimizerState<Layer> state = adam.init(network(rng(seed), training.images().shape(), classes));
+
     PrintWriter console = command.commandLine().getOut();
-    for (int epoch = 1; epoch <= epochs; epoch++) {
-      Tensor order = random.permutation(training.count());
-      try (Progress progress = Progress.of(batches)) {
-        for (long start = 0; start < training.count(); start += BATCH) {
-          Tensor picks = order.get(slice(start, start + BATCH));
-          state = scope(state, s -> step.apply(new Step(s, training.rows(at(picks)))));
+    while (batches.epoch() < epochs) {
+      try (Progress progress = Progress.of(steps)) {
+        for (MnistData batch : batches) {
+          state = scope(state, s -> step.apply(new Step(s, batch)));
           progress.step();
         }
       }
-      double accuracy = state.params().accuracy(test);
-      console.printf(Locale.ROOT, "epoch %d: test accuracy %.4f%n", epoch, accuracy);
+      console.printf(
+          Locale.ROOT,
+          "epoch %d: test accuracy %.4f%n",
+          batches.epoch(),
+          accuracy(state.params(), test));
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.balboa.examples;
 
 import static dev.balboa.DType.INT64;
 
-import dev.balboa.Index;
 import dev.balboa.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,9 +42,5 @@ record MnistData(Tensor images, Tensor labels) {
 
   long count() {
     return labels.size(0);
-  }
-
-  MnistData rows(Index rows) {
-    return new MnistData(images.get(rows), labels.get(rows));
   }
 }

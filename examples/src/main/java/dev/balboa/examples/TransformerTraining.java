@@ -10,7 +10,6 @@ import dev.balboa.Rng;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.examples.TransformerModel.Sizes;
-import dev.balboa.io.Checkpoints;
 import dev.balboa.io.Safetensors;
 import dev.balboa.nn.AdamW;
 import dev.balboa.nn.Gradients;
@@ -58,7 +57,7 @@ record TransformerTraining(
             size(file, "layers", Sizes.LARGEST.layers()),
             size(file, "heads", Sizes.LARGEST.heads()),
             size(file, "context", Sizes.LARGEST.context()));
-    return Checkpoints.restore(file, start(sizes, new Alphabet(characters), 0));
+    return TransformerCheckpoint.restore(file, start(sizes, new Alphabet(characters), 0));
   }
 
   private static int size(Path file, String name, int most) throws IOException {

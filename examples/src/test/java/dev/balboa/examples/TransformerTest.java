@@ -56,6 +56,26 @@ class TransformerTest {
   }
 
   @Test
+  void goesOnFromACheckpointOfTheFirstRelease() throws IOException {
+    Path file =
+        Files.copy(
+            Path.of("src/test/resources/transformer_version1.safetensors"), folder.resolve("old"));
+    Run sampled =
+        Run.of(
+            "transformer",
+            "--checkpoint=" + file,
+            "--steps=0",
+            "--prompt=two",
+            "--length=30",
+            "--temperature=0");
+    assertThat(sampled.text()).contains("at step 60", "two is threeeeeee is threeeee is ");
+    assertThat(
+            Run.of("transformer", "--checkpoint=" + file, "--steps=61", "--length=0")
+                .numbersAfter("step 61:")[0])
+        .isLessThan(1.2);
+  }
+
+  @Test
   void theCacheGivesTheLogitsOfAWholePass() {
     Rng random = rng(1);
     // Larger weights than training starts with, so that attention matters.

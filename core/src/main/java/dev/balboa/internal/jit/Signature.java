@@ -8,7 +8,13 @@ import dev.balboa.internal.tensor.tree.Container;
 import dev.balboa.internal.tensor.tree.Structure;
 import dev.balboa.internal.tensor.tree.Tree;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cache key of a compiled function: its argument's structure, types, shapes and non-tensor
@@ -19,7 +25,9 @@ import java.util.List;
  * @param defaultFloat what the factories in the function give
  */
 record Signature(Structure structure, List<Spec> specs, DType defaultFloat) {
-  /** Returns a signature that later changes to the argument's arrays do not reach. */
+  /**
+   * Returns a signature that later changes to the argument's arrays and collections do not reach.
+   */
   static Signature of(Tree arguments) {
     return new Signature(
         snapshot(arguments.structure()),
@@ -61,13 +69,25 @@ record Signature(Structure structure, List<Spec> specs, DType defaultFloat) {
     return switch (structure) {
       case Structure.Branch(Container container, List<Structure> children) ->
           new Structure.Branch(container, children.stream().map(Signature::snapshot).toList());
-      case Structure.Constant(Object array) when array != null && array.getClass().isArray() -> {
+      case Structure.Constant constant -> new Structure.Constant(copied(constant.value()));
+      case Structure.FixedMember fixed -> new Structure.FixedMember(copied(fixed.value()));
+      default -> structure;
+    };
+  }
+
+  private static @Nullable Object copied(@Nullable Object value) {
+    return switch (value) {
+      case null -> null;
+      case List<?> list -> new ArrayList<>(list);
+      case Set<?> set -> new HashSet<>(set);
+      case Map<?, ?> map -> new HashMap<>(map);
+      case Object array when array.getClass().isArray() -> {
         int length = Array.getLength(array);
         Object copy = Array.newInstance(array.getClass().componentType(), length);
         System.arraycopy(array, 0, copy, 0, length);
-        yield new Structure.Constant(copy);
+        yield copy;
       }
-      default -> structure;
+      default -> value;
     };
   }
 }

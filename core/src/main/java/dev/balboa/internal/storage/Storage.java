@@ -9,6 +9,7 @@ import java.lang.ref.Reference;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,10 @@ public final class Storage {
 
   private @Nullable BlockLease lease;
   private @Nullable Scope owner;
+
+  /** Writes the bytes when they are first needed, until which there is no lease. */
+  private volatile @Nullable Consumer<MemorySegment> filler;
+
   private int uses;
   private long copiedBytes;
 
@@ -60,6 +65,19 @@ public final class Storage {
     if (Bounds.CHECKED && heap != null) {
       Arrays.fill(heap, Bounds.POISON);
     }
+  }
+
+  private Storage(long bytes, Consumer<MemorySegment> filler) {
+    this.size = bytes;
+    this.filler = filler;
+  }
+
+  /**
+   * Returns native storage that belongs to no scope, and takes no memory until its bytes are first
+   * needed.
+   */
+  public static Storage deferred(long bytes, Consumer<MemorySegment> filler) {
+    return new Storage(bytes, filler);
   }
 
   /** Returns storage with arbitrary contents, which belongs to this thread's open scope. */
@@ -211,7 +229,22 @@ public final class Storage {
 
   /** Returns the address of bytes that are not on the heap. */
   public long address() {
+    if (filler != null) {
+      fill();
+    }
     return Objects.requireNonNull(lease).use();
+  }
+
+  /** If the filler fails, the next use tries again. */
+  private synchronized void fill() {
+    Consumer<MemorySegment> pending = filler;
+    if (pending != null) {
+      if (lease == null) {
+        lease = NativePool.lease(this, size);
+      }
+      pending.accept(Memory.segment(lease.address, size));
+      filler = null;
+    }
   }
 
   /** Returns some of the bytes. The segment does not keep them alive. */

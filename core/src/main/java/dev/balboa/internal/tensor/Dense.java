@@ -15,6 +15,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,16 @@ public final class Dense implements Tensor {
   public static Dense unscoped(Spec spec) {
     Storage storage = Storage.unscoped(byteSize(spec.dtype(), spec.shape()));
     return new Dense(storage, spec.dtype(), spec.shape(), 0, null);
+  }
+
+  /** As {@link #unscoped}, but its bytes are written when they are first needed. */
+  public static Dense deferred(Spec spec, Consumer<MemorySegment> filler) {
+    return new Dense(
+        Storage.deferred(byteSize(spec.dtype(), spec.shape()), filler),
+        spec.dtype(),
+        spec.shape(),
+        0,
+        null);
   }
 
   /** As {@link #unscoped}, but never on the heap, so that its address stays the same. */

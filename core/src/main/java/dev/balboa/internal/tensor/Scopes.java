@@ -20,7 +20,7 @@ public final class Scopes {
       if (result instanceof Tensor tensor) {
         leave(tensor, scope);
       } else {
-        Tree.of("scope", result).leaves().forEach(tensor -> leave(tensor, scope));
+        Tree.of("scope", result).forEachTensor("scope", tensor -> leave(tensor, scope));
       }
       return result;
     }

@@ -110,7 +110,8 @@ record Arithmetic(GraphWriter graph) {
     return x.origin().inputs.stream().anyMatch(input -> input.isConstant(v -> v.eq(neutral)));
   }
 
-  private Port barrier(Port x) {
+  /** Hides a port's origin from the optimiser. */
+  Port barrier(Port x) {
     return graph
         .typed("Identity", x)
         .attr("_grappler_do_not_remove", true)

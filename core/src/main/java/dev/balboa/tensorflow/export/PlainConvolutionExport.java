@@ -29,8 +29,12 @@ record PlainConvolutionExport(GraphWriter graph, ConvolutionPass pass, int group
       return writeDepthwise(slides, operands);
     }
     boolean hasGroups = pass == ConvolutionPass.FORWARD && slides.size() == 2;
-    return groups == 1 || hasGroups
-        ? writeOneNode(slides, operands)
+    if (groups == 1) {
+      return writeOneNode(slides, operands);
+    }
+    // TensorFlow's optimiser would join it with a bias, into a kernel that refuses groups.
+    return hasGroups
+        ? graph.arithmetic().barrier(writeOneNode(slides, operands))
         : writeSlices(slides, operands);
   }
 

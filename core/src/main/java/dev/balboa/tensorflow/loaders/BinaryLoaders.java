@@ -36,7 +36,10 @@ final class BinaryLoaders {
       case "Minimum" -> _ -> binary(Tensor::minimum);
       case "ClipByValue" ->
           node -> taking(node, 3, in -> in.get(0).minimum(in.get(2)).maximum(in.get(1)));
-      case "SquaredDifference" -> _ -> binary((x, y) -> x.sub(y).square());
+      case "SquaredDifference" ->
+          _ ->
+              binary((x, y) ->
+                  x.dtype().isComplex() ? x.sub(y).mul(x.sub(y).conj()) : x.sub(y).square());
       case "Atan2" -> _ -> binary(Tensor::atan2);
       case "NextAfter" -> _ -> binary(Tensor::nextAfter);
       case "Xlogy" -> _ -> binary((x, y) -> where(x.eq(0), 0, x.mul(where(x.eq(0), 1, y).log())));

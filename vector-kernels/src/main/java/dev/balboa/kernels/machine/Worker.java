@@ -15,7 +15,11 @@ final class Worker extends Thread {
   private static final AtomicReferenceArray<@Nullable Worker> ALL =
       new AtomicReferenceArray<>(Workers.MOST_THREADS);
 
+  /** A worker that was needed again within this time stays awake as long after its next jobs. */
+  private static final long PATIENT_NANOS = 1_000_000;
+
   private final int number;
+  private long lingerNanos = Workers.LINGER_NANOS;
   private volatile boolean parked;
 
   /** A job that comes just as the worker retires is done by the others. */
@@ -69,7 +73,7 @@ final class Worker extends Thread {
         lastBusy = System.nanoTime();
       } else if (System.nanoTime() - lastBusy < Workers.LINGER_NANOS / 10) {
         Thread.onSpinWait();
-      } else if (System.nanoTime() - lastBusy < Workers.LINGER_NANOS) {
+      } else if (System.nanoTime() - lastBusy < lingerNanos) {
         // The system may have woken it on the caller's core. Waiting in line there gets it moved.
         Thread.yield();
       } else {
@@ -94,7 +98,9 @@ final class Worker extends Thread {
       long start = System.nanoTime();
       LockSupport.parkNanos(this, RETIRE_NANOS);
       boolean _ = Thread.interrupted(); // A stray interrupt would make every park return.
-      retired = System.nanoTime() - start >= RETIRE_NANOS && Workers.jobFor(number) == null;
+      long slept = System.nanoTime() - start;
+      lingerNanos = slept < PATIENT_NANOS ? PATIENT_NANOS : Workers.LINGER_NANOS;
+      retired = slept >= RETIRE_NANOS && Workers.jobFor(number) == null;
     }
     parked = false;
   }

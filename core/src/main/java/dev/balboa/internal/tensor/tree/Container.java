@@ -17,6 +17,7 @@ public interface Container {
   static Container of(Object value) {
     return switch (value) {
       case ComplexTensor _ -> new OfComplex();
+      case FrozenTree<?> frozen -> new FrozenTree.Wrapper(of(frozen.model()), frozen.patterns());
       case Record _ -> new RecordContainer(value.getClass());
       case List<?> _ -> new OfList();
       case Object[] _ -> new OfArray(value.getClass().componentType());
@@ -24,9 +25,31 @@ public interface Container {
       case Map<?, ?> map -> MapContainer.of(map);
       default ->
           throw new IllegalArgumentException(
-              "a tree cannot hold a %s. Use tensors in records, lists, arrays, optionals and maps."
+              "a tree cannot hold a %s. Use tensors in records, lists, arrays, optionals and maps, or mark the component @Fixed."
                   .formatted(value.getClass().getName()));
     };
+  }
+
+  /** Returns the container for anything, if it has one. */
+  static Optional<Container> find(@Nullable Object value) {
+    if (!(value instanceof Record
+        || value instanceof List
+        || value instanceof Object[]
+        || value instanceof Optional
+        || value instanceof Map
+        || value instanceof ComplexTensor)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(of(value));
+    } catch (IllegalArgumentException _) {
+      return Optional.empty(); // A record that is closed to us, or a map with no order.
+    }
+  }
+
+  /** Returns whether a member is marked as no parameter. */
+  default boolean isFixed(int position) {
+    return false;
   }
 
   /** Returns the members of a value of this kind, in order. */

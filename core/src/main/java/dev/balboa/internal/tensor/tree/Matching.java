@@ -77,7 +77,7 @@ public enum Matching {
   private static int slots(Structure structure) {
     return switch (structure) {
       case Structure.Slot _ -> 1;
-      case Structure.Constant _ -> 0;
+      case Structure.Constant _, Structure.FixedMember _ -> 0;
       case Branch branch -> branch.children().stream().mapToInt(Matching::slots).sum();
     };
   }

@@ -1,5 +1,6 @@
 package dev.balboa.internal.tensor.tree;
 
+import dev.balboa.Fixed;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -18,11 +19,15 @@ final class RecordContainer implements Container {
   private static final ClassValue<Constructor<?>> CONSTRUCTORS =
       perClass(RecordContainer::constructor);
 
+  private static final ClassValue<boolean[]> FIXED = perClass(RecordContainer::fixed);
+
   private final Class<?> type;
+  private final boolean[] fixed;
   private final List<Method> accessors;
 
   RecordContainer(Class<?> type) {
     this.type = type;
+    this.fixed = FIXED.get(type);
     this.accessors = ACCESSORS.get(type);
   }
 
@@ -39,6 +44,20 @@ final class RecordContainer implements Container {
     return Arrays.stream(type.getRecordComponents())
         .map(component -> opened(type, component.getAccessor()))
         .toList();
+  }
+
+  private static boolean[] fixed(Class<?> type) {
+    RecordComponent[] components = type.getRecordComponents();
+    boolean[] fixed = new boolean[components.length];
+    for (int i = 0; i < fixed.length; i++) {
+      fixed[i] = components[i].isAnnotationPresent(Fixed.class);
+    }
+    return fixed;
+  }
+
+  @Override
+  public boolean isFixed(int position) {
+    return fixed[position];
   }
 
   private static Constructor<?> constructor(Class<?> type) {

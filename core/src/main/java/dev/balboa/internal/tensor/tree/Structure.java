@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,31 @@ public sealed interface Structure {
   }
 
   /**
+   * A member that is marked as no parameter, and so is not taken apart.
+   *
+   * @param value anything
+   */
+  record FixedMember(@Nullable Object value) implements Structure {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof FixedMember that && Objects.deepEquals(value, that.value);
+    }
+
+    @Override
+    public int hashCode() {
+      return Arrays.deepHashCode(new @Nullable Object[] {value});
+    }
+
+    @Override
+    public String toString() {
+      return "the fixed "
+          + (value == null || value instanceof Number || value instanceof Enum
+              ? value
+              : value.getClass().getSimpleName() + "@" + Integer.toHexString(hashCode()));
+    }
+  }
+
+  /**
    * A container and what it holds.
    *
    * @param container how to put it together again
@@ -61,6 +87,7 @@ public sealed interface Structure {
     return switch (this) {
       case Slot _ -> tensors.next();
       case Constant constant -> constant.value();
+      case FixedMember fixed -> fixed.value();
       case Branch branch -> {
         List<@Nullable Object> members = new ArrayList<>();
         for (Structure child : branch.children()) {
@@ -82,7 +109,29 @@ public sealed interface Structure {
     return paths;
   }
 
-  /** Visits each slot and constant with its path. */
+  /**
+   * Returns a structure like this one, with a function of its path and itself in place of each
+   * leaf.
+   */
+  default Structure mapLeaves(BiFunction<String, Structure, Structure> function) {
+    return mapped(this, new ArrayList<>(), function);
+  }
+
+  private static Structure mapped(
+      Structure structure, List<Object> path, BiFunction<String, Structure, Structure> function) {
+    if (!(structure instanceof Branch branch)) {
+      return function.apply(join(path), structure);
+    }
+    List<Structure> children = new ArrayList<>();
+    for (Structure child : branch.children()) {
+      path.add(branch.container().key(children.size()));
+      children.add(mapped(child, path, function));
+      path.removeLast();
+    }
+    return new Branch(branch.container(), children);
+  }
+
+  /** Visits each leaf with its path. */
   default void forEachLeaf(BiConsumer<String, Structure> visitor) {
     visit(this, new ArrayList<>(), visitor);
   }

@@ -89,7 +89,7 @@ public final class Differentiation {
           if (leaf instanceof Structure.Constant(Object value)) {
             refuseJavaFloats(op, path, value);
             refuseFloatVariables(op, path, value);
-          } else {
+          } else if (leaf instanceof Structure.Slot) {
             refuseIntegers(op, path, Dispatch.usable(op, tensors.next()));
           }
         });
@@ -102,7 +102,7 @@ public final class Differentiation {
         || value instanceof float[]
         || value instanceof double[]) {
       throw new IllegalArgumentException(
-          "%s: cannot differentiate the Java %s at %s. Make it a tensor, or capture it in the function."
+          "%s: cannot differentiate the Java %s at %s. Make it a tensor, or mark it @Fixed."
               .formatted(op, value.getClass().getSimpleName(), Structure.quote(path)));
     }
   }
@@ -110,7 +110,7 @@ public final class Differentiation {
   private static void refuseFloatVariables(String op, String path, @Nullable Object value) {
     if (value instanceof Variable variable && variable.dtype().isFloating()) {
       throw new IllegalArgumentException(
-          "%s: cannot differentiate the Variable at %s. Pass its value(), or capture it in the function."
+          "%s: cannot differentiate the Variable at %s. Pass its value(), mark it @Fixed, or capture it in the function."
               .formatted(op, Structure.quote(path)));
     }
   }

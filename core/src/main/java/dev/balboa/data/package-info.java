@@ -1,0 +1,2 @@
+/** Batches of training data. */
+package dev.balboa.data;
