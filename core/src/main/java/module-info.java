@@ -11,7 +11,9 @@ module dev.balboa {
   requires ejml.core;
   requires ejml.ddense;
   requires ejml.dsparse;
+  requires java.desktop;
   requires jdk.management;
+  requires re2j;
   requires static transitive org.jspecify;
 
   exports dev.balboa;

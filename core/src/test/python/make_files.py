@@ -17,6 +17,7 @@ for major in (2, 3):
     with open(folder / f"cube_version{major}.npy", "wb") as out:
         np.lib.format.write_array(out, cube.astype(">u4"), version=(major, 0))
 np.save(folder / "loose_bools.npy", np.array([0, 1, 2, 255], np.uint8).view(bool))
+np.save(folder / "text_fortran_big.npy", np.asfortranarray(np.array([["", "é漢"], ["a\0b", "z"]], ">U3")))
 np.save(folder / "pickled.npy", np.array([{}, None]))
 
 types = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split()

@@ -75,7 +75,7 @@ import java.util.stream.LongStream;
  * <p>Serialising writes the type, the shape and the elements, in a form that every later release
  * reads. The tensor that is read belongs to no scope.
  */
-public sealed interface Tensor extends Serializable permits Dense, Tracer {
+public sealed interface Tensor extends GraphValue, Serializable permits Dense, Tracer {
   // Type and shape.
 
   /** Returns the type of the elements. */
@@ -84,6 +84,7 @@ public sealed interface Tensor extends Serializable permits Dense, Tracer {
   /**
    * Returns the shape. In a trace it holds -1 for a size that is known only when the graph runs.
    */
+  @Override
   Shape shape();
 
   /** Returns the number of axes. */

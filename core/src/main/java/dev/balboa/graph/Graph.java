@@ -1,11 +1,14 @@
 package dev.balboa.graph;
 
+import dev.balboa.GraphValue;
+import dev.balboa.Strings;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
 import dev.balboa.internal.transform.trace.ForeignGraph;
 import dev.balboa.internal.transform.trace.RecordedGraph;
 import dev.balboa.tensorflow.export.Lowering;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -33,6 +36,25 @@ public sealed interface Graph extends Serializable permits RecordedGraph, Foreig
    *     the wrong type or shape
    */
   List<Tensor> run(Map<String, Tensor> feeds, List<String> fetches);
+
+  /**
+   * As {@link #run}, but a feed or a result may also be {@link Strings}, which only a loaded graph
+   * has.
+   *
+   * {@snippet :
+   * graph.evaluate(Map.of("text", Strings.of("a fine film")), List.of("score")).tensor("score");
+   * }
+   */
+  default Fetched evaluate(Map<String, ? extends GraphValue> feeds, List<String> fetches) {
+    Map<String, Tensor> tensors = new HashMap<>();
+    feeds.forEach((name, feed) -> {
+      if (!(feed instanceof Tensor tensor)) {
+        throw new IllegalArgumentException("evaluate: \"%s\" takes numbers.".formatted(name));
+      }
+      tensors.put(name, tensor);
+    });
+    return Fetched.of(fetches, run(tensors, fetches));
+  }
 
   /** Runs some nodes for their effect. */
   void runTargets(Map<String, Tensor> feeds, List<String> targets);

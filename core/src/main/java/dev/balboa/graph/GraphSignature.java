@@ -1,11 +1,15 @@
 package dev.balboa.graph;
 
+import dev.balboa.GraphValue;
+import dev.balboa.Strings;
 import dev.balboa.Tensor;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -37,24 +41,40 @@ public record GraphSignature(
    */
   @Override
   public Map<String, Tensor> apply(Map<String, Tensor> arguments) {
-    Map<String, Tensor> feeds = new HashMap<>();
+    Iterator<Tensor> values = graph.run(feeds("apply", arguments), fetches()).iterator();
+    Map<String, Tensor> results = new LinkedHashMap<>();
+    outputs.keySet().forEach(name -> results.put(name, values.next()));
+    return Collections.unmodifiableMap(results);
+  }
+
+  /** As {@link #apply}, but an input or an output may also be {@link Strings}. */
+  public Fetched evaluate(Map<String, ? extends GraphValue> arguments) {
+    List<String> fetches = fetches();
+    Map<String, GraphValue> values = graph.evaluate(feeds("evaluate", arguments), fetches).values();
+    return Fetched.of(
+        outputs.keySet(),
+        fetches.stream().map(name -> Objects.requireNonNull(values.get(name))).toList());
+  }
+
+  private List<String> fetches() {
+    return outputs.values().stream().map(TensorInfo::name).toList();
+  }
+
+  private <T> Map<String, T> feeds(String op, Map<String, T> arguments) {
+    Map<String, T> feeds = new HashMap<>();
     arguments.forEach((name, value) -> {
       TensorInfo input = inputs.get(name);
       if (input == null) {
         throw new IllegalArgumentException(
-            "apply: the signature has no input \"%s\". It takes %s."
-                .formatted(name, inputs.keySet()));
+            "%s: the signature has no input \"%s\". It takes %s."
+                .formatted(op, name, inputs.keySet()));
       }
-      Tensor other = feeds.put(input.name(), value);
+      T other = feeds.put(input.name(), value);
       if (other != null && !other.equals(value)) {
-        throw new IllegalArgumentException("apply: \"%s\" is fed twice.".formatted(input.name()));
+        throw new IllegalArgumentException("%s: \"%s\" is fed twice.".formatted(op, input.name()));
       }
     });
-    Iterator<Tensor> values =
-        graph.run(feeds, outputs.values().stream().map(TensorInfo::name).toList()).iterator();
-    Map<String, Tensor> results = new LinkedHashMap<>();
-    outputs.keySet().forEach(name -> results.put(name, values.next()));
-    return Collections.unmodifiableMap(results);
+    return feeds;
   }
 
   @Override

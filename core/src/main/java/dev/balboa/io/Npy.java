@@ -1,9 +1,12 @@
 package dev.balboa.io;
 
 import dev.balboa.DType;
+import dev.balboa.GraphValue;
+import dev.balboa.Strings;
 import dev.balboa.Tensor;
 import dev.balboa.internal.files.AtomicFiles;
 import dev.balboa.internal.files.ReadLimits;
+import dev.balboa.internal.tensor.ByteStrings;
 import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
@@ -41,6 +44,30 @@ public final class Npy {
   /** Reads from a channel that holds so many bytes. */
   static Tensor read(Source source, ReadableByteChannel in, long size) throws IOException {
     NpyHeader header = NpyHeader.read(source, in);
+    if (header.isText()) {
+      throw source.error(
+          "holds strings of text, which no tensor has. Npy.readValue reads a file of those.");
+    }
+    return numbers(header, data(source, in, size, header));
+  }
+
+  /**
+   * As {@link #read(Path)}, but an array of text or bytes gives {@link Strings}. As in NumPy, those
+   * end before their last zeros.
+   */
+  public static GraphValue readValue(Path file) throws IOException {
+    Source source = Source.of(file);
+    try (FileChannel in = FileChannel.open(file)) {
+      NpyHeader header = NpyHeader.read(source, in);
+      Dense data = data(source, in, in.size(), header);
+      return header.isText()
+          ? NpyStrings.decode(source, data, header.fortranOrder())
+          : numbers(header, data);
+    }
+  }
+
+  private static Dense data(Source source, ReadableByteChannel in, long size, NpyHeader header)
+      throws IOException {
     long needed = TensorBytes.size(header.spec());
     if (needed > size - header.length()) {
       throw source.error(
@@ -48,7 +75,10 @@ public final class Npy {
               .formatted(header.spec(), needed, size - header.length(), header.length()));
     }
     ReadLimits.requireMemory(source.name(), needed);
-    Dense values = TensorBytes.read(source, in, header.spec(), header.order());
+    return TensorBytes.read(source, in, header.spec(), header.order());
+  }
+
+  private static Tensor numbers(NpyHeader header, Dense values) {
     Tensor tensor = ComplexTensor.unpacked(values);
     return header.fortranOrder()
         ? ComplexTensor.map(tensor, part -> columnMajor((Dense) part))
@@ -63,6 +93,15 @@ public final class Npy {
   public static void write(Path file, Tensor tensor) throws IOException {
     Dense values = writable("Npy.write", tensor);
     AtomicFiles.write(file, out -> write(out, values));
+  }
+
+  /**
+   * Writes strings as an array of bytes.
+   *
+   * @throws IllegalArgumentException if one ends in a zero, which the format would lose
+   */
+  public static void write(Path file, Strings strings) throws IOException {
+    AtomicFiles.write(file, out -> NpyStrings.write(out, (ByteStrings) strings));
   }
 
   static void write(WritableByteChannel out, Dense values) throws IOException {

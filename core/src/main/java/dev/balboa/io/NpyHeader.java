@@ -1,5 +1,7 @@
 package dev.balboa.io;
 
+import static dev.balboa.DType.UINT32;
+import static dev.balboa.DType.UINT8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -26,8 +28,10 @@ import java.util.stream.Collectors;
  * @param order its elements' byte order
  * @param fortranOrder whether the first axis varies fastest
  * @param length where the data starts
+ * @param isText whether it holds strings, whose bytes or code points then lie along a further axis
  */
-record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) {
+record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length, boolean isText) {
+  private static final Pattern TEXT = Pattern.compile("[<>|=]?([SU])([1-9]\\d{0,8})");
   private static final String MAGIC = "\u0093NUMPY";
   private static final int LONGEST = 1 << 20;
   private static final int ALIGNMENT = 64;
@@ -106,10 +110,15 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
         descr.startsWith(">")
             ? ByteOrder.BIG_ENDIAN
             : descr.startsWith("<") ? ByteOrder.LITTLE_ENDIAN : ByteOrder.nativeOrder();
-    DType dtype = dtype(source, descr);
+    Matcher text = TEXT.matcher(descr);
+    boolean isText = text.matches();
+    DType dtype = !isText ? dtype(source, descr) : text.group(1).equals("S") ? UINT8 : UINT32;
     List<Long> sizes = sizes(source, find(source, dictionary, SHAPE, "shape"));
     boolean fortran = find(source, dictionary, FORTRAN_ORDER, "fortran_order").equals("True");
-    return new NpyHeader(Limits.spec(source, dtype, sizes), order, fortran, length);
+    if (isText) {
+      sizes.add(Long.parseLong(text.group(2)));
+    }
+    return new NpyHeader(Limits.spec(source, dtype, sizes), order, fortran, length, isText);
   }
 
   private static Pattern field(String key, String value) {
@@ -167,7 +176,6 @@ record NpyHeader(Spec spec, ByteOrder order, boolean fortranOrder, long length) 
         switch (code.isEmpty() ? ' ' : code.charAt(0)) {
           case 'O' -> "pickled Python objects, which are never loaded";
 
-          case 'U', 'S' -> "strings of text, which are not supported";
           case 'M', 'm' -> "datetimes or timedeltas, which are not supported";
           case 'V' -> "raw bytes, as a saved bfloat16 array does. Use safetensors for those";
           default -> "an unsupported type";

@@ -62,10 +62,7 @@ record ShardIndex(Source source, Map<String, Path> shardOf) {
       }
       shardOf.put(
           json.currentName(),
-          SiblingFiles.resolve(
-              source.entry(json.currentName()).name(),
-              file.toAbsolutePath().resolveSibling("."),
-              json.getText()));
+          SiblingFiles.resolve(source.entry(json.currentName()).name(), file, "", json.getText()));
       Limits.requireFew(source, shardOf.size());
     }
     return shardOf;

@@ -1,5 +1,6 @@
 package dev.balboa.layers;
 
+import dev.balboa.Fixed;
 import dev.balboa.Tensor;
 import java.util.function.UnaryOperator;
 

@@ -12,9 +12,10 @@ import dev.balboa.relocated.proto.MetaGraphDef;
 import dev.balboa.relocated.protobuf.DiscardUnknownFieldsParser;
 import dev.balboa.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.tensorflow.export.NodeData;
+import dev.balboa.tensorflow.model.Assets;
 import dev.balboa.tensorflow.model.GraphMessages;
 import dev.balboa.tensorflow.model.LoadedGraph;
-import dev.balboa.tensorflow.model.MainOp;
+import dev.balboa.tensorflow.model.LookupState;
 import dev.balboa.tensorflow.nodes.Vertex;
 import dev.balboa.tensorflow.wire.CollectionProtos;
 import java.io.IOException;
@@ -54,31 +55,50 @@ final class LoadedMessages {
             addVariable(graph.wiring().node(name), ((VariableCell) variable).stored()));
   }
 
-  /** Returns the graph, with an op that sets the variables that have a value, if any has. */
+  /**
+   * Returns the graph, with an op that sets the variables and tables that have a value, if any has.
+   */
   MetaGraphDef.Builder withInitializer() {
-    if (variables.isEmpty()) {
-      return with(List.of());
-    }
-    List<NodeData> nodes = new ArrayList<>(added);
+    MetaGraphDef.Builder message = LookupState.inPlaceOfAssets(graph, with(added));
     List<String> initializers =
-        variables.stream().map(variable -> "^" + variable.initializer()).toList();
-    nodes.add(new NodeData(names.unique("init"), "NoOp", initializers, Map.of()));
+        new ArrayList<>(variables.stream().map(variable -> "^" + variable.initializer()).toList());
+    if (message.getGraphDef().getNodeList().getLast().getName().equals(LookupState.ALL)) {
+      initializers.add("^" + LookupState.ALL);
+    }
+    if (initializers.isEmpty()) {
+      return message;
+    }
+    NodeData node = new NodeData(names.unique("init"), "NoOp", initializers, Map.of());
+    message.getGraphDefBuilder().addNode(GraphMessages.nodeDef(node));
     CollectionDef.Builder init = CollectionDef.newBuilder();
-    init.getNodeListBuilder().addValue(nodes.getLast().name());
-    return with(nodes).putCollectionDef(GraphKeys.INIT_OP.name(), init.build());
+    init.getNodeListBuilder().addValue(node.name());
+    return message.putCollectionDef(GraphKeys.INIT_OP.name(), init.build());
   }
 
   /** Writes a SavedModel, with a new saver for its checkpoint. */
   void writeSavedModel(Path folder) throws IOException {
     if (variables.isEmpty()) {
-      SavedModels.write(folder, with(List.of()).clearSaverDef(), Map.of());
+      write(folder, with(List.of()).clearSaverDef(), Map.of());
       return;
     }
     SaverNodes saver = new SaverNodes(added, variables, names);
-    SavedModels.write(
+    write(
         folder,
         with(saver.nodes()).setSaverDef(CollectionProtos.toMessage(saver.saver())),
         saver.checkpoint());
+  }
+
+  private void write(Path folder, MetaGraphDef.Builder message, Map<String, Dense> checkpoint)
+      throws IOException {
+    if (Assets.areAllHeld(graph)) {
+      SavedModels.write(
+          folder,
+          LookupState.afterMainOp(graph, message),
+          checkpoint,
+          graph.interpreter().variables().assets());
+    } else {
+      SavedModels.write(folder, LookupState.inPlaceOfAssets(graph, message), checkpoint, Map.of());
+    }
   }
 
   /**
@@ -101,7 +121,7 @@ final class LoadedMessages {
             .setGraphDef(old.getGraphDef())
             .putAllCollectionDef(old.getCollectionDefMap())
             .putAllSignatureDef(old.getSignatureDefMap());
-    MainOp.dropIfItNeedsAssets(old, message);
+    message.addAllAssetFileDef(old.getAssetFileDefList());
     if (old.hasSaverDef()) {
       message.setSaverDef(old.getSaverDef());
     }

@@ -10,7 +10,9 @@ import dev.balboa.internal.transform.trace.RecordedGraph;
 import dev.balboa.relocated.proto.CollectionDef;
 import dev.balboa.relocated.proto.MetaGraphDef;
 import dev.balboa.relocated.proto.SavedModel;
+import dev.balboa.relocated.protobuf.ByteString;
 import dev.balboa.tensorflow.export.Lowered;
+import dev.balboa.tensorflow.model.Assets;
 import dev.balboa.tensorflow.model.MetaGraphs;
 import dev.balboa.tensorflow.wire.BundleWriter;
 import dev.balboa.tensorflow.wire.CollectionProtos;
@@ -20,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -47,7 +50,7 @@ final class SavedModels {
             .map(Map.Entry::getValue)
             .toList();
     if (saved.isEmpty()) {
-      write(folder, metaGraph(graph, lowered), Map.of());
+      write(folder, metaGraph(graph, lowered), Map.of(), Map.of());
       return;
     }
     SaverNodes saver = new SaverNodes(lowered.nodes(), saved, new NodeNames());
@@ -56,7 +59,8 @@ final class SavedModels {
     write(
         folder,
         metaGraph(graph, restoring).setSaverDef(CollectionProtos.toMessage(saver.saver())),
-        saver.checkpoint());
+        saver.checkpoint(),
+        Map.of());
   }
 
   /** A folder such as the user's home must not be exchanged for another, by a mistaken path. */
@@ -83,18 +87,30 @@ final class SavedModels {
     return message;
   }
 
-  static void write(Path folder, MetaGraphDef.Builder graph, Map<String, Dense> checkpoint)
+  static void write(
+      Path folder,
+      MetaGraphDef.Builder graph,
+      Map<String, Dense> checkpoint,
+      Map<String, ByteString> assets)
       throws IOException {
     checkReplaceable(folder);
     SavedModel model =
         SavedModel.newBuilder().setSavedModelSchemaVersion(1).addMetaGraphs(graph).build();
     AtomicFolders.write(
         folder,
-        path -> MODEL_FILES.matcher(path.toString()).matches(),
+        path ->
+            MODEL_FILES.matcher(path.toString()).matches()
+                || assets.keySet().stream()
+                    .anyMatch(name -> path.equals(Path.of(Assets.FOLDER, name).normalize())),
         fresh -> {
           Path variables = Files.createDirectory(fresh.resolve("variables"));
           if (!checkpoint.isEmpty()) {
             BundleWriter.write(variables.resolve("variables"), checkpoint);
+          }
+          for (Map.Entry<String, ByteString> asset : assets.entrySet()) {
+            Path file = fresh.resolve(Assets.FOLDER).resolve(asset.getKey()).normalize();
+            Files.createDirectories(Objects.requireNonNull(file.getParent()));
+            AtomicFiles.write(file, out -> asset.getValue().writeTo(Channels.newOutputStream(out)));
           }
           AtomicFiles.write(
               fresh.resolve(GRAPH_FILE), file -> model.writeTo(Channels.newOutputStream(file)));

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.balboa.DType;
 import dev.balboa.tensorflow.OpLoader;
+import dev.balboa.testing.ServedModels;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -38,13 +41,15 @@ class LoaderTableTest {
   }
 
   @Test
-  void everyLoaderHasARow() {
+  void everyLoaderHasARowOrAServedModel(@TempDir Path folder) throws IOException {
+    Set<String> tried = ServedModels.ops(folder);
+    ROWS.forEach(row -> tried.add(row.op()));
     List<String> loaded =
         OpLoader.supportedOps().stream()
             .filter(op -> OpLoader.find(op).isPresent() && !op.startsWith("Test"))
             // TensorFlow has no CPU kernel for these.
             .filter(op -> !op.endsWith("FFTND"))
             .toList();
-    assertThat(ROWS.stream().map(OpRow::op).collect(Collectors.toSet())).containsAll(loaded);
+    assertThat(loaded.stream().filter(op -> !tried.contains(op))).isEmpty();
   }
 }

@@ -7,15 +7,17 @@ import dev.balboa.graph.Graph;
 import dev.balboa.tensorflow.GraphFiles;
 import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.testing.Expect;
+import dev.balboa.testing.ServedModels;
 import dev.balboa.testing.TfGraph;
 import java.io.IOException;
-import java.util.HashSet;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.tensorflow.proto.GraphDef;
@@ -50,14 +52,15 @@ class InterpreterTest {
   }
 
   @Test
-  void everyOpIsInAScenario() {
-    Set<String> ops = new HashSet<>(List.of("Placeholder", "PlaceholderV2"));
+  void everyOpIsInAScenarioOrAServedModel(@TempDir Path folder) throws IOException {
+    Set<String> ops = ServedModels.ops(folder);
+    ops.add("PlaceholderV2");
     scenarios()
         .forEach(scenario -> {
           Script script = new Script();
           var _ = scenario.writer().apply(script);
           script.build().getNodeList().forEach(node -> ops.add(node.getOp()));
         });
-    assertThat(ops).containsAll(Builtins.ops());
+    assertThat(Builtins.ops().stream().filter(op -> !ops.contains(op))).isEmpty();
   }
 }

@@ -5,12 +5,12 @@ import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.testing.Tf.attr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import com.google.protobuf.TextFormat;
 import dev.balboa.Shape;
 import dev.balboa.graph.Graph;
 import dev.balboa.tensorflow.GraphFiles;
+import dev.balboa.testing.Expect;
 import dev.balboa.testing.TfGraph;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,13 +25,13 @@ import org.tensorflow.proto.DataType;
 import org.tensorflow.proto.SavedModel;
 import org.tensorflow.types.TFloat32;
 
-/** The parts of a SavedModel that cannot be kept: assets, partitions and signatures that train. */
+/** Assets that are not needed, partitions, and signatures that train. */
 @Tag("full")
 class SavedModelPartsTest {
   @TempDir Path folder;
 
   @Test
-  void aCopyLeavesOutAssetsAndTheOpThatLoadsThem() throws IOException {
+  void aCopyLoadsWithItsAssetsAndAFrozenOneWithout() throws IOException {
     Script g = new Script();
     g.named("y", "Square", g.placeholder("x", FLOAT32));
     String path = g.named("path", "Identity", g.texts(Shape.scalar(), "words.txt"));
@@ -73,15 +73,27 @@ class SavedModelPartsTest {
   }
 
   @Test
-  void aRunThatNeedsAPartitionedVariableNamesIt() throws IOException {
+  void partitionedVariablesAreRestored() throws IOException {
     Script g = new Script();
     String part = g.variable(false, tensor(1f, 2f));
     String prefix = g.texts(Shape.scalar(), folder + "/variables/variables");
     String names = g.texts(Shape.of(1), "embedding/table");
-    String slices = g.texts(Shape.of(1), "4 0,2");
-    g.run(g.op("SaveV2", prefix, names, slices, List.of(part)));
+
+    String other = g.variable(false, tensor(3f, 4f));
+    g.run(
+        g.op(
+            "SaveV2",
+            prefix,
+            g.texts(Shape.of(2), "embedding/table", "embedding/table"),
+            g.texts(Shape.of(2), "4 0,2", "4 2,2"),
+            List.of(part, other)));
     String saved =
-        g.op("RestoreV2", prefix, names, slices, attr("dtypes", List.of(DataType.DT_FLOAT)));
+        g.op(
+            "RestoreV2",
+            prefix,
+            names,
+            g.texts(Shape.of(1), "4 2,2"),
+            attr("dtypes", List.of(DataType.DT_FLOAT)));
     g.named("restore", "NoOp", "^" + g.op("Assign", part, saved));
     g.named("y", "Square", g.placeholder("x", FLOAT32));
     g.named("embedded", "Mul", "x", part);
@@ -96,9 +108,7 @@ class SavedModelPartsTest {
 
     Graph graph = GraphFiles.read(folder);
     assertThat(serve(graph, "square")).isEqualTo(9);
-    assertThatIllegalStateException()
-        .isThrownBy(() -> serve(graph, "embed"))
-        .withMessageContainingAll(part, "partitioned variable \"embedding/table\"");
+    Expect.near(graph.run(Map.of(), List.of(part)).getFirst(), 0, 3, 4);
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.tensorflow.loaders.Registry;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
@@ -59,7 +60,7 @@ final class AssignmentOps {
           "ResourceScatterNdSub" ->
           (node, _) -> {
             Operation scatter =
-                Builtins.as(
+                Registry.as(
                     op.replace("Resource", "").replace("ScatterNd", "TensorScatter"), 3, node);
             return update(
                 (now, in) -> scatter.apply(List.of(now, in.tensor(1), in.tensor(2))).getFirst());
@@ -75,6 +76,10 @@ final class AssignmentOps {
 
   private static Kernel assign(boolean keepsShape) {
     return in -> {
+      if (in.value(0) instanceof StringVariable strings) {
+        strings.assign(in.strings(1));
+        return outputs(strings);
+      }
       VariableSlot variable = in.value(0, VariableSlot.class);
       Tensor value = in.tensor(1);
       VariableCell cell = variable.cellOrNull();
@@ -129,8 +134,8 @@ final class AssignmentOps {
 
   /** A row that is named twice takes both factors, so those are multiplied first. */
   private static Kernel scatterProduct(NodeView node, String op) {
-    Operation product = Builtins.as("UnsortedSegmentProd", 3, node);
-    Operation combine = Builtins.as(op, 2, node);
+    Operation product = Registry.as("UnsortedSegmentProd", 3, node);
+    Operation combine = Registry.as(op, 2, node);
     return scatter((now, rows, values) -> {
       Tensor spread = values.broadcastTo(now.take(rows, 0).shapeTensor());
       Tensor factors = product.apply(List.of(spread, rows, Balboa.tensor(now.size(0)))).getFirst();

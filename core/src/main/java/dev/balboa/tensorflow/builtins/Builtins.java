@@ -7,6 +7,7 @@ import dev.balboa.tensorflow.loaders.NodeLoader;
 import dev.balboa.tensorflow.loaders.Registry;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
+import dev.balboa.tensorflow.text.TextLoader;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -23,7 +24,7 @@ public final class Builtins {
 
   /** Returns whether an op is one of {@link #ops}. */
   public static boolean has(String op) {
-    return find(op) != null;
+    return find(op) != null || TextLoader.find(op) != null;
   }
 
   /** Returns whether an op changes the variable that is its first input. */
@@ -42,14 +43,13 @@ public final class Builtins {
    * @throws IllegalArgumentException if its op, or the value of an attribute, is not supported
    */
   public static Kernel load(NodeView node, Surroundings graph) {
+    NodeView plain = StringKernels.onNumbers(node);
     KernelLoader loader = find(node.op());
-    return loader == null ? onTensors(node) : loader.load(node, graph);
-  }
-
-  /** Returns what a node's attributes would mean to another op, which has a loader. */
-  static Operation as(String op, int inputCount, NodeView node) {
-    return loaderOf(op)
-        .load(new NodeView(node.def().toBuilder().setOp(op).build()).withInputCount(inputCount));
+    if (loader != null) {
+      return loader.load(plain, graph);
+    }
+    Kernel onStrings = Registry.isUsers(node.op()) ? null : StringKernels.find(node);
+    return onStrings != null ? onStrings : onTensors(plain);
   }
 
   private static @Nullable KernelLoader find(String op) {
@@ -60,6 +60,7 @@ public final class Builtins {
     loader = loader != null ? loader : TrainingOps.find(op);
     loader = loader != null ? loader : ArrayOps.find(op);
     loader = loader != null ? loader : ListOps.find(op);
+    loader = loader != null ? loader : TableOps.find(op);
     return loader != null ? loader : VariantOps.find(op);
   }
 

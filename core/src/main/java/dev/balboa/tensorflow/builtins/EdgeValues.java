@@ -2,22 +2,21 @@ package dev.balboa.tensorflow.builtins;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.transform.state.VariableCell;
-import java.util.List;
 
 /**
- * The values on a graph's edges. Besides tensors they are {@link Text}, a {@link VariableSlot} for
- * a reference or a handle, a {@link VariableCell} for what has been read from a reference, and the
- * lists, optionals, arrays and stacks of this package.
+ * The values on a graph's edges. Strings are tensors of their numbers in a {@link StringPool}.
+ * Besides tensors there are a {@link LookupTable}, a {@link StringVariable}, a {@link VariableSlot}
+ * for a reference or a handle, a {@link VariableCell} for what has been read from a reference, and
+ * the lists, optionals, arrays and stacks of this package.
  */
 public final class EdgeValues {
   private EdgeValues() {}
 
-  /** A string constant, which can only be passed on or shown. */
-  record Text(List<String> elements) {
-    @Override
-    public String toString() {
-      return String.join(" ", elements);
-    }
+  /** As {@link #tensor(Object)}, but also for a variable of strings. */
+  public static Tensor tensor(Object value, Run run) {
+    return value instanceof StringVariable variable
+        ? run.strings().encode(variable.read())
+        : tensor(value);
   }
 
   /** Returns a value as a tensor, which for a variable is what it holds now. */
@@ -58,7 +57,7 @@ public final class EdgeValues {
       return "a tensor of numbers";
     }
     return switch (kind.getSimpleName()) {
-      case "Text" -> "a string";
+      case "StringVariable" -> "a variable of strings";
       case "VariableSlot" -> "a variable";
 
       case "Maybe" -> "an optional";

@@ -1,19 +1,22 @@
 package dev.balboa.tensorflow.builtins;
 
 import dev.balboa.DType;
+import dev.balboa.GraphValue;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.ByteStrings;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.tensorflow.text.TextOperation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
 /** The inputs of one execution of a node. Each method refuses a value of another kind. */
-public final class NodeCall {
+public final class NodeCall implements TextOperation.Operands {
   private final Object[] values;
   private final Run run;
 
@@ -43,15 +46,34 @@ public final class NodeCall {
     return EdgeValues.as(kind, value(position));
   }
 
-  Tensor tensor(int position) {
-    return EdgeValues.tensor(value(position));
+  @Override
+  public int count() {
+    return values.length;
+  }
+
+  @Override
+  public Tensor tensor(int position) {
+    return EdgeValues.tensor(value(position), run);
+  }
+
+  @Override
+  public ByteStrings strings(int position) {
+    return run.strings().decode(tensor(position));
+  }
+
+  /** Returns results as they lie on edges. */
+  Object[] outputs(List<? extends GraphValue> results) {
+    return results.stream()
+        .map(result ->
+            result instanceof ByteStrings strings ? run.strings().encode(strings) : result)
+        .toArray();
   }
 
   /** Returns all the inputs, as tensors. */
   public List<Tensor> tensors() {
     Tensor[] tensors = new Tensor[values.length];
     for (int i = 0; i < tensors.length; i++) {
-      tensors[i] = EdgeValues.tensor(values[i]);
+      tensors[i] = tensor(i);
     }
     return List.of(tensors);
   }

@@ -9,13 +9,16 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Tracer;
+import dev.balboa.internal.tensor.text.Words;
 import dev.balboa.relocated.proto.DataType;
 import dev.balboa.relocated.proto.TensorProto;
-import dev.balboa.relocated.protobuf.ByteString;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
+import dev.balboa.tensorflow.nodes.TensorProtos;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +29,7 @@ final class PlumbingOps {
 
   static @Nullable KernelLoader find(String op) {
     return switch (op) {
-      case "Const", "HostConst" -> (node, _) -> constant(node);
+      case "Const", "HostConst" -> (node, graph) -> constant(node, graph.variables().strings());
       case "Placeholder", "PlaceholderV2" ->
           (_, _) -> {
             throw new IllegalArgumentException("it must be fed.");
@@ -36,6 +39,7 @@ final class PlumbingOps {
       case "RefIdentity", "RefEnter", "RefExit", "RefNextIteration" ->
           (node, _) -> taking(1, node, in -> outputs(in.value(0)));
       case "Snapshot" -> (_, _) -> in -> outputs(EdgeValues.settled(in.value(0)));
+      case "Print" -> (_, _) -> in -> outputs(in.value(0));
       case "IdentityN" ->
           (_, _) -> in -> Stream.of(in.valuesFrom(0)).map(EdgeValues::alias).toArray();
       case "LoopCond" -> (_, _) -> in -> outputs(predicate(in, 0));
@@ -43,7 +47,8 @@ final class PlumbingOps {
           (node, _) ->
               taking(2, node, in -> route(EdgeValues.alias(in.value(0)), predicate(in, 1)));
       case "RefSwitch" -> (node, _) -> taking(2, node, in -> route(in.value(0), predicate(in, 1)));
-      case "NoOp", "ControlTrigger", "Merge", "RefMerge" -> (_, _) -> _ -> Kernel.NOTHING;
+      case "NoOp", "ControlTrigger", "Merge", "RefMerge", "DisableCopyOnRead", "PrintV2" ->
+          (_, _) -> _ -> Kernel.NOTHING;
       case "Assert" -> (node, _) -> assertion(node);
       default -> null;
     };
@@ -67,12 +72,11 @@ final class PlumbingOps {
     return kernel;
   }
 
-  private static Kernel constant(NodeView node) {
+  private static Kernel constant(NodeView node, StringPool.Lasting strings) {
     TensorProto message = node.tensorProto("value");
-    Object value =
+    Tensor value =
         message.getDtype() == DataType.DT_STRING
-            ? new EdgeValues.Text(
-                message.getStringValList().stream().map(ByteString::toStringUtf8).toList())
+            ? strings.add(TensorProtos.toStrings(message))
             : node.tensor("value");
     return _ -> outputs(value);
   }
@@ -94,14 +98,18 @@ final class PlumbingOps {
 
   private static Kernel assertion(NodeView node) {
     long shown = node.integer("summarize", 3);
+    List<DataType> types = node.has("T") ? node.list("T").getTypeList() : List.of();
     return in -> {
       Tensor holds = in.tensor(0).reshape(Shape.scalar());
       if (holds instanceof Tracer || in.run().recordings > 0) {
         in.run().require(node.toString(), holds, "the assertion failed");
       } else if (holds.item() == 0) {
         throw new IllegalArgumentException(
-            Stream.of(in.valuesFrom(1))
-                .map(value -> show(value, shown))
+            IntStream.range(1, in.count())
+                .mapToObj(i ->
+                    i <= types.size() && types.get(i - 1) == DataType.DT_STRING
+                        ? Words.oneLine(String.join(" ", in.strings(i).toList()), 1000)
+                        : show(in.value(i), shown))
                 .collect(Collectors.joining(" ", "the assertion failed: ", "")));
       }
       return Kernel.NOTHING;

@@ -24,6 +24,7 @@ public final class Run {
   }
 
   private final Mode mode;
+  private final StringPool strings;
   private long steps;
   private int depth;
   private @Nullable RuntimeException blamed;
@@ -35,8 +36,14 @@ public final class Run {
   @Nullable Tensor asserted;
 
   /** Starts a run. */
-  public Run(Mode mode) {
+  public Run(Mode mode, StringPool strings) {
     this.mode = mode;
+    this.strings = strings;
+  }
+
+  /** Returns the numbering of its strings. */
+  public StringPool strings() {
+    return strings;
   }
 
   /** Notes that a node runs. */

@@ -5,6 +5,7 @@ import static dev.balboa.tensorflow.builtins.Kernel.outputs;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.tensorflow.loaders.Registry;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,10 @@ final class VariableOps {
     return switch (op) {
       case "Variable", "VariableV2", "VarHandleOp" ->
           (node, graph) -> {
-            VariableSlot variable = graph.variables().slot(node);
+            Object variable =
+                VariableStore.holdsStrings(node)
+                    ? graph.variables().stringVariable(node)
+                    : graph.variables().slot(node);
             return _ -> outputs(variable);
           };
       case "ReadVariableOp" ->
@@ -27,12 +31,7 @@ final class VariableOps {
             return in -> outputs(read(in, type));
           };
       case "IsVariableInitialized", "VarIsInitializedOp" ->
-          (_, _) ->
-              in ->
-                  outputs(
-                      Balboa.tensor(
-                          !(in.value(0) instanceof VariableSlot slot)
-                              || slot.cellOrNull() != null));
+          (_, _) -> in -> outputs(Balboa.tensor(hasValue(in.value(0))));
       case "VariableShape" ->
           (node, _) -> {
             DType type = node.type("out_type", DType.INT32);
@@ -40,13 +39,13 @@ final class VariableOps {
           };
       case "ResourceGather" ->
           (node, _) -> {
-            Operation gather = Builtins.as("GatherV2", 3, node);
+            Operation gather = Registry.as("GatherV2", 3, node);
             Tensor axis = Balboa.tensor(node.integer("batch_dims", 0));
             return in -> gather.apply(List.of(in.tensor(0), in.tensor(1), axis)).toArray();
           };
       case "ResourceGatherNd" ->
           (node, _) -> {
-            Operation gather = Builtins.as("GatherNd", 2, node);
+            Operation gather = Registry.as("GatherNd", 2, node);
             return in -> gather.apply(in.tensors()).toArray();
           };
       default -> null;
@@ -60,5 +59,13 @@ final class VariableOps {
           "it reads %s, but the variable holds %s.".formatted(type, value.dtype()));
     }
     return value;
+  }
+
+  private static boolean hasValue(Object variable) {
+    return switch (variable) {
+      case VariableSlot slot -> slot.cellOrNull() != null;
+      case StringVariable strings -> strings.valueOrNull() != null;
+      default -> true;
+    };
   }
 }

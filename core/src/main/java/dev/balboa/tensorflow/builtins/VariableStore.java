@@ -2,6 +2,8 @@ package dev.balboa.tensorflow.builtins;
 
 import dev.balboa.DType;
 import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.relocated.proto.DataType;
+import dev.balboa.relocated.protobuf.ByteString;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.wire.DataTypes;
 import java.util.List;
@@ -10,12 +12,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The variables of a loaded graph. Nodes with equal {@code shared_name} stand for the same one. */
+/**
+ * The variables, tables and assets of a loaded graph. Nodes with equal {@code shared_name} stand
+ * for the same one.
+ */
 public final class VariableStore {
   /** The shared name of a handle that shares with no other. */
   private static final String ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
   private final Map<List<String>, VariableSlot> slots = new ConcurrentHashMap<>();
+  private final Map<List<String>, StringVariable> stringVariables = new ConcurrentHashMap<>();
+  private final Map<List<String>, LookupTable> tables = new ConcurrentHashMap<>();
+  private final Map<String, ByteString> assets = new ConcurrentHashMap<>();
+  private final StringPool.Lasting strings = new StringPool.Lasting();
   private final AtomicLong changes = new AtomicLong();
 
   private volatile String whyEmpty =
@@ -60,6 +69,34 @@ public final class VariableStore {
           "it shares the variable \"%s\", which has another type.".formatted(slot.name()));
     }
     return slot;
+  }
+
+  /** Returns whether a node stands for a variable of strings. */
+  public static boolean holdsStrings(NodeView node) {
+    return declares(node.op()) && node.dataType("dtype") == DataType.DT_STRING;
+  }
+
+  /** Returns the variable that such a node stands for. */
+  public StringVariable stringVariable(NodeView node) {
+    return stringVariables.computeIfAbsent(key(node), _ -> new StringVariable(node.name()));
+  }
+
+  /** Returns the table that a node stands for. */
+  public LookupTable table(NodeView node) {
+    return tables.computeIfAbsent(key(node), _ -> new LookupTable(node, strings));
+  }
+
+  /**
+   * Returns the content of the model's assets by their names. Loading fills it, so that no run
+   * reads a file.
+   */
+  public Map<String, ByteString> assets() {
+    return assets;
+  }
+
+  /** Returns the strings that all runs share. */
+  public StringPool.Lasting strings() {
+    return strings;
   }
 
   /** Returns the cell of a node, if the node stands for a variable that has a value. */

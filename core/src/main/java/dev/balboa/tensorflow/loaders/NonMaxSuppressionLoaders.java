@@ -26,6 +26,7 @@ final class NonMaxSuppressionLoaders {
           "NonMaxSuppressionV4",
           "NonMaxSuppressionV5" ->
           NonMaxSuppressionLoaders::load;
+      case "CombinedNonMaxSuppression" -> CombinedSuppression::new;
       default -> null;
     };
   }

@@ -1,6 +1,7 @@
 package dev.balboa.tensorflow.loaders;
 
 import static dev.balboa.DType.FLOAT32;
+import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.INT64;
 import static dev.balboa.DType.UINT32;
@@ -9,6 +10,7 @@ import static dev.balboa.DType.UINT64;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Shape;
+import dev.balboa.Side;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.random.Distribution;
 import dev.balboa.internal.ops.array.RuntimeCheck;
@@ -56,6 +58,19 @@ final class RandomLoaders {
       case "StatelessRandomGetAlg" -> _ -> _ -> List.of(Balboa.tensor(PHILOX));
       case "StatelessRandomGetKeyCounter" -> _ -> in -> keyAndCounter(in.getFirst()).subList(0, 2);
       case "StatelessRandomGetKeyCounterAlg" -> _ -> in -> keyAndCounter(in.getFirst());
+      case "Multinomial" -> node -> categorical(node, source(node));
+      case "StatelessMultinomial" -> node -> categorical(node, in -> scrambled(in.get(2)));
+      case "StatelessRandomGammaV2" ->
+          _ ->
+              Operation.single(
+                  in -> GammaDraws.of(scrambled(in.get(1)), in.getFirst(), in.getLast()));
+      case "StatelessRandomGammaV3" ->
+          node ->
+              Operation.single(in ->
+                  GammaDraws.of(
+                      state(node.op(), in.get(1), in.get(2), in.get(3)),
+                      in.getFirst(),
+                      in.getLast()));
       case "RandomShuffle" -> node -> shuffle(source(node));
       case "RandomUniform",
           "RandomUniformInt",
@@ -169,6 +184,25 @@ final class RandomLoaders {
     return Operation.unary(x -> {
       Distributions random = new Distributions(source.apply(List.of()));
       return x.rank() == 0 ? x : x.take(random.permutation(Size.of(x, 0)), 0);
+    });
+  }
+
+  /** A logit that is not finite rules its class out. */
+  private static Operation categorical(NodeView node, Function<List<Tensor>, Tensor> source) {
+    DType type = node.type("output_dtype", INT64);
+    return Operation.single(in -> {
+      Tensor given = Inputs.ranked(in.getFirst(), 2, 2).cast(FLOAT64);
+      Tensor logits = Balboa.where(given.isFinite(), given, Double.NEGATIVE_INFINITY);
+      Tensor sums = logits.softmax(1).cumulativeSum(1);
+      Tensor draws =
+          uniform(
+              FLOAT64,
+              source.apply(in),
+              Sizes.vector(List.of(Size.of(logits, 0), Inputs.count(node.op(), in.get(1)))));
+      return Balboa.vmap(
+              (List<Tensor> row) -> row.getFirst().searchSorted(row.getLast(), Side.RIGHT))
+          .apply(List.of(sums, draws.mul(sums.get(":, -1:"))))
+          .cast(type);
     });
   }
 }

@@ -1,6 +1,8 @@
 package dev.balboa.tensorflow.loaders;
 
 import dev.balboa.tensorflow.export.OpOutputs;
+import dev.balboa.tensorflow.nodes.NodeView;
+import dev.balboa.tensorflow.nodes.Operation;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +46,15 @@ public final class Registry {
     FAKE_QUANT,
     COLOUR,
     NON_MAX_SUPPRESSION,
-    LOCAL_RESPONSE_NORM;
+    LOCAL_RESPONSE_NORM,
+    SPARSE,
+    RAGGED,
+    COUNT,
+    AUDIO,
+    WARP,
+    QUANTIZE,
+    QUANTIZED_LAYER,
+    FUSED;
 
     @Nullable NodeLoader find(String op) {
       return switch (this) {
@@ -78,6 +88,14 @@ public final class Registry {
         case COLOUR -> ColourLoaders.find(op);
         case NON_MAX_SUPPRESSION -> NonMaxSuppressionLoaders.find(op);
         case LOCAL_RESPONSE_NORM -> LocalResponseNorm.find(op);
+        case SPARSE -> SparseLoaders.find(op);
+        case RAGGED -> RaggedLoaders.find(op);
+        case COUNT -> CountLoaders.find(op);
+        case AUDIO -> AudioLoaders.find(op);
+        case WARP -> WarpLoaders.find(op);
+        case QUANTIZE -> QuantizeLoaders.find(op);
+        case QUANTIZED_LAYER -> QuantizedLayerLoaders.find(op);
+        case FUSED -> FusedLoaders.find(op);
       };
     }
   }
@@ -85,16 +103,31 @@ public final class Registry {
   /** The users' loaders, and the built-in ones that have been looked up. */
   private static final Map<String, NodeLoader> LOADERS = new ConcurrentHashMap<>();
 
+  private static final Set<String> USERS = ConcurrentHashMap.newKeySet();
+
   private Registry() {}
 
   /** Adds or replaces a loader. */
   public static void register(String op, NodeLoader loader) {
     LOADERS.put(op, loader);
+    USERS.add(op);
+  }
+
+  /** Returns whether a user has registered an op's loader. */
+  public static boolean isUsers(String op) {
+    return USERS.contains(op);
   }
 
   /** Returns an op's loader, if it has one. */
   public static Optional<NodeLoader> find(String op) {
     return Optional.ofNullable(LOADERS.computeIfAbsent(op, Registry::builtIn));
+  }
+
+  /** Returns what a node's attributes would mean to another op, which has a loader. */
+  public static Operation as(String op, int inputCount, NodeView node) {
+    return find(op)
+        .orElseThrow()
+        .load(new NodeView(node.def().toBuilder().setOp(op).build()).withInputCount(inputCount));
   }
 
   /** Returns the ops that have a loader. */

@@ -1,10 +1,14 @@
 package dev.balboa.tensorflow.model;
 
+import dev.balboa.DType;
+import dev.balboa.GraphValue;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.ByteStrings;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.relocated.proto.DataType;
 import dev.balboa.relocated.proto.TensorProto;
+import dev.balboa.tensorflow.builtins.LookupTable;
 import dev.balboa.tensorflow.builtins.VariableSlot;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.Edge;
@@ -12,9 +16,11 @@ import dev.balboa.tensorflow.nodes.FunctionBody;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Vertex;
 import dev.balboa.tensorflow.wire.BundleReader;
+import dev.balboa.tensorflow.wire.DataTypes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,7 +32,7 @@ import java.util.Set;
 /**
  * Gives a graph's variables their values from a checkpoint. The saver's restore op tells which
  * entry belongs to which variable, for TensorFlow 1 and 2 alike. That op is read and not run, since
- * no run touches a file, and since it may also restore tables that the model can do without.
+ * no run touches a file.
  */
 public final class Checkpoint {
   /** A call of a function, with where each of its arguments comes from. */
@@ -58,6 +64,9 @@ public final class Checkpoint {
   private final Set<Vertex> visited = new HashSet<>();
   private final Set<String> called = new HashSet<>();
   private final Map<VariableSlot, Tensor> values = new LinkedHashMap<>();
+
+  /** What sets each table and variable of strings. */
+  private final List<Runnable> lookups = new ArrayList<>();
 
   /** The variables that the saver restores in a way that we cannot, with what to tell a reader. */
   private final Map<VariableSlot, String> unrestored = new LinkedHashMap<>();
@@ -91,11 +100,14 @@ public final class Checkpoint {
         next.edge().node().edges().forEach(edge -> unvisited.add(new Source(edge, next.caller())));
         switch (next.node().op()) {
           case "Assign", "AssignVariableOp" -> read(next.input(0).node(), next.input(1));
+          case "LookupTableImport", "LookupTableImportV2" ->
+              readTable(next.input(0), next.input(1), next.input(2));
           case "PartitionedCall", "StatefulPartitionedCall" -> enter(next);
           default -> {}
         }
       }
     }
+    lookups.forEach(Runnable::run);
     values.forEach(VariableSlot::assign);
     unrestored.forEach(VariableSlot::clear);
     graph
@@ -117,6 +129,10 @@ public final class Checkpoint {
   }
 
   private void read(NodeView variable, Source value) throws IOException {
+    if (VariableStore.holdsStrings(variable) && isSaved(value)) {
+      ByteStrings strings = bundle.readStrings(nameOf(value));
+      lookups.add(() -> graph.interpreter().variables().stringVariable(variable).assign(strings));
+    }
     if (!VariableStore.holdsTensor(variable)) {
       return;
     }
@@ -125,25 +141,56 @@ public final class Checkpoint {
     boolean reshapes =
         value.node().op().equals("Reshape") && slot.declared().shape().isFullyDefined();
     Source entry = reshapes ? value.input(0) : value;
-    if (!entry.node().op().equals("RestoreV2")) {
+    if (!isSaved(entry)) {
       unrestored.put(
           slot,
           "has no value, since its saver restores it through %s, which is not supported. Save the model with a plain saver."
               .formatted(entry.node()));
       return;
     }
-    String name = text(entry.input(1), entry.edge().port());
-    if (!text(entry.input(2), entry.edge().port()).isEmpty()) {
-      unrestored.put(
-          slot,
-          "is part of the partitioned variable \"%s\", and those cannot be restored. Save the model without a partitioner."
-              .formatted(name));
+    String name = nameOf(entry);
+    String slice = text(entry.input(2), entry.edge().port());
+    if (!slice.isEmpty()) {
+      values.put(slot, bundle.readPart(name, slice, slot.declared()));
     } else if (reshapes) {
       Tensor saved = bundle.read(name, new Spec(slot.declared().dtype(), Shape.unknown()));
       values.put(slot, saved.reshape(slot.declared().shape().toArray()));
     } else {
       values.put(slot, bundle.read(name, slot.declared()));
     }
+  }
+
+  /**
+   * A dense table saves its buckets, the free ones too. Its node's inputs are the keys that mark
+   * those.
+   */
+  private void readTable(Source declared, Source keys, Source values) throws IOException {
+    if (!LookupTable.declares(declared.node().op()) || !isSaved(keys) || !isSaved(values)) {
+      return;
+    }
+    LookupTable table = graph.interpreter().variables().table(declared.node());
+    LookupTable.Entries entries =
+        new LookupTable.Entries(saved(keys, table.keyType()), saved(values, table.valueType()));
+    List<String> marks = declared.edge().node().inputs().stream().map(Edge::toString).toList();
+    lookups.add(() -> {
+      table.set(entries);
+      graph.evaluate(Map.of(), marks).values().values().forEach(table::remove);
+    });
+  }
+
+  private GraphValue saved(Source entry, DataType type) throws IOException {
+    DType numeric = DataTypes.fromMessage(type);
+    return numeric == null
+        ? bundle.readStrings(nameOf(entry))
+        : bundle.read(nameOf(entry), new Spec(numeric, Shape.unknown()));
+  }
+
+  private static boolean isSaved(Source value) {
+    return value.node().op().equals("RestoreV2");
+  }
+
+  private static String nameOf(Source entry) {
+    return text(entry.input(1), entry.edge().port());
   }
 
   private static String text(Source constant, int position) {

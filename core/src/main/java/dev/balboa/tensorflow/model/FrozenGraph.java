@@ -37,7 +37,7 @@ final class FrozenGraph {
       } else if (VariableStore.holdsTensor(node.view()) && graph.signatures().isEmpty()) {
         throw new IllegalArgumentException(
             "freeze: " + graph.interpreter().variables().slot(node.view()).describeEmptiness());
-      } else if (VariableStore.declares(node.op())) {
+      } else if (VariableStore.declares(node.op()) && !VariableStore.holdsStrings(node.view())) {
         nodes.drop(node);
       }
     }
@@ -61,7 +61,7 @@ final class FrozenGraph {
                 name, members.hasNodeList() ? filtered(members, isKept) : members);
           }
         });
-    return frozen.build();
+    return LookupState.inPlaceOfAssets(graph, frozen).build();
   }
 
   static NodeDef constant(String name, Dense value) {

@@ -1,10 +1,12 @@
 package dev.balboa.tensorflow.model;
 
+import dev.balboa.GraphValue;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
 import dev.balboa.graph.CollectionKey;
 import dev.balboa.graph.Context;
+import dev.balboa.graph.Fetched;
 import dev.balboa.graph.Graph;
 import dev.balboa.graph.GraphSignature;
 import dev.balboa.graph.TensorInfo;
@@ -76,7 +78,19 @@ public final class LoadedGraph implements ForeignGraph {
 
   @Override
   public List<Tensor> run(Map<String, Tensor> feeds, List<String> fetches) {
-    return interpreter.run("run", feeds, fetches, List.of());
+    List<GraphValue> values = interpreter.run("run", feeds, fetches, List.of());
+    for (int i = 0; i < values.size(); i++) {
+      if (!(values.get(i) instanceof Tensor)) {
+        throw new IllegalArgumentException(
+            "run: \"%s\" holds strings. Fetch it with evaluate.".formatted(fetches.get(i)));
+      }
+    }
+    return values.stream().map(Tensor.class::cast).toList();
+  }
+
+  @Override
+  public Fetched evaluate(Map<String, ? extends GraphValue> feeds, List<String> fetches) {
+    return Fetched.of(fetches, interpreter.run("evaluate", feeds, fetches, List.of()));
   }
 
   @Override
@@ -113,7 +127,7 @@ public final class LoadedGraph implements ForeignGraph {
 
   @Override
   public Graph freeze() {
-    return new LoadedGraph(FrozenGraph.of(this));
+    return LookupState.restored(new LoadedGraph(FrozenGraph.of(this)));
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.balboa.tensorflow.model;
 
+import dev.balboa.Strings;
 import dev.balboa.relocated.proto.CollectionDef;
 import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.proto.MetaGraphDefOrBuilder;
 import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.NodeView;
@@ -17,42 +19,44 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Runs the op with which a SavedModel finishes loading. That is a group of initialisers, of which
- * those of tables and strings cannot run here. Leaving them out fails only the runs that need them.
+ * The op with which a SavedModel finishes loading. That is a group of initialisers. Leaving out one
+ * that cannot run fails only the runs that need it.
  */
-public final class MainOp {
+final class MainOp {
   /** The signature whose output names that op, since TensorFlow 1.13. */
   static final String SIGNATURE = "__saved_model_init_op";
 
-  private static final int ASSETS_FIELD = 6;
+  private static final String COLLECTION = "saved_model_main_op";
+  private static final String LEGACY_COLLECTION = "legacy_init_op";
 
   private MainOp() {}
 
-  /**
-   * Takes a main op that needs assets out of a copy of a graph. The copy has no assets, so loading
-   * it would fail as a whole. Now only the runs that need its tables do.
-   */
-  public static void dropIfItNeedsAssets(MetaGraphDef original, MetaGraphDef.Builder copy) {
-    if (original.containsCollectionDef("saved_model_assets")
-        || original.getUnknownFields().hasField(ASSETS_FIELD)) {
-      List.of("saved_model_assets", "saved_model_main_op", "legacy_init_op")
-          .forEach(copy::removeCollectionDef);
-      copy.removeSignatureDef(SIGNATURE);
-    }
+  static MetaGraphDef.Builder remove(MetaGraphDef.Builder graph) {
+    return graph
+        .removeCollectionDef(COLLECTION)
+        .removeCollectionDef(LEGACY_COLLECTION)
+        .removeSignatureDef(SIGNATURE);
+  }
+
+  static void set(MetaGraphDef.Builder graph, String node) {
+    CollectionDef.Builder one = CollectionDef.newBuilder();
+    one.getNodeListBuilder().addValue(node);
+    graph.putCollectionDef(COLLECTION, one.build());
   }
 
   static void run(LoadedGraph graph, Path file) throws IOException {
     try {
+      Map<String, Strings> assets = Assets.read(graph, file);
       List<String> runnable = new ArrayList<>();
       for (Vertex part : parts(graph)) {
-        if (graph.interpreter().canRun(part)) {
+        if (graph.interpreter().canRun(part, assets.keySet())) {
           runnable.add(part.name());
         } else if (Builtins.assigns(part.op()) && !part.inputs().isEmpty()) {
           forget(graph, part);
         }
       }
       if (!runnable.isEmpty()) {
-        graph.runTargets(Map.of(), runnable);
+        var _ = graph.interpreter().run("runTargets", assets, List.of(), runnable);
       }
     } catch (IllegalArgumentException
         | IllegalStateException
@@ -92,17 +96,14 @@ public final class MainOp {
     return parts;
   }
 
-  private static List<String> names(MetaGraphDef graph) {
+  static List<String> names(MetaGraphDefOrBuilder graph) {
     if (graph.containsSignatureDef(SIGNATURE)) {
       return graph.getSignatureDefOrThrow(SIGNATURE).getOutputsMap().values().stream()
           .map(output -> output.getName())
           .toList();
     }
     CollectionDef legacy =
-        graph.getCollectionDefOrDefault("legacy_init_op", CollectionDef.getDefaultInstance());
-    return graph
-        .getCollectionDefOrDefault("saved_model_main_op", legacy)
-        .getNodeList()
-        .getValueList();
+        graph.getCollectionDefOrDefault(LEGACY_COLLECTION, CollectionDef.getDefaultInstance());
+    return graph.getCollectionDefOrDefault(COLLECTION, legacy).getNodeList().getValueList();
   }
 }

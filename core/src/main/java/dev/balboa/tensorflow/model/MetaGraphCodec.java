@@ -37,7 +37,12 @@ public final class MetaGraphCodec implements GraphCodec {
         cells,
         () ->
             graph instanceof LoadedGraph loaded
-                ? new Parts(loaded.message().toByteArray(), Map.of(), valuesOf(variables))
+                ? new Parts(
+                    LookupState.inPlaceOfAssets(loaded, loaded.message().toBuilder())
+                        .build()
+                        .toByteArray(),
+                    Map.of(),
+                    valuesOf(variables))
                 : export((RecordedGraph) graph));
   }
 
@@ -55,7 +60,7 @@ public final class MetaGraphCodec implements GraphCodec {
     // Spark reads a broadcast when it is first used, which may be inside jit or vmap.
     return VariableHolders.outside(() -> {
       values.forEach((name, value) -> assign(graph, name, value));
-      return graph;
+      return LookupState.restored(graph);
     });
   }
 

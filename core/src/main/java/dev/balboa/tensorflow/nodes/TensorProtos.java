@@ -5,6 +5,7 @@ import static dev.balboa.DType.INT16;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.UINT16;
 import static dev.balboa.DType.UINT8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
@@ -12,22 +13,28 @@ import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.storage.MemoryLimit;
+import dev.balboa.internal.tensor.ByteStrings;
 import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.RawBytes;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.relocated.proto.DataType;
 import dev.balboa.relocated.proto.FunctionDef;
 import dev.balboa.relocated.proto.GraphDef;
 import dev.balboa.relocated.proto.NodeDef;
 import dev.balboa.relocated.proto.TensorProto;
+import dev.balboa.relocated.protobuf.ByteString;
+import dev.balboa.relocated.protobuf.CodedInputStream;
 import dev.balboa.relocated.protobuf.UnsafeByteOperations;
 import dev.balboa.tensorflow.wire.DataTypes;
 import dev.balboa.tensorflow.wire.ShapeProtos;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Reads and writes constants. */
 public final class TensorProtos {
@@ -51,6 +58,51 @@ public final class TensorProtos {
     checkFits((double) claimedBytes(message));
     return (message.getTensorContent().isEmpty() ? listed(message, spec) : packed(message, spec))
         .keep();
+  }
+
+  /** Returns the strings that a message holds. A list that is too short repeats its last. */
+  public static ByteStrings toStrings(TensorProto message) {
+    Shape shape = ShapeProtos.fromMessage(message.getTensorShape());
+    List<String> given =
+        message.getTensorContent().isEmpty()
+            ? message.getStringValList().stream().map(bytes -> bytes.toString(ISO_8859_1)).toList()
+            : packedStrings(message.getTensorContent(), shape.numElements());
+    if (shape.numElements() < 0 || shape.numElements() > given.size() + LARGEST_FILLED) {
+      throw new InvalidShapeException(
+          "%s strings are too few for the shape %s.".formatted(given.size(), shape));
+    }
+    return new ByteStrings(
+        shape,
+        IntStream.range(0, (int) shape.numElements())
+            .mapToObj(i -> given.isEmpty() ? "" : given.get(Math.min(i, given.size() - 1)))
+            .toList());
+  }
+
+  /** All the lengths come first. */
+  private static List<String> packedStrings(ByteString content, long count) {
+    try {
+      CodedInputStream in = content.newCodedInput();
+      List<Integer> lengths = new ArrayList<>();
+      while (lengths.size() < count) {
+        lengths.add(in.readUInt32());
+      }
+      List<String> strings = new ArrayList<>();
+      for (int length : lengths) {
+        strings.add(new String(in.readRawBytes(length), ISO_8859_1));
+      }
+      return strings;
+    } catch (IOException damage) {
+      throw new IllegalArgumentException("the bytes of its strings are damaged.", damage);
+    }
+  }
+
+  /** Returns the message of some strings. */
+  public static TensorProto toMessage(ByteStrings strings) {
+    return TensorProto.newBuilder()
+        .setDtype(DataType.DT_STRING)
+        .setTensorShape(ShapeProtos.toMessage(strings.shape()))
+        .addAllStringVal(strings.toBytes().stream().map(ByteString::copyFrom).toList())
+        .build();
   }
 
   /** Returns a tensor's message. */

@@ -1,13 +1,16 @@
 package dev.balboa.tensorflow.run;
 
+import dev.balboa.GraphValue;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.tensor.ByteStrings;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Tracer;
 import dev.balboa.relocated.proto.DataType;
+import dev.balboa.tensorflow.builtins.StringPool;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.Attributes;
 import dev.balboa.tensorflow.nodes.Edge;
@@ -52,7 +55,29 @@ public record Declared(DataType type, Shape shape) {
   }
 
   /** Returns a feed, or throws if it does not fit. */
-  Tensor check(String op, String name, @Nullable Tensor feed) {
+  Tensor check(String op, String name, @Nullable GraphValue feed, StringPool pool) {
+    if (feed instanceof ByteStrings strings) {
+      if (!isText() || !shape.isCompatibleWith(feed.shape())) {
+        String problem =
+            "%s: \"%s\" takes %s%s, not string %s."
+                .formatted(
+                    op,
+                    name,
+                    Attributes.text(type),
+                    shape.rank() < 0 ? "" : " " + shape,
+                    feed.shape());
+        throw isText() ? new InvalidShapeException(problem) : new IllegalArgumentException(problem);
+      }
+      return pool.encode(strings);
+    }
+    return check(op, name, (Tensor) feed);
+  }
+
+  boolean isText() {
+    return type == DataType.DT_STRING || type == DataType.DT_STRING_REF;
+  }
+
+  private Tensor check(String op, String name, @Nullable Tensor feed) {
     if (feed == null) {
       throw new IllegalArgumentException("%s: the feed for \"%s\" is null.".formatted(op, name));
     }
@@ -70,7 +95,8 @@ public record Declared(DataType type, Shape shape) {
                 shape.rank() < 0 ? "" : " " + shape,
                 Spec.of(feed));
     throw fits
-        ? new IllegalArgumentException(problem + " Cast it first.")
+        ? new IllegalArgumentException(
+            problem + (isText() ? " Feed it Strings, with evaluate." : " Cast it first."))
         : new InvalidShapeException(problem);
   }
 }

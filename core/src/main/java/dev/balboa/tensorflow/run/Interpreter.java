@@ -1,19 +1,18 @@
 package dev.balboa.tensorflow.run;
 
-import dev.balboa.Tensor;
+import dev.balboa.GraphValue;
 import dev.balboa.internal.storage.LruCache;
 import dev.balboa.tensorflow.builtins.VariableStore;
 import dev.balboa.tensorflow.nodes.Edge;
 import dev.balboa.tensorflow.nodes.Vertex;
 import dev.balboa.tensorflow.nodes.Wiring;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.Function;
 
 /** Runs a loaded graph. It holds the variables, and a plan for each recent kind of run. */
 public final class Interpreter {
@@ -56,17 +55,38 @@ public final class Interpreter {
         .nodesByProblem();
   }
 
-  /** Returns whether a node can run with nothing fed. */
-  public boolean canRun(Vertex node) {
+  /** Returns the names of the nodes that a run needs and that cannot run, by what they lack. */
+  public SortedMap<String, List<String>> lacks(List<String> feeds, List<String> fetches) {
+    Request asked = new Request(graph, feeds, fetches, List.of());
+    Request inlined = Inlining.ifItHelps(asked);
+    return (inlined == null
+            ? linker.lacks(asked.scheduler().needed())
+            : new Linker(inlined.graph(), variables).lacks(inlined.scheduler().needed()))
+        .nodesByProblem();
+  }
+
+  /** Returns the graph's own nodes that some fetches need. */
+  public Set<Vertex> needed(List<String> fetches) {
+    return new Request(graph, List.of(), fetches, List.of()).scheduler().needed();
+  }
+
+  /** Returns whether a node can run with some feeds. */
+  public boolean canRun(Vertex node, Set<String> feeds) {
     return linker
-        .lacks(new Scheduler(List.of(), List.of(), List.of(node)).needed())
+        .lacks(
+            new Request(graph, List.copyOf(feeds), List.of(), List.of(node.name()))
+                .scheduler()
+                .needed())
         .nodesByProblem()
         .isEmpty();
   }
 
   /** Runs what some fetches and targets need, and returns the fetches' values. */
-  public List<Tensor> run(
-      String op, Map<String, Tensor> feeds, List<String> fetches, List<String> targets) {
+  public List<GraphValue> run(
+      String op,
+      Map<String, ? extends GraphValue> feeds,
+      List<String> fetches,
+      List<String> targets) {
     RunPlan plan = plans.get(List.of(feeds.keySet(), fetches, targets));
     if (plan == null) {
       plan =
@@ -79,21 +99,25 @@ public final class Interpreter {
 
   private RunPlan plan(String op, List<String> feeds, List<String> fetches, List<String> targets) {
     try {
-      Set<Edge> fed = new LinkedHashSet<>();
-      List<Declared> declared = new ArrayList<>();
-      for (String name : feeds) {
-        Edge edge = graph.output(name);
-        if (!fed.add(edge)) {
-          throw new IllegalArgumentException("\"%s\" is fed twice.".formatted(edge));
-        }
-        declared.add(declared(edge));
-      }
-      List<Edge> fetched = fetches.stream().map(graph::output).toList();
-      List<Vertex> run = targets.stream().map(name -> graph.output(name).node()).toList();
-      NodeProgram program = linker.link(new Scheduler(List.copyOf(fed), fetched, run));
-      return new RunPlan(program, feeds, declared, fetched, variables);
+      Request asked = new Request(graph, feeds, fetches, targets);
+      Request inlined = Inlining.ifItHelps(asked);
+      return inlined == null
+          ? plan(asked, asked, linker)
+          : plan(asked, inlined, new Linker(inlined.graph(), variables));
     } catch (IllegalArgumentException problem) {
       throw new IllegalArgumentException(op + ": " + problem.getMessage(), problem);
     }
+  }
+
+  private RunPlan plan(Request asked, Request run, Linker nodes) {
+    Function<String, Declared> declared =
+        name -> Declared.of(run.graph().output(name), run.graph(), producer);
+    return new RunPlan(
+        nodes.link(run.scheduler()),
+        asked.feeds(),
+        run.feeds().stream().map(declared).toList(),
+        asked.fetches(),
+        run.fetches().stream().map(declared).toList(),
+        variables);
   }
 }

@@ -3,6 +3,7 @@ package dev.balboa.tensorflow.run;
 import dev.balboa.Balboa;
 import dev.balboa.Compiled;
 import dev.balboa.DType;
+import dev.balboa.GraphValue;
 import dev.balboa.Tensor;
 import dev.balboa.internal.storage.LruCache;
 import dev.balboa.internal.tensor.Dense;
@@ -11,13 +12,14 @@ import dev.balboa.internal.transform.state.VariableHolders;
 import dev.balboa.tensorflow.builtins.EdgeValues;
 import dev.balboa.tensorflow.builtins.Run;
 import dev.balboa.tensorflow.builtins.Run.Mode;
+import dev.balboa.tensorflow.builtins.StringPool;
 import dev.balboa.tensorflow.builtins.VariableStore;
-import dev.balboa.tensorflow.nodes.Edge;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,8 @@ final class RunPlan {
   private final NodeProgram program;
   private final List<String> feedNames;
   private final List<Declared> feedTypes;
-  private final List<Edge> fetches;
+  private final List<String> fetches;
+  private final List<Declared> fetchTypes;
   private final VariableStore variables;
   private final LruCache<List<Object>, Variant> variants = new LruCache<>(MOST_VARIANTS);
   private volatile long lastSteps;
@@ -51,25 +54,36 @@ final class RunPlan {
       NodeProgram program,
       List<String> feedNames,
       List<Declared> feedTypes,
-      List<Edge> fetches,
+      List<String> fetches,
+      List<Declared> fetchTypes,
       VariableStore variables) {
     this.program = program;
     this.feedNames = feedNames;
     this.feedTypes = feedTypes;
     this.fetches = fetches;
+    this.fetchTypes = fetchTypes;
     this.variables = variables;
   }
 
-  List<Tensor> run(String op, Map<String, Tensor> feeds) {
+  List<GraphValue> run(String op, Map<String, ? extends GraphValue> feeds) {
+    StringPool pool = new StringPool(variables.strings());
+    List<Tensor> results = run(op, feeds, pool);
+    return IntStream.range(0, results.size())
+        .<GraphValue>mapToObj(
+            i -> fetchTypes.get(i).isText() ? pool.decode(results.get(i)) : results.get(i))
+        .toList();
+  }
+
+  private List<Tensor> run(String op, Map<String, ? extends GraphValue> feeds, StringPool pool) {
     List<Tensor> inputs = new ArrayList<>();
     boolean isPlain = VariableHolders.isOutermost();
     for (int i = 0; i < feedNames.size(); i++) {
       String name = feedNames.get(i);
-      inputs.add(feedTypes.get(i).check(op, name, feeds.get(name)));
+      inputs.add(feedTypes.get(i).check(op, name, feeds.get(name), pool));
       isPlain &= inputs.getLast() instanceof Dense;
     }
     if (!isPlain) {
-      return interpret(inputs, Mode.TRANSFORMED);
+      return interpret(inputs, Mode.TRANSFORMED, pool);
     }
     Function<List<Tensor>, List<Tensor>> compiled = compiledFor(inputs);
     if (compiled != null) {
@@ -77,10 +91,10 @@ final class RunPlan {
         return compiled.apply(inputs);
       } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException _) {
         // It has left the variables as they were, and the interpreter's error will name the node.
-        return interpret(inputs, Mode.EAGER);
+        return interpret(inputs, Mode.EAGER, pool);
       }
     }
-    return interpret(inputs, Mode.EAGER);
+    return interpret(inputs, Mode.EAGER, pool);
   }
 
   private @Nullable Function<List<Tensor>, List<Tensor>> compiledFor(List<Tensor> inputs) {
@@ -119,7 +133,12 @@ final class RunPlan {
           for (int i = 0; i < flags.length; i++) {
             inputs.set(i, isFlag(inputs.get(i)) ? Balboa.tensor(flags[i]) : inputs.get(i));
           }
-          return interpret(inputs, Mode.COMPILING);
+          StringPool pool = new StringPool(variables.strings());
+          List<Tensor> results = interpret(inputs, Mode.COMPILING, pool);
+          if (pool.hasOwnStrings()) {
+            throw new IllegalStateException("later runs would not know its strings");
+          }
+          return results;
         });
     try {
       compiled.plan(sample);
@@ -130,15 +149,15 @@ final class RunPlan {
     }
   }
 
-  private List<Tensor> interpret(List<Tensor> inputs, Mode mode) {
-    Run run = new Run(mode);
+  private List<Tensor> interpret(List<Tensor> inputs, Mode mode, StringPool pool) {
+    Run run = new Run(mode, pool);
     List<Tensor> results =
-        Scopes.run(() -> run.checked(tensors(program.run(inputs.toArray(), run))));
+        Scopes.run(() -> run.checked(tensors(program.run(inputs.toArray(), run), run)));
     lastSteps = run.steps();
     return results;
   }
 
-  private List<Tensor> tensors(@Nullable Object[] values) {
+  private List<Tensor> tensors(@Nullable Object[] values, Run run) {
     List<Tensor> tensors = new ArrayList<>();
     for (int i = 0; i < values.length; i++) {
       Object value = values[i];
@@ -148,7 +167,7 @@ final class RunPlan {
                 .formatted(fetches.get(i)));
       }
       try {
-        tensors.add(EdgeValues.tensor(value));
+        tensors.add(EdgeValues.tensor(value, run));
       } catch (IllegalArgumentException noTensor) {
         throw new IllegalArgumentException(
             "run: fetching \"%s\": %s".formatted(fetches.get(i), noTensor.getMessage()), noTensor);

@@ -18,16 +18,19 @@ public final class DataTypes {
     };
   }
 
-  /** Returns our type for one of TensorFlow's, or null if no tensor of ours has it. */
+  /**
+   * Returns our type for one of TensorFlow's, or null if no tensor of ours has it. A quantised type
+   * is its integers'.
+   */
   public static @Nullable DType fromMessage(DataType type) {
     return switch (type) {
       case DT_BOOL -> DType.BOOL;
-      case DT_INT8 -> DType.INT8;
-      case DT_INT16 -> DType.INT16;
-      case DT_INT32 -> DType.INT32;
+      case DT_INT8, DT_QINT8 -> DType.INT8;
+      case DT_INT16, DT_QINT16 -> DType.INT16;
+      case DT_INT32, DT_QINT32 -> DType.INT32;
       case DT_INT64 -> DType.INT64;
-      case DT_UINT8 -> DType.UINT8;
-      case DT_UINT16 -> DType.UINT16;
+      case DT_UINT8, DT_QUINT8 -> DType.UINT8;
+      case DT_UINT16, DT_QUINT16 -> DType.UINT16;
       case DT_UINT32 -> DType.UINT32;
       case DT_UINT64 -> DType.UINT64;
       case DT_HALF -> DType.FLOAT16;

@@ -28,7 +28,7 @@ final class TableReader {
     this.file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** Returns the values by their keys. */
+  /** Returns the values by their keys, which have a char for each byte. */
   static Map<String, ByteString> read(byte[] bytes) throws IOException {
     TableReader table = new TableReader(bytes);
     int footer = bytes.length - BundleFormat.FOOTER_BYTES;
@@ -87,7 +87,7 @@ final class TableReader {
       unpack((long) shared + own + valueBytes);
       key = Arrays.copyOf(key, shared + own);
       System.arraycopy(end, 0, key, shared, own);
-      entries.put(new String(key, StandardCharsets.UTF_8), value);
+      entries.put(new String(key, StandardCharsets.ISO_8859_1), value);
       if (entries.size() > ReadLimits.MOST_ENTRIES) {
         throw new IOException("it has more than %s entries.".formatted(ReadLimits.MOST_ENTRIES));
       }

@@ -36,9 +36,17 @@ final class Inspect implements Callable<Integer> {
   public Integer call() throws IOException {
     Graph graph = model.read();
     GraphSummary summary = GraphSummary.of(graph);
-    section("Inputs", summary.inputs());
-    section("Outputs", summary.outputs());
-    graph.signatures().forEach((name, signature) -> section("Signature " + name, lines(signature)));
+    graph.signatures().forEach(this::verdict);
+    if (graph.signatures().isEmpty()) {
+      section("Inputs", summary.inputs());
+      section("Outputs", summary.outputs());
+    }
+    section(
+        "Variables",
+        GraphSummary.usedVariables(graph).entrySet().stream()
+            .map(each ->
+                each.getKey() + " " + each.getValue().dtype() + " " + each.getValue().shape())
+            .toList());
     section(
         "Ops",
         summary.opCounts().entrySet().stream()
@@ -53,11 +61,13 @@ final class Inspect implements Callable<Integer> {
     return 0;
   }
 
-  private static List<String> lines(GraphSignature signature) {
-    List<String> lines = new ArrayList<>();
+  private void verdict(String title, GraphSignature signature) {
+    List<String> lacks =
+        GraphSummary.unsupported(signature).entrySet().stream().map(Inspect::line).toList();
+    List<String> lines = new ArrayList<>(lacks);
     signature.inputs().forEach((name, input) -> lines.add("in  " + name + " = " + input));
     signature.outputs().forEach((name, output) -> lines.add("out " + name + " = " + output));
-    return lines;
+    section("Signature " + title + (lacks.isEmpty() ? " runs" : " cannot run"), lines);
   }
 
   private static String line(Map.Entry<String, List<String>> lack) {

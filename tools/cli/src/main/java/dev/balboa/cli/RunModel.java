@@ -1,5 +1,7 @@
 package dev.balboa.cli;
 
+import dev.balboa.GraphValue;
+import dev.balboa.Strings;
 import dev.balboa.Tensor;
 import dev.balboa.graph.Graph;
 import dev.balboa.graph.GraphSignature;
@@ -86,15 +88,18 @@ final class RunModel implements Callable<Integer> {
             : graph
                 .signatures()
                 .getOrDefault(DEFAULT_SIGNATURE, new GraphSignature(graph, Map.of(), Map.of()));
-    Map<String, Tensor> fed = new HashMap<>();
+    Map<String, GraphValue> fed = new HashMap<>();
     for (Map.Entry<String, Path> feed : feeds.entrySet()) {
-      fed.put(tensorName(feed.getKey(), chosen.inputs()), Npy.read(feed.getValue()));
+      fed.put(tensorName(feed.getKey(), chosen.inputs()), Npy.readValue(feed.getValue()));
     }
-    targets.forEach(target -> graph.runTargets(fed, List.of(target)));
+    Map<String, Tensor> numbers = new HashMap<>();
+    fed.keySet().stream()
+        .filter(name -> fed.get(name) instanceof Tensor)
+        .forEach(name -> numbers.put(name, (Tensor) fed.get(name)));
+    targets.forEach(target -> graph.runTargets(numbers, List.of(target)));
     List<String> names = fetches.isEmpty() ? defaultFetches(chosen) : fetches;
-    write(
-        names,
-        graph.run(fed, names.stream().map(name -> tensorName(name, chosen.outputs())).toList()));
+    List<String> tensors = names.stream().map(name -> tensorName(name, chosen.outputs())).toList();
+    write(names, tensors.stream().map(graph.evaluate(fed, tensors).values()::get).toList());
     return 0;
   }
 
@@ -114,7 +119,7 @@ final class RunModel implements Callable<Integer> {
     return names;
   }
 
-  private void write(List<String> names, List<Tensor> results) throws IOException {
+  private void write(List<String> names, List<GraphValue> results) throws IOException {
     Files.createDirectories(out.toAbsolutePath());
     Set<String> taken = new HashSet<>();
     for (int i = 0; i < names.size(); i++) {
@@ -124,14 +129,20 @@ final class RunModel implements Callable<Integer> {
         stem += "_" + i;
       }
       Path file = out.resolve(stem + ".npy");
-      Tensor result = results.get(i);
-      Npy.write(file, result);
+      GraphValue result = results.get(i);
+      switch (result) {
+        case Tensor numbers -> Npy.write(file, numbers);
+        case Strings strings -> Npy.write(file, strings);
+      }
       command
           .commandLine()
           .getOut()
           .printf(
               "wrote %s: %s, %s %s%n",
-              file, Inspect.printable(names.get(i)), result.dtype(), result.shape());
+              file,
+              Inspect.printable(names.get(i)),
+              result instanceof Tensor numbers ? numbers.dtype() : "string",
+              result.shape());
     }
   }
 }

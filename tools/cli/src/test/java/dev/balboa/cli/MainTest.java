@@ -51,10 +51,7 @@ class MainTest {
     GraphFiles.writeSavedModel(scaling(), folder.resolve("model"));
     assertThat(balboa(0, "inspect", folder.resolve("model"), "--dot", folder.resolve("model.dot")))
         .contains(
-            "Signature serving_default",
-            "in  x = x:0 float32 [?]",
-            "1 Mul",
-            "SaveV2: the op is not supported");
+            "Signature serving_default runs", "in  x = x:0 float32 [?]", "1 Mul", "fail): none");
     assertThat(folder.resolve("model.dot")).content().startsWith("digraph");
   }
 

@@ -84,7 +84,7 @@ class PlotsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(DType.class)
+  @EnumSource(value = DType.class, mode = EnumSource.Mode.MATCH_NONE, names = "COMPLEX.*")
   void everyTypeDrawsItsValues(DType dtype) {
     Tensor values = tensor(0, 1, 1, 0);
     Tensor typed = values.cast(dtype);

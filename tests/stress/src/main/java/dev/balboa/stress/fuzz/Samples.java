@@ -45,11 +45,11 @@ final class Samples {
 
   private Samples() {}
 
-  /** Returns small tensors by name, of every type that NumPy has. */
+  /** Returns small tensors by name, of every type that both NumPy and safetensors have. */
   static Map<String, Tensor> tensors() {
     Map<String, Tensor> tensors = new LinkedHashMap<>();
     for (DType type : DType.values()) {
-      if (type != DType.BFLOAT16) {
+      if (type != DType.BFLOAT16 && type != DType.COMPLEX128) {
         tensors.put(type.toString(), arange(6).reshape(2, 3).cast(type));
       }
     }

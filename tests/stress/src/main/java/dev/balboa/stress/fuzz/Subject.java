@@ -14,7 +14,9 @@ enum Subject {
   EINSUM,
   GRAPH,
   BUNDLE,
-  SERIAL;
+  SERIAL,
+  EXAMPLE,
+  MEDIA;
 
   Target target() throws IOException {
     return switch (this) {
@@ -28,6 +30,8 @@ enum Subject {
       case GRAPH -> new GraphTarget();
       case BUNDLE -> new BundleTarget();
       case SERIAL -> new SerialTarget();
+      case EXAMPLE -> StringInputTarget.ofExamples();
+      case MEDIA -> StringInputTarget.ofMedia();
     };
   }
 
