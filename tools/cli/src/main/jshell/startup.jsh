@@ -15,6 +15,7 @@ import dev.balboa.plot.*;
 import dev.balboa.signal.*;
 import dev.balboa.sparse.*;
 import dev.balboa.stats.*;
+import dev.balboa.tensorflow.*;
 import static dev.balboa.Balboa.*;
 import static dev.balboa.DType.*;
 import static dev.balboa.Index.*;
