@@ -26,6 +26,7 @@ module dev.balboa {
   exports dev.balboa.linalg;
   exports dev.balboa.metrics;
   exports dev.balboa.nn;
+  exports dev.balboa.onnx;
   exports dev.balboa.optimize;
   exports dev.balboa.signal;
   exports dev.balboa.sparse;

@@ -10,6 +10,7 @@ import dev.balboa.layers.*;
 import dev.balboa.linalg.*;
 import dev.balboa.metrics.*;
 import dev.balboa.nn.*;
+import dev.balboa.onnx.*;
 import dev.balboa.optimize.*;
 import dev.balboa.plot.*;
 import dev.balboa.signal.*;

@@ -48,7 +48,7 @@ class ArchitectureTest {
           "internal.cpu",
           "internal.ops",
           "internal.transform",
-          "internal.jit",
+          "internal.jit", "internal.loading",
           "linalg",
           "fft",
           "sparse",
@@ -61,7 +61,7 @@ class ArchitectureTest {
           "data",
           "metrics",
           "io",
-          "tensorflow");
+          "tensorflow", "onnx");
 
   private static final String FACADE = "dev\\.balboa(\\.graph)?";
   private static final String INTERNAL = "dev\\.balboa\\.internal\\..*";
@@ -147,7 +147,7 @@ class ArchitectureTest {
   void eagerCodeKnowsNoProtobuf() {
     assertThat(usersOf(".*\\.relocated\\.proto.*"))
         .isNotEmpty()
-        .allMatch(name -> name.matches("dev\\.balboa\\.(tensorflow|stress)\\b.*"));
+        .allMatch(name -> name.matches("dev\\.balboa\\.(tensorflow|onnx|stress)\\b.*"));
   }
 
   /** Returns the position of a package's layer, or -1 if it is in none. */

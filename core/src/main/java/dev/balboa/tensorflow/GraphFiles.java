@@ -74,7 +74,7 @@ public final class GraphFiles {
   public static void restore(Graph graph, Path prefix) throws IOException {
     if (!(graph instanceof LoadedGraph loaded)) {
       throw new IllegalArgumentException(
-          "restore: a traced graph has no saver. Use Checkpoints for its variables.");
+          "restore: only TensorFlow's graphs have a saver. Use Checkpoints for a traced graph's variables.");
     }
     Checkpoint.restore(loaded, prefix);
   }
@@ -141,7 +141,7 @@ public final class GraphFiles {
         case TEXT -> toBytes(LoadedMessages.withoutUnknownFields(message.getGraphDef()), format);
       };
     }
-    RecordedGraph recorded = (RecordedGraph) graph;
+    RecordedGraph recorded = RecordedGraph.toExport(graph);
     Lowered lowered = lower(recorded, form);
     if (format == GraphFormat.META) {
       return MetaGraphs.of(recorded, lowered, exportScope).build().toByteArray();
@@ -179,7 +179,7 @@ public final class GraphFiles {
     if (graph instanceof LoadedGraph loaded) {
       new LoadedMessages(loaded, form, "").writeSavedModel(folder);
     } else {
-      SavedModels.write((RecordedGraph) graph, folder, form);
+      SavedModels.write(RecordedGraph.toExport(graph), folder, form);
     }
   }
 

@@ -1,4 +1,5 @@
 package dev.balboa.tensorflow;
+import dev.balboa.internal.transform.trace.ForeignGraph;
 
 import dev.balboa.Variable;
 import dev.balboa.graph.Graph;
@@ -20,7 +21,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * What a graph holds, in TensorFlow's terms.
+ * What a graph holds, in the terms of its file, or of TensorFlow if it was traced.
  *
  * {@snippet :
  * GraphSummary.of(GraphFiles.read(file)).unsupported()   // {ReadFile: the op is not supported.=[ReadFile]}
@@ -40,17 +41,10 @@ public record GraphSummary(
     SortedMap<String, List<String>> unsupported) {
   /** Looks a graph over. A traced one is described as it would be exported. */
   public static GraphSummary of(Graph graph) {
-    LoadedGraph loaded = graph instanceof LoadedGraph read ? read : reloaded(graph);
+    ForeignGraph loaded = graph instanceof ForeignGraph read ? read : reloaded(graph);
     SortedMap<String, Integer> counts = new TreeMap<>();
-    loaded
-        .message()
-        .getGraphDef()
-        .getNodeList()
-        .forEach(node -> counts.merge(node.getOp(), 1, Integer::sum));
-    for (FunctionDef function : loaded.wiring().library().values()) {
-      function.getNodeDefList().forEach(node -> counts.merge(node.getOp(), 1, Integer::sum));
-    }
-    var lacks = new TreeMap<>(loaded.interpreter().lacks());
+    loaded.ops().forEach(op -> counts.merge(op, 1, Integer::sum));
+    var lacks = new TreeMap<>(loaded.lacks());
     lacks
         .keySet()
         .removeIf(problem ->
@@ -72,8 +66,8 @@ public record GraphSummary(
    */
   public static SortedMap<String, List<String>> unsupported(GraphSignature signature) {
     try {
-      return signature.graph() instanceof LoadedGraph loaded
-          ? loaded.interpreter().lacks(names(signature.inputs()), names(signature.outputs()))
+      return signature.graph() instanceof ForeignGraph loaded
+          ? loaded.lacks(names(signature.inputs()), names(signature.outputs()))
           : new TreeMap<>();
     } catch (IllegalArgumentException damage) {
       return new TreeMap<>(Map.of(String.valueOf(damage.getMessage()), names(signature.outputs())));

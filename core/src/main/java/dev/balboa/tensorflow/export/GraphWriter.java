@@ -1,4 +1,5 @@
 package dev.balboa.tensorflow.export;
+import dev.balboa.internal.transform.export.RecordedCalls;
 
 import static dev.balboa.DType.BFLOAT16;
 import static dev.balboa.DType.BOOL;
@@ -126,7 +127,9 @@ final class GraphWriter {
 
   /** Writes the nodes of some tensor calls on the ports. Calls on constants are folded. */
   Port inTensorCalls(Port[] inputs, Function<Tensor[], Tensor> calls) {
-    return TensorCalls.write(site.withScope(site.name(NodeNames.legal(current))), inputs, calls);
+    Site inside = site.withScope(site.name(NodeNames.legal(current)));
+    RecordedCalls<Port> recorded = RecordedCalls.of(inputs, x -> List.of(calls.apply(x)), new GraphWriter(inside, "constant")::constant);
+    return inside.body(recorded.body(), recorded.arguments()).getFirst();
   }
 
   /** Writes the calls that a composite is made of. */

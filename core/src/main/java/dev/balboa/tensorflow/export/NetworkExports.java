@@ -1,4 +1,5 @@
 package dev.balboa.tensorflow.export;
+import dev.balboa.internal.transform.export.AttentionForm;
 
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.INT32;

@@ -1,4 +1,5 @@
 package dev.balboa.tensorflow.export;
+import dev.balboa.internal.transform.export.RecordedCalls;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param isList whether it is a list of tensors
  * @param origin its node
  */
-record Port(String name, DType dtype, Shape shape, boolean isList, Origin origin) {
+record Port(String name, DType dtype, Shape shape, boolean isList, Origin origin) implements RecordedCalls.Operand {
   /** Makes a port that gives a tensor. */
   Port(String name, DType dtype, Shape shape) {
     this(name, dtype, shape, false, Origin.UNKNOWN);
@@ -89,7 +90,8 @@ record Port(String name, DType dtype, Shape shape, boolean isList, Origin origin
   }
 
   /** Returns its value, if it is a constant. */
-  @Nullable Tensor constant() {
+  @Override
+  public @Nullable Tensor constant() {
     return (Tensor) origin.attributes.get("value");
   }
 

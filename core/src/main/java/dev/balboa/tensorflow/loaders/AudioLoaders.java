@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.sub;
@@ -8,7 +9,7 @@ import static dev.balboa.Balboa.where;
 import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
 
 import dev.balboa.Index;
 import dev.balboa.Tensor;

@@ -3,7 +3,7 @@ package dev.balboa.tensorflow.loaders;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.BOOL;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Balboa;

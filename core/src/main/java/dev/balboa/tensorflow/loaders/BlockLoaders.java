@@ -1,6 +1,7 @@
 package dev.balboa.tensorflow.loaders;
 
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import dev.balboa.internal.loading.Inputs;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 import static dev.balboa.tensorflow.nodes.Operation.unary;
 

@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.stack;

@@ -1,13 +1,14 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.onesLike;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.zerosLike;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
-import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
+import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 
 import dev.balboa.Shape;
 import dev.balboa.Tensor;

@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.EnsureShape;

@@ -1,7 +1,7 @@
 package dev.balboa.tensorflow.loaders;
 
 import static dev.balboa.Balboa.where;
-import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 import static dev.balboa.tensorflow.nodes.Operation.single;
 
 import dev.balboa.Tensor;

@@ -1,11 +1,12 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
-import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
+import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 import static dev.balboa.tensorflow.nodes.Operation.unary;
 

@@ -1,7 +1,8 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Balboa;

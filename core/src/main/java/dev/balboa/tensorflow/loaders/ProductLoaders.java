@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 

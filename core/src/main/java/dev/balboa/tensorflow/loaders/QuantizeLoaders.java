@@ -1,11 +1,12 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT32;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
-import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
+import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 import static dev.balboa.tensorflow.loaders.Quantised.lowest;
 import static dev.balboa.tensorflow.loaders.Quantised.rounded;
 import static dev.balboa.tensorflow.loaders.Quantised.saturated;

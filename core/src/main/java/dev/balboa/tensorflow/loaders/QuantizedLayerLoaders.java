@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
@@ -7,7 +8,7 @@ import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.UINT8;
-import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;

@@ -1,12 +1,13 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.broadcastArrays;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
-import static dev.balboa.tensorflow.loaders.Inputs.takingAll;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
+import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 
 import dev.balboa.DType;
 import dev.balboa.Index;

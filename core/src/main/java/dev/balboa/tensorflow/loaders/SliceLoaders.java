@@ -1,7 +1,8 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.where;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.indexing.DynamicSlice;

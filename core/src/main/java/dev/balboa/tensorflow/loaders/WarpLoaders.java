@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.loaders;
 
+import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.tensor;
@@ -7,7 +8,7 @@ import static dev.balboa.Balboa.where;
 import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.INT64;
-import static dev.balboa.tensorflow.loaders.Inputs.taking;
+import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.single;
 
 import dev.balboa.Index;

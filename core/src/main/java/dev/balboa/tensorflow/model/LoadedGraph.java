@@ -1,4 +1,7 @@
 package dev.balboa.tensorflow.model;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import dev.balboa.relocated.proto.NodeDef;
 
 import dev.balboa.GraphValue;
 import dev.balboa.Shape;
@@ -187,6 +190,7 @@ public final class LoadedGraph implements ForeignGraph {
   }
 
   /** Returns the placeholders. */
+  @Override
   public List<TensorInfo> inputs() {
     return wiring().nodes().stream()
         .filter(node -> node.op().startsWith("Placeholder"))
@@ -195,6 +199,7 @@ public final class LoadedGraph implements ForeignGraph {
   }
 
   /** Returns the first output of each node that computes something, and that no other reads. */
+  @Override
   public List<TensorInfo> outputs() {
     BitSet isRead = new BitSet();
     wiring().nodes().forEach(node -> node.edges().forEach(edge -> isRead.set(edge.node().id())));
@@ -204,6 +209,21 @@ public final class LoadedGraph implements ForeignGraph {
         .filter(node -> !Builtins.assigns(node.op()) && hasOutput(node))
         .map(this::info)
         .toList();
+  }
+
+  @Override
+  public Stream<String> ops() {
+    return Stream.concat(message.getGraphDef().getNodeList().stream(), wiring().library().values().stream().flatMap(function -> function.getNodeDefList().stream())).map(NodeDef::getOp);
+  }
+
+  @Override
+  public SortedMap<String, List<String>> lacks() {
+    return interpreter.lacks();
+  }
+
+  @Override
+  public SortedMap<String, List<String>> lacks(List<String> feeds, List<String> fetches) {
+    return interpreter.lacks(feeds, fetches);
   }
 
   private boolean hasOutput(Vertex node) {

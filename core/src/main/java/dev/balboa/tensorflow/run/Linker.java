@@ -1,5 +1,6 @@
 package dev.balboa.tensorflow.run;
 
+import dev.balboa.internal.loading.MissingOps;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.transform.state.VariableHolders;
 import dev.balboa.relocated.proto.FunctionDef;
@@ -85,7 +86,7 @@ final class Linker {
       try {
         called.addAll(loaded.computeIfAbsent(node, _ -> load(node, !prefix.isEmpty())).callees());
       } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException problem) {
-        lacks.add(node, prefix, problem);
+        lacks.add(node.op(), prefix + node.name(), problem);
         isComplete = false;
       }
     }

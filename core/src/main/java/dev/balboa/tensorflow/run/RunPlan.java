@@ -1,4 +1,5 @@
 package dev.balboa.tensorflow.run;
+import dev.balboa.internal.loading.RepeatedRuns;
 
 import dev.balboa.Balboa;
 import dev.balboa.Compiled;
@@ -22,24 +23,13 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A program for some feeds and fetches. It is interpreted at first. Once the same shapes have come
- * a few times it is traced by {@code jit}, which unrolls the loops whose length those shapes
- * decide. If a node then needs the values of a feed, it stays interpreted for those shapes.
- */
+/** A program for some feeds and fetches. Compiling it unrolls the loops whose length the shapes decide. */
 final class RunPlan {
-  private static final int RUNS_BEFORE_COMPILING = 2;
 
   /** Past this many nodes in a run, unrolling would cost more than it can save. */
   private static final long MOST_COMPILED_STEPS = 20_000;
 
-  private static final int MOST_VARIANTS = 16;
 
-  /** How the program runs for some shapes. */
-  private static final class Variant {
-    private final AtomicInteger runs = new AtomicInteger();
-    private volatile @Nullable Function<List<Tensor>, List<Tensor>> compiled;
-  }
 
   private final NodeProgram program;
   private final List<String> feedNames;
@@ -47,7 +37,7 @@ final class RunPlan {
   private final List<String> fetches;
   private final List<Declared> fetchTypes;
   private final VariableStore variables;
-  private final LruCache<List<Object>, Variant> variants = new LruCache<>(MOST_VARIANTS);
+  private final RepeatedRuns runs = new RepeatedRuns(this::traced, this::isShort);
   private volatile long lastSteps;
 
   RunPlan(
@@ -76,77 +66,27 @@ final class RunPlan {
 
   private List<Tensor> run(String op, Map<String, ? extends GraphValue> feeds, StringPool pool) {
     List<Tensor> inputs = new ArrayList<>();
-    boolean isPlain = VariableHolders.isOutermost();
     for (int i = 0; i < feedNames.size(); i++) {
       String name = feedNames.get(i);
       inputs.add(feedTypes.get(i).check(op, name, feeds.get(name), pool));
-      isPlain &= inputs.getLast() instanceof Dense;
     }
-    if (!isPlain) {
-      return interpret(inputs, Mode.TRANSFORMED, pool);
-    }
-    Function<List<Tensor>, List<Tensor>> compiled = compiledFor(inputs);
-    if (compiled != null) {
-      try {
-        return compiled.apply(inputs);
-      } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException _) {
-        // It has left the variables as they were, and the interpreter's error will name the node.
-        return interpret(inputs, Mode.EAGER, pool);
-      }
-    }
-    return interpret(inputs, Mode.EAGER, pool);
+    return RepeatedRuns.isPlain(inputs)
+        ? runs.run(inputs, variables.generation(), () -> interpret(inputs, Mode.EAGER, pool))
+        : interpret(inputs, Mode.TRANSFORMED, pool);
   }
 
-  private @Nullable Function<List<Tensor>, List<Tensor>> compiledFor(List<Tensor> inputs) {
-    List<Object> key = new ArrayList<>(List.of(variables.generation()));
-    for (Tensor input : inputs) {
-      key.add(input.dtype());
-      key.add(isFlag(input) ? (Object) input.item() : input.shape());
-    }
-    Variant variant = variants.get(key);
-    if (variant == null) {
-      variant = variants.add(key, new Variant());
-    }
-    if (variant.runs.get() <= RUNS_BEFORE_COMPILING
-        && variant.runs.getAndIncrement() == RUNS_BEFORE_COMPILING
-        && lastSteps <= MOST_COMPILED_STEPS) {
-      variant.compiled = compile(inputs);
-    }
-    return variant.compiled;
+  private boolean isShort() {
+    return lastSteps <= MOST_COMPILED_STEPS;
   }
 
-  /**
-   * A bool scalar, such as {@code is_training}, usually picks a branch, so each value is traced.
-   */
-  private static boolean isFlag(Tensor input) {
-    return input.dtype() == DType.BOOL && input.rank() == 0;
-  }
 
-  private @Nullable Function<List<Tensor>, List<Tensor>> compile(List<Tensor> sample) {
-    boolean[] flags = new boolean[sample.size()];
-    for (int i = 0; i < flags.length; i++) {
-      flags[i] = isFlag(sample.get(i)) && sample.get(i).item() != 0;
+  private List<Tensor> traced(List<Tensor> inputs) {
+    StringPool pool = new StringPool(variables.strings());
+    List<Tensor> results = interpret(inputs, Mode.COMPILING, pool);
+    if (pool.hasOwnStrings()) {
+      throw new IllegalStateException("later runs would not know its strings");
     }
-    Compiled<List<Tensor>, List<Tensor>> compiled =
-        Balboa.jit(traced -> {
-          List<Tensor> inputs = new ArrayList<>(traced);
-          for (int i = 0; i < flags.length; i++) {
-            inputs.set(i, isFlag(inputs.get(i)) ? Balboa.tensor(flags[i]) : inputs.get(i));
-          }
-          StringPool pool = new StringPool(variables.strings());
-          List<Tensor> results = interpret(inputs, Mode.COMPILING, pool);
-          if (pool.hasOwnStrings()) {
-            throw new IllegalStateException("later runs would not know its strings");
-          }
-          return results;
-        });
-    try {
-      compiled.plan(sample);
-      return compiled;
-    } catch (RuntimeException _) {
-      // Some node needs values. If instead the graph is at fault, the interpreter will say so.
-      return null;
-    }
+    return results;
   }
 
   private List<Tensor> interpret(List<Tensor> inputs, Mode mode, StringPool pool) {

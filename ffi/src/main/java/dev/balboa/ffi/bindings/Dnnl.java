@@ -2392,6 +2392,82 @@ public class Dnnl extends Dnnl$shared {
         }
     }
 
+    private static class dnnl_gemm_u8s8s32 {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            Dnnl.C_INT,
+            Dnnl.C_CHAR,
+            Dnnl.C_CHAR,
+            Dnnl.C_CHAR,
+            Dnnl.C_LONG,
+            Dnnl.C_LONG,
+            Dnnl.C_LONG,
+            Dnnl.C_FLOAT,
+            Dnnl.C_POINTER,
+            Dnnl.C_LONG,
+            Dnnl.C_CHAR,
+            Dnnl.C_POINTER,
+            Dnnl.C_LONG,
+            Dnnl.C_CHAR,
+            Dnnl.C_FLOAT,
+            Dnnl.C_POINTER,
+            Dnnl.C_LONG,
+            Dnnl.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("dnnl_gemm_u8s8s32");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * dnnl_status_t dnnl_gemm_u8s8s32(char transa, char transb, char offsetc, dnnl_dim_t M, dnnl_dim_t N, dnnl_dim_t K, float alpha, const uint8_t *A, dnnl_dim_t lda, uint8_t ao, const int8_t *B, dnnl_dim_t ldb, int8_t bo, float beta, int32_t *C, dnnl_dim_t ldc, const int32_t *co)
+     * }
+     */
+    public static FunctionDescriptor dnnl_gemm_u8s8s32$descriptor() {
+        return dnnl_gemm_u8s8s32.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * dnnl_status_t dnnl_gemm_u8s8s32(char transa, char transb, char offsetc, dnnl_dim_t M, dnnl_dim_t N, dnnl_dim_t K, float alpha, const uint8_t *A, dnnl_dim_t lda, uint8_t ao, const int8_t *B, dnnl_dim_t ldb, int8_t bo, float beta, int32_t *C, dnnl_dim_t ldc, const int32_t *co)
+     * }
+     */
+    public static MethodHandle dnnl_gemm_u8s8s32$handle() {
+        return dnnl_gemm_u8s8s32.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * dnnl_status_t dnnl_gemm_u8s8s32(char transa, char transb, char offsetc, dnnl_dim_t M, dnnl_dim_t N, dnnl_dim_t K, float alpha, const uint8_t *A, dnnl_dim_t lda, uint8_t ao, const int8_t *B, dnnl_dim_t ldb, int8_t bo, float beta, int32_t *C, dnnl_dim_t ldc, const int32_t *co)
+     * }
+     */
+    public static MemorySegment dnnl_gemm_u8s8s32$address() {
+        return dnnl_gemm_u8s8s32.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * dnnl_status_t dnnl_gemm_u8s8s32(char transa, char transb, char offsetc, dnnl_dim_t M, dnnl_dim_t N, dnnl_dim_t K, float alpha, const uint8_t *A, dnnl_dim_t lda, uint8_t ao, const int8_t *B, dnnl_dim_t ldb, int8_t bo, float beta, int32_t *C, dnnl_dim_t ldc, const int32_t *co)
+     * }
+     */
+    public static int dnnl_gemm_u8s8s32(byte transa, byte transb, byte offsetc, long M, long N, long K, float alpha, MemorySegment A, long lda, byte ao, MemorySegment B, long ldb, byte bo, float beta, MemorySegment C, long ldc, MemorySegment co) {
+        var mh$ = dnnl_gemm_u8s8s32.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("dnnl_gemm_u8s8s32", transa, transb, offsetc, M, N, K, alpha, A, lda, ao, B, ldb, bo, beta, C, ldc, co);
+            }
+            return (int)mh$.invokeExact(transa, transb, offsetc, M, N, K, alpha, A, lda, ao, B, ldb, bo, beta, C, ldc, co);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class dnnl_status2str {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             Dnnl.C_POINTER,

@@ -79,7 +79,8 @@ public record BilinearCrop(CropAndResize composed) implements SimpleOp {
     return Stacks.composed(inputs, this::inTensorCalls);
   }
 
-  private Tensor inTensorCalls(List<Tensor> in) {
+  /** Computes the same from other ops. */
+  public Tensor inTensorCalls(List<Tensor> in) {
     List<Size> sizes = Stacks.entries(in.get(3));
     return composed.inTensorCalls(in.get(0), in.get(1), in.get(2), sizes.get(0), sizes.get(1));
   }

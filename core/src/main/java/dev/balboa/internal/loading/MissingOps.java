@@ -1,7 +1,6 @@
-package dev.balboa.tensorflow.run;
+package dev.balboa.internal.loading;
 
 import dev.balboa.internal.tensor.text.Words;
-import dev.balboa.tensorflow.nodes.Vertex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -9,25 +8,31 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** All that keeps some nodes from running, so that one error can list it. */
-final class MissingOps {
+public final class MissingOps {
   private static final int MOST_NAMES = 20;
 
   private final SortedMap<String, List<String>> nodesByProblem = new TreeMap<>();
 
-  /** Notes a problem. The prefix is empty, or tells the function that the node lies in. */
-  void add(Vertex node, String prefix, RuntimeException problem) {
-    add(node.op() + ": " + problem.getMessage(), prefix + node.name());
+  /** Starts with none. */
+  public MissingOps() {}
+
+  /** Notes why a node of some op cannot run. */
+  public void add(String op, String node, RuntimeException problem) {
+    add(op + ": " + problem.getMessage(), node);
   }
 
-  void add(String problem, String where) {
+  /** Notes a problem, and where it is. */
+  public void add(String problem, String where) {
     nodesByProblem.computeIfAbsent(problem, _ -> new ArrayList<>()).add(where);
   }
 
-  SortedMap<String, List<String>> nodesByProblem() {
+  /** Returns the places of each problem. */
+  public SortedMap<String, List<String>> nodesByProblem() {
     return nodesByProblem;
   }
 
-  void throwIfAny() {
+  /** Throws one error that lists all problems, if there are any. */
+  public void throwIfAny() {
     if (nodesByProblem.isEmpty()) {
       return;
     }

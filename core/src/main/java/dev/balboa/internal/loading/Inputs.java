@@ -1,4 +1,4 @@
-package dev.balboa.tensorflow.loaders;
+package dev.balboa.internal.loading;
 
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
@@ -10,34 +10,20 @@ import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.tensorflow.nodes.NodeView;
-import dev.balboa.tensorflow.nodes.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 
-/** Counts a node's inputs, and reads those that are axes, sizes or positions. */
-final class Inputs {
+/** Reads the inputs of a loaded node that are axes, sizes or positions. */
+public final class Inputs {
   private Inputs() {}
 
-  /** Returns an operation with one output, for a node that must have so many inputs. */
-  static Operation taking(NodeView node, int count, Function<List<Tensor>, Tensor> function) {
-    return takingAll(node, count, Operation.single(function));
-  }
 
-  /** Returns an operation, for a node that must have so many inputs. */
-  static Operation takingAll(NodeView node, int count, Operation operation) {
-    if (node.inputCount() != count) {
-      throw new IllegalArgumentException(
-          "it has %s inputs, but takes %s.".formatted(node.inputCount(), count));
-    }
-    return operation;
-  }
 
   /** Reads a few integers, in row-major order. */
-  static long[] longs(Tensor integers) {
+  public static long[] longs(Tensor integers) {
     Dense values = Dispatch.values("an axis or size", integers);
     long[] longs = new long[Math.toIntExact(values.shape().numElements())];
     Arrays.setAll(longs, i -> Scalars.toLong(values.dtype(), values.bitsAt(i)));
@@ -45,32 +31,32 @@ final class Inputs {
   }
 
   /** Reads some axes. */
-  static int[] axes(Tensor integers) {
+  public static int[] axes(Tensor integers) {
     return LongStream.of(longs(integers)).mapToInt(Inputs::narrowed).toArray();
   }
 
   /** Reads one integer. */
-  static long number(Tensor integer) {
+  public static long number(Tensor integer) {
     return longs(single(integer))[0];
   }
 
   /** Reads one axis, which may count from the end. */
-  static int axis(Tensor integer) {
+  public static int axis(Tensor integer) {
     return narrowed(number(integer));
   }
 
   /** Reads an axis of a tensor, and counts it from the front. */
-  static int axis(String op, Tensor integer, Tensor of) {
+  public static int axis(String op, Tensor integer, Tensor of) {
     return Axes.resolve(op, of, axis(integer));
   }
 
   /** Returns an axis as an int. One that is too large stays out of range for any tensor. */
-  static int narrowed(long axis) {
+  public static int narrowed(long axis) {
     return Math.clamp(axis, Integer.MIN_VALUE, Integer.MAX_VALUE);
   }
 
   /** Returns a few integers in row-major order, each of which may be known only at run time. */
-  static List<Size> sizes(Tensor integers) {
+  public static List<Size> sizes(Tensor integers) {
     List<Size> sizes = new ArrayList<>();
     if (integers instanceof Dense) {
       LongStream.of(longs(integers)).forEach(size -> sizes.add(Size.of(size)));
@@ -81,7 +67,7 @@ final class Inputs {
   }
 
   /** As {@link #sizes(Tensor)}, where there must be so many. */
-  static List<Size> sizes(String subject, Tensor integers, int count) {
+  public static List<Size> sizes(String subject, Tensor integers, int count) {
     List<Size> sizes = sizes(integers);
     if (sizes.size() != count) {
       throw new InvalidShapeException(
@@ -91,12 +77,12 @@ final class Inputs {
   }
 
   /** Returns one integer, which may be known only at run time. */
-  static Size size(Tensor integer) {
+  public static Size size(Tensor integer) {
     return sizes(single(integer)).getFirst();
   }
 
   /** Returns one integer that must not be negative. */
-  static Size count(String op, Tensor integer) {
+  public static Size count(String op, Tensor integer) {
     Size count = size(integer);
     return count.isKnown() && count.value() >= 0
         ? count
@@ -106,7 +92,7 @@ final class Inputs {
   }
 
   /** Returns sizes as the int64 vector that ops take. Old graphs give a single size as a scalar. */
-  static Tensor vector(Tensor integers) {
+  public static Tensor vector(Tensor integers) {
     if (integers instanceof Dense) {
       return Sizes.vector(longs(integers));
     }
@@ -114,7 +100,7 @@ final class Inputs {
   }
 
   /** Returns a tensor of one element as a scalar. */
-  static Tensor single(Tensor x) {
+  public static Tensor single(Tensor x) {
     if (x.shape().numElements() != 1 && x.shape().isFullyDefined()) {
       throw new InvalidShapeException("expected a single number, not " + Spec.of(x) + ".");
     }
@@ -122,7 +108,7 @@ final class Inputs {
   }
 
   /** Returns a tensor whose rank must lie in a range. */
-  static Tensor ranked(Tensor x, int least, int most) {
+  public static Tensor ranked(Tensor x, int least, int most) {
     if (x.rank() < least || x.rank() > most) {
       String wanted =
           least == most ? "" + least : x.rank() < least ? least + " or more" : most + " or less";
@@ -133,7 +119,7 @@ final class Inputs {
   }
 
   /** Returns a tensor that must have at least so many axes. */
-  static Tensor ranked(Tensor x, int least) {
+  public static Tensor ranked(Tensor x, int least) {
     return ranked(x, least, Integer.MAX_VALUE);
   }
 }

@@ -1,4 +1,4 @@
-package dev.balboa.tensorflow.export;
+package dev.balboa.internal.transform.export;
 
 import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.Balboa.where;
@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param op the call
  */
-record AttentionForm(Attention op) {
+public record AttentionForm(Attention op) {
   /** A larger causal mask is computed by the graph, since every layer would store its own. */
   private static final long LARGEST_STORED_MASK = 1 << 14;
 
-  Tensor apply(Tensor[] inputs) {
+  /** Makes the calls, on the inputs of the op. */
+  public Tensor apply(Tensor[] inputs) {
     Tensor scores = op.scores(inputs);
     Tensor visible = causalMask(inputs, scores);
     Tensor mask = op.mask(inputs);

@@ -1,0 +1,2 @@
+/** What the writers of all graph formats share. */
+package dev.balboa.internal.transform.export;

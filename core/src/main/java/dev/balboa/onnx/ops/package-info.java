@@ -1,0 +1,2 @@
+/** ONNX's operators, each as a few tensor calls. */
+package dev.balboa.onnx.ops;

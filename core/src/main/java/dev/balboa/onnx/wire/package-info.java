@@ -1,0 +1,2 @@
+/** Converts between Balboa's types and ONNX's messages. */
+package dev.balboa.onnx.wire;
