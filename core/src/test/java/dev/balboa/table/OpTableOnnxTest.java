@@ -1,4 +1,5 @@
 package dev.balboa.table;
+import org.junit.jupiter.api.parallel.Execution;
 import static dev.balboa.DType.BFLOAT16;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import dev.balboa.testing.Expect;
@@ -42,7 +43,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(ExecutionMode.CONCURRENT)
 class OpTableOnnxTest {
   /** The ops that ONNX lacks, and that its own ops would not give to full precision. */
-  private static final String REFUSED = "export: (NONE) cannot be written as ONNX: .*";
+  private static final String REFUSED = "export: (betaInc|bitCast|cholesky|det/gradient|digamma|eig|eigh|eigvalsh|erfc|erfinv|gammaIncC?|inv|lgamma|lstsq|lu|matrix(Norm|Power|Rank)"
+ + "|nextAfter|norm|pinv|polygamma|qr|slogdet|solve|solveBanded|solveTriangular|svd|svdvals|zeta) cannot be written as ONNX: .*";
 
   static Stream<Row> rows() throws IOException {
     return OpTableTest.rows();
@@ -74,14 +76,12 @@ class OpTableOnnxTest {
     try {
       model = OnnxFiles.toBytes(traced.graph());
     } catch (IllegalArgumentException refusal) {
-      if (System.getProperty("dump") != null) { System.out.println("REFUSED " + refusal.getMessage()); return; } //TMP
       assertThat(refusal.getMessage()).matches(REFUSED);
       return;
     }
     Map<String, Tensor> feeds = new HashMap<>();
     inputs.forEach(input -> feeds.put("in/x" + feeds.size(), input));
     Tensor expected = call.apply(inputs);
-    if (System.getProperty("dump") != null && inputs.stream().noneMatch(x -> x.dtype() == BFLOAT16) && expected.dtype() != BFLOAT16) { Path d = Files.createTempDirectory(Path.of("/tmp/w/dump"), row.name.replaceAll("\\W", "_") + "."); Files.write(d.resolve("m.onnx"), model); Npy.write(d.resolve("y.npy"), expected); for (int i = 0; i < inputs.size(); i++) Npy.write(d.resolve("x" + i + ".npy"), inputs.get(i)); } //TMP
     if (!row.hasPoles || !expected.isInf().any().getBoolean()) {
       Expect.close(expected, OnnxFiles.read(model).run(feeds, List.of("output")).getFirst(), row + " of " + inputs);
     }

@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
       Mnist.class,
       ResNet.class,
       Transformer.class,
-      Llama.class,
+      Llama.class, Embed.class,
       Serve.class
     })
 public final class Examples implements Runnable {

@@ -17,7 +17,7 @@ import java.util.Objects;
  * derives from a weight anew, as in {@code weights.mul(scale)}. Only the bytes can tell that two
  * such results are the same.
  */
-final class SharedConstants {
+public final class SharedConstants {
   private static final int SAMPLES = 64;
   private static final int FIRST_PURGE = 256;
 
@@ -28,7 +28,7 @@ final class SharedConstants {
   private SharedConstants() {}
 
   /** Returns an equal tensor that a plan already holds, or else one that later plans may get. */
-  static Dense share(Dense constant) {
+  public static Dense share(Dense constant) {
     if (constant.storage().size() <= Storage.LARGEST_ON_HEAP) {
       return constant;
     }

@@ -1,4 +1,5 @@
 package dev.balboa.onnx.export;
+import static dev.balboa.Balboa.concat;
 import dev.balboa.internal.transform.export.AttentionForm;
 import dev.balboa.internal.ops.image.BilinearCrop;
 import dev.balboa.internal.ops.image.BilinearResize;
@@ -55,8 +56,10 @@ final class LayerForms {
   private static Wire resize(BilinearResize op, NodeWriter graph, Wire[] in, Spec result) {
     Resize.Grid grid = op.composed().grid();
     String transform = grid == Resize.Grid.HALF_PIXEL ? "half_pixel" : grid == Resize.Grid.CORNERS ? "align_corners" : "asymmetric";
-    Map<String, Object> attributes = Map.of("mode", "linear", "coordinate_transformation_mode", transform, "axes", new long[] {2, 3});
-    return ChannelsFirst.back(graph, graph.op("Resize", attributes, ChannelsFirst.from(graph, in[0]), Wire.NONE, Wire.NONE, in[1]), result.shape());
+    Map<String, Object> attributes = Map.of("mode", "linear", "coordinate_transformation_mode", transform);
+    Wire image = ChannelsFirst.from(graph, in[0]);
+    Wire sizes = graph.calls(x -> concat(List.of(x[0].get(":2"), x[1]), 0), graph.shapeOf(image), in[1]);
+    return ChannelsFirst.back(graph, graph.op("Resize", attributes, image, Wire.NONE, Wire.NONE, sizes), result.shape());
   }
 
   private static List<Wire> suppression(NodeWriter graph, Wire[] in) {

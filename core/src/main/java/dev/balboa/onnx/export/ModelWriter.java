@@ -35,12 +35,12 @@ public final class ModelWriter {
   public static ModelProto write(RecordedGraph graph) {
     List<VariableCell> cells = List.copyOf(graph.names().cells().keySet());
     // Under the locks, so that the weights are those of one moment between two runs.
-    return Scopes.run(() -> ModelProto.newBuilder()
+    return ModelProto.newBuilder()
         .setIrVersion(IR_VERSION)
         .setProducerName("Balboa")
         .addOpsetImport(OperatorSetIdProto.newBuilder().setDomain("").setVersion(OPSET))
         .setGraph(VariableCell.locking(cells, () -> BlockMessages.outermost(new ModelWriter(graph).block())))
-        .build());
+        .build();
   }
 
   private Block block() {

@@ -1,4 +1,5 @@
 package dev.balboa.onnx.export;
+import java.util.HashMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,6 +40,7 @@ import static dev.balboa.Balboa.tensor;
 final class NodeWriter {
   private final Names names;
   private final List<OnnxNode> nodes = new ArrayList<>();
+  private final Map<String, Wire> transposes = new HashMap<>();
 
   /** The user's ops that are being written, the outermost first. */
   private final Deque<String> calls = new ArrayDeque<>();
@@ -149,9 +151,9 @@ final class NodeWriter {
       return transpose(x.inputs().getFirst(), LongStream.of(order).map(axis -> earlier[(int) axis]).toArray()).withShape(permuted(x.shape(), order));
     }
     Tensor value = x.constant();
-    return value != null
+    return transposes.computeIfAbsent(Arrays.toString(order) + x.name(), _ -> value != null
         ? constant(value.permuteDims(LongStream.of(order).mapToInt(axis -> (int) axis).toArray()))
-        : op("Transpose", Map.of("perm", order), x).withShape(permuted(x.shape(), order));
+        : op("Transpose", Map.of("perm", order), x).withShape(permuted(x.shape(), order)));
   }
 
   static Shape permuted(Shape shape, long[] order) {

@@ -124,7 +124,7 @@ final class ReductionForms {
     return topK(graph, x, graph.calls(in -> in[0].get(Index.sliceFrom(-1)), graph.shapeOf(x)), descending);
   }
 
-  /** A binary search, with a step for each bit of the length. */
+  /** A binary search, with a step for each bit of the length, which is under 2^31. */
   private static Tensor searched(SearchSorted op, Tensor sorted, Tensor values) {
     int last = sorted.rank() - 1;
     Size length = Size.of(sorted, last);
@@ -132,7 +132,7 @@ final class ReductionForms {
     widths[last][0] = 1;
     Tensor cells = sorted.pad(widths);
     Tensor count = zeros(INT64, values.shapeTensor());
-    for (long stride = length.isKnown() ? Long.highestOneBit(length.value()) : 1L << 31; stride > 0; stride /= 2) {
+    for (long stride = length.isKnown() ? Long.highestOneBit(length.value()) : 1L << 30; stride > 0; stride /= 2) {
       Tensor further = count.add(stride).minimum(length.tensor());
       Tensor met = last == 0 ? cells.take(further) : cells.takeAlongAxis(further, last);
       Tensor isBefore = op.afterEquals() ? met.le(values).logicalOr(values.isNan()) : met.lt(values).logicalOr(values.isNan().logicalAnd(met.isNan().logicalNot()));

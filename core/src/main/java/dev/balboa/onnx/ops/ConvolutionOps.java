@@ -37,7 +37,7 @@ final class ConvolutionOps {
   /** Moves a filter's two axes of channels to the end, and swaps them. */
   private static Tensor filter(Tensor weights) {
     int rank = Inputs.ranked(weights, 3).rank();
-    return weights.permuteDims(IntStream.concat(IntStream.range(2, rank), IntStream.of(1, 0)).toArray());
+    return Shapes.laidOut(weights.permuteDims(IntStream.concat(IntStream.range(2, rank), IntStream.of(1, 0)).toArray()));
   }
 
   private static int groups(Call call) {

@@ -1,4 +1,7 @@
 package dev.balboa.onnx.ops;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.transform.trace.Recorder;
+import dev.balboa.internal.jit.SharedConstants;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -85,5 +88,10 @@ final class Shapes {
 
   static Tensor wide(Tensor x) {
     return x.cast(Types.working(x.dtype()));
+  }
+
+  /** Copies a view of a weight while a run is being compiled, so that no later run has to. */
+  static Tensor laidOut(Tensor weight) {
+    return weight instanceof Dense && Recorder.isOpen() && !Recorder.isTracingGraph() ? SharedConstants.share((Dense) weight.copy().keep()) : weight;
   }
 }

@@ -135,7 +135,7 @@ final class Loop {
     for (int i = 2; i < start.size(); i++) {
       Shape before = start.get(i).shape();
       Shape after = probe.get(i - 1).shape();
-      int[] axes = i >= 2 + first.size() ? new int[] {0} : IntStream.range(0, before.rank()).filter(axis -> after.size(axis) != before.size(axis)).toArray();
+      int[] axes = i >= 2 + first.size() ? new int[] {0} : IntStream.range(0, before.rank()).filter(axis -> before.size(axis) < 0 || after.size(axis) != before.size(axis)).toArray();
       options = axes.length == 0 ? options : options.varyingSize(Integer.toString(i), axes);
     }
     List<Tensor> last = whileLoop(state -> state.get(1).logicalAnd(state.get(0).lt(limit)), this::advanced, List.copyOf(start), options);

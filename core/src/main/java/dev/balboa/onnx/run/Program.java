@@ -1,4 +1,5 @@
 package dev.balboa.onnx.run;
+import static dev.balboa.DType.INT64;
 import java.util.ArrayList;
 import dev.balboa.onnx.ops.ChannelsLast;
 import dev.balboa.internal.tensor.Dense;
@@ -130,7 +131,7 @@ final class Program {
 
   /** Sizes that a trace knows become plain numbers, which later nodes can read. */
   private static Tensor settled(Tensor value) {
-    Dense known = value instanceof Tracer tracer ? tracer.knownEntries() : null;
-    return known != null && known.dtype() == value.dtype() && known.longs().noneMatch(entry -> entry == Sizes.UNKNOWN) ? known.reshape(value.shape()) : value;
+    Dense known = value.dtype() == INT64 && value instanceof Tracer tracer ? tracer.knownEntries() : null;
+    return known != null && known.longs().noneMatch(entry -> entry == Sizes.UNKNOWN) ? known.reshape(value.shape()) : value;
   }
 }

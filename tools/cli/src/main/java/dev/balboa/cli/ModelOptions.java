@@ -1,4 +1,7 @@
 package dev.balboa.cli;
+import java.nio.file.Files;
+import java.util.Locale;
+import dev.balboa.onnx.OnnxFiles;
 
 import dev.balboa.graph.Graph;
 import dev.balboa.tensorflow.GraphFiles;
@@ -14,7 +17,7 @@ final class ModelOptions {
   @Parameters(
       index = "0",
       paramLabel = "MODEL",
-      description = "A .pb, .pbtxt or .meta file, or a SavedModel's folder.")
+      description = "An .onnx, .pb, .pbtxt or .meta file, or a SavedModel's folder.")
   Path path = Path.of("");
 
   @Option(
@@ -25,6 +28,9 @@ final class ModelOptions {
   Set<String> tags = new HashSet<>();
 
   Graph read() throws IOException {
+    if (Files.isRegularFile(path) && path.toString().toLowerCase(Locale.ROOT).endsWith(".onnx")) {
+      return OnnxFiles.read(path);
+    }
     return tags.isEmpty() ? GraphFiles.read(path) : GraphFiles.read(path, tags);
   }
 }

@@ -1,4 +1,5 @@
 package dev.balboa.cli;
+import dev.balboa.onnx.OnnxFiles;
 
 import static dev.balboa.Balboa.placeholder;
 import static dev.balboa.Balboa.tensor;
@@ -77,6 +78,16 @@ class MainTest {
     for (String result : List.of("a/output.npy", "b/output.npy")) {
       assertThat(Npy.read(folder.resolve(result)).toFloatArray()).containsExactly(3, 6);
     }
+  }
+
+  @Test
+  void anOnnxModelIsInspectedAndRun() throws IOException {
+    Path model = folder.resolve("model.ONNX");
+    OnnxFiles.write(scaling(), model);
+    Npy.write(folder.resolve("x.npy"), tensor(1f, 2f));
+    assertThat(balboa(0, "inspect", model)).contains("serving_default runs", "x float32 [?]", "1 Mul");
+    balboa(0, "run", model, "--feed", "x=" + folder.resolve("x.npy"), "--out", folder);
+    assertThat(Npy.read(folder.resolve("output.npy")).toFloatArray()).containsExactly(3, 6);
   }
 
   @Test

@@ -16,7 +16,8 @@ enum Subject {
   BUNDLE,
   SERIAL,
   EXAMPLE,
-  MEDIA;
+  MEDIA,
+  ONNX;
 
   Target target() throws IOException {
     return switch (this) {
@@ -31,7 +32,8 @@ enum Subject {
       case BUNDLE -> new BundleTarget();
       case SERIAL -> new SerialTarget();
       case EXAMPLE -> StringInputTarget.ofExamples();
-      case MEDIA -> StringInputTarget.ofMedia();
+      case ONNX -> new OnnxTarget();
+ case MEDIA -> StringInputTarget.ofMedia();
     };
   }
 
