@@ -48,7 +48,8 @@ class ArchitectureTest {
           "internal.cpu",
           "internal.ops",
           "internal.transform",
-          "internal.jit", "internal.loading",
+          "internal.jit",
+          "internal.loading",
           "linalg",
           "fft",
           "sparse",
@@ -61,7 +62,8 @@ class ArchitectureTest {
           "data",
           "metrics",
           "io",
-          "tensorflow", "onnx");
+          "tensorflow",
+          "onnx");
 
   private static final String FACADE = "dev\\.balboa(\\.graph)?";
   private static final String INTERNAL = "dev\\.balboa\\.internal\\..*";

@@ -1,11 +1,10 @@
 package dev.balboa.tensorflow;
-import dev.balboa.internal.transform.trace.ForeignGraph;
 
 import dev.balboa.Variable;
 import dev.balboa.graph.Graph;
 import dev.balboa.graph.GraphSignature;
 import dev.balboa.graph.TensorInfo;
-import dev.balboa.relocated.proto.FunctionDef;
+import dev.balboa.internal.transform.trace.ForeignGraph;
 import dev.balboa.tensorflow.model.LoadedGraph;
 import dev.balboa.tensorflow.model.ModelReader;
 import dev.balboa.tensorflow.nodes.Vertex;

@@ -30,7 +30,8 @@ import picocli.CommandLine.Spec;
       Mnist.class,
       ResNet.class,
       Transformer.class,
-      Llama.class, Embed.class,
+      Llama.class,
+      Embed.class,
       Serve.class
     })
 public final class Examples implements Runnable {

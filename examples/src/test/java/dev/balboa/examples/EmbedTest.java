@@ -1,37 +1,26 @@
 package dev.balboa.examples;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
+
+import static dev.balboa.Balboa.eye;
+import static dev.balboa.Balboa.onesLike;
+import static dev.balboa.Balboa.placeholder;
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.trace;
+import static dev.balboa.Balboa.variable;
+import static dev.balboa.DType.INT64;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.balboa.Tensor;
+import dev.balboa.Variable;
 import dev.balboa.nn.Nn;
 import dev.balboa.onnx.OnnxFiles;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.io.PrintWriter;
-import org.junit.jupiter.api.io.TempDir;
-import dev.balboa.Tensor;
-import org.junit.jupiter.api.Test;
-import dev.balboa.Variable;
 import java.io.Writer;
-import static dev.balboa.Balboa.variable;
-import static dev.balboa.Balboa.trace;
-import static dev.balboa.Balboa.tensor;
-import static dev.balboa.Balboa.placeholder;
-import static dev.balboa.Balboa.onesLike;
-import static dev.balboa.Balboa.eye;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIOException;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static dev.balboa.DType.FLOAT32;
-import static dev.balboa.DType.FLOAT64;
-import static dev.balboa.DType.INT64;
-import static dev.balboa.DType.COMPLEX64;
-import static dev.balboa.DType.COMPLEX128;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class EmbedTest {
   @Test
@@ -39,11 +28,33 @@ class EmbedTest {
     Variable table = variable("table", eye(4));
     Path model = folder.resolve("model.onnx");
     Path tuned = folder.resolve("tuned.onnx");
-    OnnxFiles.write(trace((Tensor ids) -> Nn.embedding(ids, table.value()), placeholder("input_ids", INT64, -1, -1)).graph(), model);
-    int status = Examples.commandLine().setOut(new PrintWriter(Writer.nullWriter())).execute("embed", model.toString(), "1", "2,2", "3", "--steps", "20", "--rate", "0.05", "--out", tuned.toString());
+    OnnxFiles.write(
+        trace(
+                (Tensor ids) -> Nn.embedding(ids, table.value()),
+                placeholder("input_ids", INT64, -1, -1))
+            .graph(),
+        model);
+    int status =
+        Examples.commandLine()
+            .setOut(new PrintWriter(Writer.nullWriter()))
+            .execute(
+                "embed",
+                model.toString(),
+                "1",
+                "2,2",
+                "3",
+                "--steps",
+                "20",
+                "--rate",
+                "0.05",
+                "--out",
+                tuned.toString());
     assertThat(status).isZero();
     Tensor ids = tensor(1L, 2L, 3L).reshape(3, 1);
-    Tensor vectors = OnnxFiles.read(tuned).run(Map.of("input_ids", ids, "attention_mask", onesLike(ids)), List.of("output")).getFirst();
+    Tensor vectors =
+        OnnxFiles.read(tuned)
+            .run(Map.of("input_ids", ids, "attention_mask", onesLike(ids)), List.of("output"))
+            .getFirst();
     assertThat(vectors.get(1).sub(vectors.get(2)).vecdot(vectors.get(0)).item()).isGreaterThan(0.5);
   }
 }

@@ -41,15 +41,21 @@ public final class OneDnn {
     return IS_X86 && isAvailable();
   }
 
-  /** Returns whether {@link #byteGemm} is exact. Without VNNI instructions, oneDNN adds pairs of products in 16 bits, which saturate. */
+  /**
+   * Returns whether {@link #byteGemm} is exact. Without VNNI instructions, oneDNN adds pairs of
+   * products in 16 bits, which saturate.
+   */
   public static boolean hasExactByteGemm() {
     return ByteProducts.ARE_EXACT;
   }
 
-  /** Computes {@code C = A B} on row-major matrices of uint8, int8 and int32. The rows of A are dense. */
-  public static void byteGemm(long m, long n, long k, long a, long b, long ldb, long c, long ldc) {
+  /**
+   * Computes {@code C = A B} on matrices of uint8, int8 and int32. A is dense by rows, and B by
+   * columns.
+   */
+  public static void byteGemm(long m, long n, long k, long a, long b, long c, long ldc) {
     requireAvailable();
-    OneThread.run(() -> ByteProducts.multiply(m, n, k, a, b, ldb, c, ldc));
+    OneThread.run(() -> ByteProducts.multiply(m, n, k, a, b, c, ldc));
   }
 
   /** Returns oneDNN's version and instruction set, or why it is off. */

@@ -13,14 +13,11 @@ import dev.balboa.internal.tensor.Spec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /** Reads the inputs of a loaded node that are axes, sizes or positions. */
 public final class Inputs {
   private Inputs() {}
-
-
 
   /** Reads a few integers, in row-major order. */
   public static long[] longs(Tensor integers) {

@@ -1,23 +1,25 @@
 package dev.balboa.internal.loading;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
+
 import dev.balboa.Balboa;
 import dev.balboa.Compiled;
 import dev.balboa.DType;
-import dev.balboa.internal.tensor.Dense;
-import java.util.function.Function;
-import java.util.List;
-import dev.balboa.internal.storage.LruCache;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import dev.balboa.Tensor;
-import java.util.function.UnaryOperator;
+import dev.balboa.internal.storage.LruCache;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.transform.state.VariableHolders;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a loaded program. It is interpreted at first. Once the same shapes have come a few times it is traced by {@code jit}.
- * If a node then needs the values of a feed, it stays interpreted for those shapes.
+ * Runs a loaded program. It is interpreted at first. Once the same shapes have come a few times it
+ * is traced by {@code jit}. If a node then needs the values of a feed, it stays interpreted for
+ * those shapes.
  */
 public final class RepeatedRuns {
   private static final int RUNS_BEFORE_COMPILING = 2;
@@ -49,7 +51,8 @@ public final class RepeatedRuns {
    *
    * @param generation changes whenever what was compiled no longer holds
    */
-  public List<Tensor> run(List<Tensor> inputs, long generation, Supplier<List<Tensor>> interpreter) {
+  public List<Tensor> run(
+      List<Tensor> inputs, long generation, Supplier<List<Tensor>> interpreter) {
     Function<List<Tensor>, List<Tensor>> compiled = compiledFor(inputs, generation);
     try {
       return compiled == null ? interpreter.get() : compiled.apply(inputs);
@@ -62,7 +65,8 @@ public final class RepeatedRuns {
     }
   }
 
-  private @Nullable Function<List<Tensor>, List<Tensor>> compiledFor(List<Tensor> inputs, long generation) {
+  private @Nullable Function<List<Tensor>, List<Tensor>> compiledFor(
+      List<Tensor> inputs, long generation) {
     List<Object> key = new ArrayList<>(List.of(generation));
     for (Tensor input : inputs) {
       key.add(input.dtype());
@@ -77,7 +81,9 @@ public final class RepeatedRuns {
     return variant.compiled;
   }
 
-  /** A bool scalar, such as {@code is_training}, usually picks a branch, so each value is traced. */
+  /**
+   * A bool scalar, such as {@code is_training}, usually picks a branch, so each value is traced.
+   */
   private static boolean isFlag(Tensor input) {
     return input.dtype() == DType.BOOL && input.rank() == 0;
   }
@@ -87,13 +93,14 @@ public final class RepeatedRuns {
     for (int i = 0; i < flags.length; i++) {
       flags[i] = isFlag(sample.get(i)) && sample.get(i).item() != 0;
     }
-    Compiled<List<Tensor>, List<Tensor>> compiled = Balboa.jit(traced -> {
-      List<Tensor> inputs = new ArrayList<>(traced);
-      for (int i = 0; i < flags.length; i++) {
-        inputs.set(i, isFlag(inputs.get(i)) ? Balboa.tensor(flags[i]) : inputs.get(i));
-      }
-      return traceable.apply(inputs);
-    });
+    Compiled<List<Tensor>, List<Tensor>> compiled =
+        Balboa.jit(traced -> {
+          List<Tensor> inputs = new ArrayList<>(traced);
+          for (int i = 0; i < flags.length; i++) {
+            inputs.set(i, isFlag(inputs.get(i)) ? Balboa.tensor(flags[i]) : inputs.get(i));
+          }
+          return traceable.apply(inputs);
+        });
     try {
       compiled.plan(sample);
       return compiled;

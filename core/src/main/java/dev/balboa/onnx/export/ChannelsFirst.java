@@ -1,17 +1,17 @@
 package dev.balboa.onnx.export;
-import java.util.Arrays;
-import java.util.function.BiFunction;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.balboa.Shape;
-import dev.balboa.internal.tensor.Spec;
-import java.util.stream.Stream;
-import dev.balboa.Tensor;
 
- 
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Spec;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
 /**
- * Moves images into ONNX's layout and back. The move back is put off past element-wise ops, so that it meets the next layer's
- * move and both vanish.
+ * Moves images into ONNX's layout and back. The move back is put off past element-wise ops, so that
+ * it meets the next layer's move and both vanish.
  */
 final class ChannelsFirst {
   private ChannelsFirst() {}
@@ -22,7 +22,8 @@ final class ChannelsFirst {
 
   /** Takes the shape that the image has with its channels last. */
   static Wire back(NodeWriter graph, Wire image, Shape shape) {
-    return graph.transpose(image.withShape(NodeWriter.permuted(shape, toFirst(shape.rank()))), toLast(shape.rank()));
+    return graph.transpose(
+        image.withShape(NodeWriter.permuted(shape, toFirst(shape.rank()))), toLast(shape.rank()));
   }
 
   static boolean isMovedBack(Wire x) {
@@ -30,22 +31,34 @@ final class ChannelsFirst {
   }
 
   private static long[] toFirst(int rank) {
-    return LongStream.range(0, rank).map(axis -> axis == 0 ? 0 : axis == 1 ? rank - 1 : axis - 1).toArray();
+    return LongStream.range(0, rank)
+        .map(axis -> axis == 0 ? 0 : axis == 1 ? rank - 1 : axis - 1)
+        .toArray();
   }
 
   private static long[] toLast(int rank) {
-    return LongStream.range(0, rank).map(axis -> axis == 0 ? 0 : axis == rank - 1 ? 1 : axis + 1).toArray();
+    return LongStream.range(0, rank)
+        .map(axis -> axis == 0 ? 0 : axis == rank - 1 ? 1 : axis + 1)
+        .toArray();
   }
 
-  static List<Wire> elementWise(NodeWriter graph, Wire[] inputs, Spec result, BiFunction<Wire[], Spec, Wire> form) {
+  static List<Wire> elementWise(
+      NodeWriter graph, Wire[] inputs, Spec result, BiFunction<Wire[], Spec, Wire> form) {
     int rank = result.shape().rank();
-    boolean isWorthIt = Stream.of(inputs).anyMatch(x -> x.rank() == rank && isMovedBack(x))
-        && Stream.of(inputs).allMatch(x -> x.rank() == 0 || x.rank() == rank || x.constant() != null);
+    boolean isWorthIt =
+        Stream.of(inputs).anyMatch(x -> x.rank() == rank && isMovedBack(x))
+            && Stream.of(inputs)
+                .allMatch(x -> x.rank() == 0 || x.rank() == rank || x.constant() != null);
     if (!isWorthIt) {
       return List.of(form.apply(inputs, result));
     }
-    Wire[] moved = Stream.of(inputs).map(x -> x.rank() == 0 ? x : from(graph, withRank(graph, x, rank))).toArray(Wire[]::new);
-    Wire image = form.apply(moved, new Spec(result.dtype(), NodeWriter.permuted(result.shape(), toFirst(rank))));
+    Wire[] moved =
+        Stream.of(inputs)
+            .map(x -> x.rank() == 0 ? x : from(graph, withRank(graph, x, rank)))
+            .toArray(Wire[]::new);
+    Wire image =
+        form.apply(
+            moved, new Spec(result.dtype(), NodeWriter.permuted(result.shape(), toFirst(rank))));
     return List.of(back(graph, graph.cast(image, result.dtype()), result.shape()));
   }
 
@@ -54,6 +67,11 @@ final class ChannelsFirst {
     if (value == null || x.rank() == rank) {
       return x;
     }
-    return graph.constant(value.reshape(LongStream.concat(LongStream.generate(() -> 1).limit(rank - x.rank()), LongStream.of(x.shape().toArray())).toArray()));
+    return graph.constant(
+        value.reshape(
+            LongStream.concat(
+                    LongStream.generate(() -> 1).limit(rank - x.rank()),
+                    LongStream.of(x.shape().toArray()))
+                .toArray()));
   }
 }

@@ -1,17 +1,21 @@
 package dev.balboa.onnx.export;
-import java.util.function.BiFunction;
+
 import dev.balboa.internal.ops.elementwise.Binary;
+import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.ops.elementwise.Unary;
 import dev.balboa.internal.tensor.Composite;
+import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Spec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.balboa.internal.tensor.Op;
-import dev.balboa.internal.ops.elementwise.Pointwise;
-import dev.balboa.internal.tensor.Spec;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
-import dev.balboa.internal.ops.elementwise.Unary;
 
-/** The ONNX form of each op, keyed by its class or, for an element-wise constant, by itself. A composite with none is written as its calls. */
+/**
+ * The ONNX form of each op, keyed by its class or, for an element-wise constant, by itself. A
+ * composite with none is written as its calls.
+ */
 final class FormTable {
   /** Writes the nodes of an op that has any number of results. */
   @FunctionalInterface
@@ -42,12 +46,20 @@ final class FormTable {
   }
 
   static List<Wire> write(Op op, NodeWriter graph, Wire[] inputs, List<Spec> results) {
-    if (results.stream().anyMatch(result -> result.dtype().isComplex()) || Stream.of(inputs).anyMatch(input -> input.dtype().isComplex())) {
+    if (results.stream().anyMatch(result -> result.dtype().isComplex())
+        || Stream.of(inputs).anyMatch(input -> input.dtype().isComplex())) {
       throw graph.refuse("runtimes have no complex type. Take and return the parts");
     }
-    Form<Op> form = TABLE.forms.get(op instanceof Unary || op instanceof Binary ? op : op.getClass());
+    Form<Op> form =
+        TABLE.forms.get(op instanceof Unary || op instanceof Binary ? op : op.getClass());
     if (form != null) {
-      return op instanceof Pointwise ? ChannelsFirst.elementWise(graph, inputs, results.getFirst(), (moved, spec) -> form.write(op, graph, moved, List.of(spec)).getFirst()) : form.write(op, graph, inputs, results);
+      return op instanceof Pointwise
+          ? ChannelsFirst.elementWise(
+              graph,
+              inputs,
+              results.getFirst(),
+              (moved, spec) -> form.write(op, graph, moved, List.of(spec)).getFirst())
+          : form.write(op, graph, inputs, results);
     }
     if (op instanceof Composite composite) {
       return graph.allCalls(x -> List.of(composite.expandAll(x)), inputs);
@@ -56,11 +68,14 @@ final class FormTable {
   }
 
   <T extends Op> void addAll(Class<T> type, Form<T> form) {
-    forms.put(type, (op, graph, inputs, results) -> form.write(type.cast(op), graph, inputs, results));
+    forms.put(
+        type, (op, graph, inputs, results) -> form.write(type.cast(op), graph, inputs, results));
   }
 
   <T extends Op> void add(Class<T> type, SimpleForm<T> form) {
-    addAll(type, (op, graph, inputs, results) -> List.of(form.write(op, graph, inputs, results.getFirst())));
+    addAll(
+        type,
+        (op, graph, inputs, results) -> List.of(form.write(op, graph, inputs, results.getFirst())));
   }
 
   void add(Pointwise op, BiFunction<NodeWriter, Wire[], Wire> form) {

@@ -1,17 +1,17 @@
 package dev.balboa.onnx.export;
+
+import dev.balboa.internal.transform.state.VariableCell;
+import dev.balboa.internal.transform.trace.Node;
+import dev.balboa.internal.transform.trace.RecordedGraph;
+import dev.balboa.onnx.nodes.Block;
+import dev.balboa.relocated.onnx.ModelProto;
+import dev.balboa.relocated.onnx.OperatorSetIdProto;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.balboa.internal.transform.trace.RecordedGraph;
-import dev.balboa.internal.tensor.Scopes;
-import dev.balboa.internal.transform.state.VariableCell;
-import dev.balboa.relocated.onnx.OperatorSetIdProto;
-import dev.balboa.relocated.onnx.ModelProto;
-import dev.balboa.onnx.nodes.Block;
-import dev.balboa.internal.transform.trace.Node;
 
 /** Turns a traced graph into a model. */
 public final class ModelWriter {
@@ -31,7 +31,10 @@ public final class ModelWriter {
     this.graph = graph;
   }
 
-  /** Returns a graph's model, or throws an {@link IllegalArgumentException} that names an op which has no form. */
+  /**
+   * Returns a graph's model, or throws an {@link IllegalArgumentException} that names an op which
+   * has no form.
+   */
   public static ModelProto write(RecordedGraph graph) {
     List<VariableCell> cells = List.copyOf(graph.names().cells().keySet());
     // Under the locks, so that the weights are those of one moment between two runs.
@@ -39,7 +42,9 @@ public final class ModelWriter {
         .setIrVersion(IR_VERSION)
         .setProducerName("Balboa")
         .addOpsetImport(OperatorSetIdProto.newBuilder().setDomain("").setVersion(OPSET))
-        .setGraph(VariableCell.locking(cells, () -> BlockMessages.outermost(new ModelWriter(graph).block())))
+        .setGraph(
+            VariableCell.locking(
+                cells, () -> BlockMessages.outermost(new ModelWriter(graph).block())))
         .build();
   }
 
@@ -52,16 +57,27 @@ public final class ModelWriter {
     if (outputs.isEmpty()) {
       throw writer.refuse("it has no result");
     }
-    return writer.finish(inputs, List.copyOf(outputs.values()), List.copyOf(outputs.keySet()), names.constants());
+    return writer.finish(
+        inputs, List.copyOf(outputs.values()), List.copyOf(outputs.keySet()), names.constants());
   }
 
   private List<Wire> write(Node node) {
-    List<Wire> operands = node.inputs().stream().map(value -> Objects.requireNonNull(values.get(value.node())).get(value.index())).toList();
+    List<Wire> operands =
+        node.inputs().stream()
+            .map(value -> Objects.requireNonNull(values.get(value.node())).get(value.index()))
+            .toList();
     return switch (node) {
       case Node.Call call -> writer.call(call, operands);
       case Node.Capture capture -> List.of(writer.constant(capture.tensor()));
       case Node.Read read -> List.of(names.weight(nameOf(read.cell()), read.cell().stored()));
-      case Node.Assign assign -> throw writer.refuse("it %s \"%s\", and a model has no state. Trace a function that only reads it".formatted(assign.cell().role() == VariableCell.Role.GENERATOR ? "draws from" : "assigns", nameOf(assign.cell())));
+      case Node.Assign assign ->
+          throw writer.refuse(
+              "it %s \"%s\", and a model has no state. Trace a function that only reads it"
+                  .formatted(
+                      assign.cell().role() == VariableCell.Role.GENERATOR
+                          ? "draws from"
+                          : "assigns",
+                      nameOf(assign.cell())));
       case Node.Input input -> {
         inputs.add(Wire.of(input.name(), input.spec().dtype(), input.spec().shape()));
         yield List.of(inputs.getLast());

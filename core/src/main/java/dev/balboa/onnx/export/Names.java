@@ -1,14 +1,15 @@
 package dev.balboa.onnx.export;
+
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.RawBytes;
+import dev.balboa.internal.tensor.Spec;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.balboa.internal.tensor.RawBytes;
 import java.util.Set;
-import dev.balboa.internal.tensor.Spec;
-import dev.balboa.Tensor;
-import java.util.IdentityHashMap;
 
 /** The names and the constants of a model, which all its graphs share. */
 final class Names {
@@ -39,7 +40,9 @@ final class Names {
   Wire constant(Tensor value) {
     return value.shape().numElements() > LARGEST_COMPARED
         ? large.computeIfAbsent(value, _ -> weight("weight", value))
-        : small.computeIfAbsent(List.of(Spec.of(value), RawBytes.bits("export", value).boxed().toList()), _ -> weight("constant", value));
+        : small.computeIfAbsent(
+            List.of(Spec.of(value), RawBytes.bits("export", value).boxed().toList()),
+            _ -> weight("constant", value));
   }
 
   Wire weight(String stem, Tensor value) {

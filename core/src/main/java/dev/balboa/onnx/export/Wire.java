@@ -1,14 +1,16 @@
 package dev.balboa.onnx.export;
+
 import static dev.balboa.DType.BOOL;
+
 import dev.balboa.DType;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.transform.export.RecordedCalls;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.graph.TensorInfo;
+import dev.balboa.internal.transform.export.RecordedCalls;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value of a model that is being written.
@@ -21,7 +23,15 @@ import java.util.function.UnaryOperator;
  * @param inputs that node's inputs
  * @param attributes its attributes
  */
-record Wire(String name, DType dtype, Shape shape, @Nullable Tensor constant, String op, List<Wire> inputs, Map<String, Object> attributes) implements RecordedCalls.Operand {
+record Wire(
+    String name,
+    DType dtype,
+    Shape shape,
+    @Nullable Tensor constant,
+    String op,
+    List<Wire> inputs,
+    Map<String, Object> attributes)
+    implements RecordedCalls.Operand {
   /** An input that is left out. */
   static final Wire NONE = of("", BOOL, Shape.unknown());
 
@@ -44,7 +54,9 @@ record Wire(String name, DType dtype, Shape shape, @Nullable Tensor constant, St
 
   /** Returns the order of the transpose that gives it, or none. */
   long[] order() {
-    return op.equals("Transpose") && attributes.get("perm") instanceof long[] order ? order : new long[0];
+    return op.equals("Transpose") && attributes.get("perm") instanceof long[] order
+        ? order
+        : new long[0];
   }
 
   TensorInfo info() {

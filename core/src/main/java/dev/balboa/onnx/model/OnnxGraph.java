@@ -1,37 +1,38 @@
 package dev.balboa.onnx.model;
-import dev.balboa.graph.CollectionKey;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.balboa.internal.transform.trace.ForeignGraph;
-import dev.balboa.graph.Graph;
-import dev.balboa.graph.GraphSignature;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InvalidObjectException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.balboa.onnx.nodes.LocalFunction;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.ObjectInputStream;
-import dev.balboa.onnx.nodes.OnnxNode;
-import dev.balboa.onnx.wire.OnnxTensors;
-import java.nio.file.Path;
-import java.io.Serial;
-import dev.balboa.internal.tensor.SerialProxies;
-import dev.balboa.onnx.run.Session;
-import java.util.SortedMap;
-import java.util.stream.Stream;
+
 import dev.balboa.Tensor;
 import dev.balboa.Variable;
-import dev.balboa.internal.tensor.text.Words;
-import dev.balboa.relocated.protobuf.InvalidProtocolBufferException;
-import dev.balboa.relocated.onnx.TensorProto;
-import dev.balboa.relocated.onnx.ModelProto;
-import dev.balboa.relocated.onnx.FunctionProto;
+import dev.balboa.graph.CollectionKey;
 import dev.balboa.graph.Context;
+import dev.balboa.graph.Graph;
+import dev.balboa.graph.GraphSignature;
 import dev.balboa.graph.TensorInfo;
+import dev.balboa.internal.tensor.SerialProxies;
+import dev.balboa.internal.tensor.text.Words;
+import dev.balboa.internal.transform.trace.ForeignGraph;
 import dev.balboa.onnx.nodes.Block;
+import dev.balboa.onnx.nodes.LocalFunction;
+import dev.balboa.onnx.nodes.OnnxNode;
+import dev.balboa.onnx.run.Session;
+import dev.balboa.onnx.wire.OnnxTensors;
+import dev.balboa.relocated.onnx.FunctionProto;
+import dev.balboa.relocated.onnx.ModelProto;
+import dev.balboa.relocated.onnx.TensorProto;
+import dev.balboa.relocated.protobuf.InvalidProtocolBufferException;
+import java.io.IOException;
+import java.io.InvalidObjectException;
+import java.io.ObjectInputStream;
+import java.io.Serial;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A graph that was read from an ONNX file. */
 @SuppressWarnings("serial") // Only its proxy is ever written.
@@ -47,13 +48,17 @@ public final class OnnxGraph implements ForeignGraph {
       throw new IllegalArgumentException("it lacks a graph, or a version from 3 on.");
     }
     OnnxTensors tensors = new OnnxTensors(file);
-    block = new BlockParser(tensors, model.getOpsetImportList()).block(model.getGraphBuilder(), true);
+    block =
+        new BlockParser(tensors, model.getOpsetImportList()).block(model.getGraphBuilder(), true);
     if (!block.captures().isEmpty()) {
-      throw new IllegalArgumentException("nothing gives the value \"%s\".".formatted(block.captures().getFirst()));
+      throw new IllegalArgumentException(
+          "nothing gives the value \"%s\".".formatted(block.captures().getFirst()));
     }
     Map<String, LocalFunction> functions = new HashMap<>();
     for (FunctionProto.Builder function : model.getFunctionsBuilderList()) {
-      functions.put(BlockParser.opName(function.getDomain(), function.getName(), function.getOverload()), new BlockParser(tensors, function.getOpsetImportList()).function(function));
+      functions.put(
+          BlockParser.opName(function.getDomain(), function.getName(), function.getOverload()),
+          new BlockParser(tensors, function.getOpsetImportList()).function(function));
     }
     skeleton = model.build();
     session = new Session(block, functions);
@@ -63,8 +68,16 @@ public final class OnnxGraph implements ForeignGraph {
   public static OnnxGraph parse(byte[] bytes, @Nullable Path file) throws IOException {
     try {
       return new OnnxGraph(ModelProto.parseFrom(bytes).toBuilder(), file);
-    } catch (InvalidProtocolBufferException | IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException damage) {
-      throw new IOException("%s: is no ONNX model, or a damaged one: %s".formatted(file == null ? "the bytes" : file, Words.oneLine(String.valueOf(damage.getMessage()), 600)), damage);
+    } catch (InvalidProtocolBufferException
+        | IllegalArgumentException
+        | IndexOutOfBoundsException
+        | ArithmeticException damage) {
+      throw new IOException(
+          "%s: is no ONNX model, or a damaged one: %s"
+              .formatted(
+                  file == null ? "the bytes" : file,
+                  Words.oneLine(String.valueOf(damage.getMessage()), 600)),
+          damage);
     }
   }
 
@@ -72,7 +85,8 @@ public final class OnnxGraph implements ForeignGraph {
   public ModelProto message() {
     ModelProto.Builder model = skeleton.toBuilder();
     for (TensorProto.Builder weight : model.getGraphBuilder().getInitializerBuilderList()) {
-      if (BlockParser.isTakenOut(weight) && block.constants().get(weight.getName()) instanceof Tensor value) {
+      if (BlockParser.isTakenOut(weight)
+          && block.constants().get(weight.getName()) instanceof Tensor value) {
         weight.setRawData(OnnxTensors.rawData(value));
       }
     }
@@ -83,7 +97,10 @@ public final class OnnxGraph implements ForeignGraph {
   public Map<String, Tensor> weights() {
     Map<String, Tensor> weights = new LinkedHashMap<>();
     for (TensorProto weight : skeleton.getGraph().getInitializerList()) {
-      if (BlockParser.isTakenOut(weight) && block.constants().get(weight.getName()) instanceof Tensor value && value.dtype().isFloating() && value.rank() > 0) {
+      if (BlockParser.isTakenOut(weight)
+          && block.constants().get(weight.getName()) instanceof Tensor value
+          && value.dtype().isFloating()
+          && value.rank() > 0) {
         weights.put(weight.getName(), value);
       }
     }
@@ -107,13 +124,16 @@ public final class OnnxGraph implements ForeignGraph {
   }
 
   private static Map<String, TensorInfo> byName(List<TensorInfo> values) {
-    return values.stream().collect(Collectors.toMap(TensorInfo::name, value -> value, (first, _) -> first));
+    return values.stream()
+        .collect(Collectors.toMap(TensorInfo::name, value -> value, (first, _) -> first));
   }
 
   /** Old models also list their weights as inputs, which are left out here. */
   @Override
   public List<TensorInfo> inputs() {
-    return block.inputs().stream().filter(input -> !block.constants().containsKey(input.name())).toList();
+    return block.inputs().stream()
+        .filter(input -> !block.constants().containsKey(input.name()))
+        .toList();
   }
 
   @Override
@@ -128,7 +148,12 @@ public final class OnnxGraph implements ForeignGraph {
 
   @Override
   public SortedMap<String, List<String>> lacks() {
-    return lacks(Block.names(inputs()), block.nodes().stream().flatMap(node -> node.outputs().stream()).filter(name -> !name.isEmpty()).toList());
+    return lacks(
+        Block.names(inputs()),
+        block.nodes().stream()
+            .flatMap(node -> node.outputs().stream())
+            .filter(name -> !name.isEmpty())
+            .toList());
   }
 
   @Override
@@ -163,7 +188,8 @@ public final class OnnxGraph implements ForeignGraph {
 
   @Override
   public <T> Graph withMembers(CollectionKey<T> key, List<T> members) {
-    throw new IllegalArgumentException("withMembers: an ONNX model has no collections. Trace a function that runs it.");
+    throw new IllegalArgumentException(
+        "withMembers: an ONNX model has no collections. Trace a function that runs it.");
   }
 
   @Override
@@ -173,7 +199,8 @@ public final class OnnxGraph implements ForeignGraph {
 
   @Override
   public String toString() {
-    return "ONNX model of %s nodes: %s -> %s".formatted(ops().count(), Words.list(inputs()), Words.list(outputs()));
+    return "ONNX model of %s nodes: %s -> %s"
+        .formatted(ops().count(), Words.list(inputs()), Words.list(outputs()));
   }
 
   @Serial

@@ -1,4 +1,5 @@
 package dev.balboa.onnx.model;
+
 import java.io.IOException;
 import java.io.InvalidObjectException;
 import java.io.Serial;

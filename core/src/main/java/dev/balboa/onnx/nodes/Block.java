@@ -1,15 +1,16 @@
 package dev.balboa.onnx.nodes;
+
+import dev.balboa.graph.TensorInfo;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.balboa.graph.TensorInfo;
-import java.util.LinkedHashSet;
 import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A model's graph, a branch, or the body of a loop or a function.
@@ -21,10 +22,24 @@ import java.util.PriorityQueue;
  * @param outputs what it gives
  * @param captures the values of enclosing blocks that it reads
  */
-public record Block(List<TensorInfo> inputs, Map<String, Object> constants, Set<String> widened, List<OnnxNode> nodes, List<TensorInfo> outputs, List<String> captures) {
+public record Block(
+    List<TensorInfo> inputs,
+    Map<String, Object> constants,
+    Set<String> widened,
+    List<OnnxNode> nodes,
+    List<TensorInfo> outputs,
+    List<String> captures) {
 
-  /** Orders some nodes, and finds what they capture. It throws if a value has two sources, or needs itself. */
-  public static Block of(List<TensorInfo> inputs, Map<String, Object> constants, Set<String> widened, List<OnnxNode> nodes, List<TensorInfo> outputs) {
+  /**
+   * Orders some nodes, and finds what they capture. It throws if a value has two sources, or needs
+   * itself.
+   */
+  public static Block of(
+      List<TensorInfo> inputs,
+      Map<String, Object> constants,
+      Set<String> widened,
+      List<OnnxNode> nodes,
+      List<TensorInfo> outputs) {
     Set<String> given = new HashSet<>(constants.keySet());
     inputs.forEach(input -> given.add(input.name()));
     Set<String> computed = new HashSet<>();
@@ -38,7 +53,8 @@ public record Block(List<TensorInfo> inputs, Map<String, Object> constants, Set<
       }
     }
     captures.removeIf(name -> given.contains(name) || computed.contains(name));
-    return new Block(inputs, constants, widened, ordered(nodes, computed), outputs, List.copyOf(captures));
+    return new Block(
+        inputs, constants, widened, ordered(nodes, computed), outputs, List.copyOf(captures));
   }
 
   /** Returns the names of some inputs or outputs. */
@@ -48,7 +64,8 @@ public record Block(List<TensorInfo> inputs, Map<String, Object> constants, Set<
 
   /** Returns its nodes, with those of the graphs inside them. */
   public Stream<OnnxNode> allNodes() {
-    return nodes.stream().flatMap(node -> Stream.concat(Stream.of(node), node.blocks().flatMap(Block::allNodes)));
+    return nodes.stream()
+        .flatMap(node -> Stream.concat(Stream.of(node), node.blocks().flatMap(Block::allNodes)));
   }
 
   /** Keeps the file's order wherever that is valid. Not every exporter sorts its nodes. */
@@ -69,12 +86,15 @@ public record Block(List<TensorInfo> inputs, Map<String, Object> constants, Set<
     while (!ready.isEmpty()) {
       ordered.add(nodes.get(ready.remove()));
       for (String output : ordered.getLast().outputs()) {
-        readers.getOrDefault(output, List.of()).stream().filter(i -> --waiting[i] == 0).forEach(ready::add);
+        readers.getOrDefault(output, List.of()).stream()
+            .filter(i -> --waiting[i] == 0)
+            .forEach(ready::add);
       }
     }
     for (int i = 0; i < waiting.length; i++) {
       if (waiting[i] > 0) {
-        throw new IllegalArgumentException("the node \"%s\" waits on a cycle.".formatted(nodes.get(i).name()));
+        throw new IllegalArgumentException(
+            "the node \"%s\" waits on a cycle.".formatted(nodes.get(i).name()));
       }
     }
     return List.copyOf(ordered);

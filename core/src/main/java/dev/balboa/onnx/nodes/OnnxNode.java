@@ -1,4 +1,5 @@
 package dev.balboa.onnx.nodes;
+
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -11,9 +12,16 @@ import java.util.stream.Stream;
  * @param version the version of its domain's ops
  * @param inputs the values that it reads, where an empty name is an input that is left out
  * @param outputs the values that it gives, likewise
- * @param attributes each a Long, Float, String, Tensor, long[], double[], String[], Block, Reference or Unusable
+ * @param attributes each a Long, Float, String, Tensor, long[], double[], String[], Block,
+ *     Reference or Unusable
  */
-public record OnnxNode(String name, String op, int version, List<String> inputs, List<String> outputs, Map<String, Object> attributes) {
+public record OnnxNode(
+    String name,
+    String op,
+    int version,
+    List<String> inputs,
+    List<String> outputs,
+    Map<String, Object> attributes) {
   /**
    * An attribute that has the value of one of its function's.
    *
@@ -35,7 +43,10 @@ public record OnnxNode(String name, String op, int version, List<String> inputs,
 
   /** Returns the values that it and its graphs read from outside. */
   public List<String> reads() {
-    return Stream.concat(inputs.stream(), blocks().flatMap(block -> block.captures().stream())).filter(input -> !input.isEmpty()).distinct().toList();
+    return Stream.concat(inputs.stream(), blocks().flatMap(block -> block.captures().stream()))
+        .filter(input -> !input.isEmpty())
+        .distinct()
+        .toList();
   }
 
   /** Returns a node that gives this one's outputs in another way. */

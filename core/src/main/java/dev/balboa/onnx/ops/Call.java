@@ -1,15 +1,16 @@
 package dev.balboa.onnx.ops;
-import java.util.Arrays;
-import dev.balboa.internal.tensor.Axes;
+
 import dev.balboa.DType;
+import dev.balboa.Tensor;
 import dev.balboa.internal.loading.Inputs;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.onnx.nodes.OnnxNode;
 import dev.balboa.onnx.wire.OnnxTypes;
-import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node with the values of its inputs.
@@ -68,7 +69,9 @@ public record Call(OnnxNode node, List<@Nullable Tensor> operands, ChannelsLast 
   <T> T get(String attribute, Class<T> type) {
     Object value = node.attributes().get(attribute);
     if (!type.isInstance(value)) {
-      throw new IllegalArgumentException("its attribute %s is %s.".formatted(attribute, value == null ? "missing" : "of the wrong kind"));
+      throw new IllegalArgumentException(
+          "its attribute %s is %s."
+              .formatted(attribute, value == null ? "missing" : "of the wrong kind"));
     }
     return type.cast(value);
   }
@@ -98,19 +101,28 @@ public record Call(OnnxNode node, List<@Nullable Tensor> operands, ChannelsLast 
     return flag(attribute) ? OnnxTypes.of(axis(attribute)) : orElse;
   }
 
-  /** Returns integers that older opsets have as an attribute and newer ones as an input, or none. */
+  /**
+   * Returns integers that older opsets have as an attribute and newer ones as an input, or none.
+   */
   Tensor integers(String attribute, int input) {
-    return has(attribute) ? Sizes.vector(integers(attribute)) : has(input) ? input(input) : Sizes.vector();
+    return has(attribute)
+        ? Sizes.vector(integers(attribute))
+        : has(input) ? input(input) : Sizes.vector();
   }
 
   /** Returns some axes of the first input, counted from the front, or all if none is given. */
   int[] axesOrAll(int input) {
     int[] axes = Inputs.axes(integers("axes", input));
-    return (axes.length == 0 ? IntStream.range(0, x().rank()) : IntStream.of(axes).map(axis -> Axes.resolve(node.op(), x(), axis))).toArray();
+    return (axes.length == 0
+            ? IntStream.range(0, x().rank())
+            : IntStream.of(axes).map(axis -> Axes.resolve(node.op(), x(), axis)))
+        .toArray();
   }
 
   IllegalArgumentException unsupported(String attribute) {
     Object value = node.attributes().get(attribute);
-    return new IllegalArgumentException("%s = %s is not supported.".formatted(attribute, value instanceof long[] list ? Arrays.toString(list) : value));
+    return new IllegalArgumentException(
+        "%s = %s is not supported."
+            .formatted(attribute, value instanceof long[] list ? Arrays.toString(list) : value));
   }
 }

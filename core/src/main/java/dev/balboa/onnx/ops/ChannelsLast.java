@@ -1,15 +1,17 @@
 package dev.balboa.onnx.ops;
-import java.util.ArrayList;
-import dev.balboa.internal.loading.Inputs;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the images of one run in the layout of Balboa's kernels. ONNX puts channels first, so each such value is a view of an
- * image whose channels are last. Element-wise nodes work on that image, and so still fuse with the convolution before them.
+ * Keeps the images of one run in the layout of Balboa's kernels. ONNX puts channels first, so each
+ * such value is a view of an image whose channels are last. Element-wise nodes work on that image,
+ * and so still fuse with the convolution before them.
  */
 public final class ChannelsLast {
   private final IdentityHashMap<Tensor, Tensor> images = new IdentityHashMap<>();
@@ -22,12 +24,14 @@ public final class ChannelsLast {
     if (!(operator instanceof Operator.ElementWise) || images.isEmpty()) {
       return operator.apply(call);
     }
-    int rank = call.operands().stream().filter(Objects::nonNull).mapToInt(Tensor::rank).max().orElse(0);
+    int rank =
+        call.operands().stream().filter(Objects::nonNull).mapToInt(Tensor::rank).max().orElse(0);
     if (call.operands().stream().noneMatch(x -> x != null && isImage(x) && x.rank() == rank)) {
       return operator.apply(call);
     }
     List<@Nullable Tensor> moved = new ArrayList<>();
-    call.operands().forEach(x -> moved.add(x == null || x.rank() == 0 ? x : toLast(Shapes.withRank(x, rank))));
+    call.operands()
+        .forEach(x -> moved.add(x == null || x.rank() == 0 ? x : toLast(Shapes.withRank(x, rank))));
     return List.of(fromLast(operator.apply(new Call(call.node(), moved, this)).getFirst()));
   }
 

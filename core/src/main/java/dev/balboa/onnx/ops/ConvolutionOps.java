@@ -1,21 +1,23 @@
 package dev.balboa.onnx.ops;
-import java.util.ArrayList;
-import java.util.Collections;
-import dev.balboa.internal.ops.window.ConvolutionOp;
+
+import static dev.balboa.Balboa.zeros;
+import static dev.balboa.onnx.ops.Operator.single;
+
+import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.window.SlidingWindow;
 import dev.balboa.internal.loading.Inputs;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.balboa.internal.ops.window.ConvolutionOp;
 import dev.balboa.internal.ops.window.MaxPoolIndices;
-import org.jspecify.annotations.Nullable;
 import dev.balboa.internal.ops.window.Patches;
+import dev.balboa.internal.ops.window.TransposedConvolution;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.internal.cpu.window.SlidingWindow;
-import dev.balboa.Tensor;
-import dev.balboa.internal.ops.window.TransposedConvolution;
-import static dev.balboa.onnx.ops.Operator.single;
-import static dev.balboa.Balboa.zeros;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Convolutions, and the sum of overlapping blocks. */
 final class ConvolutionOps {
@@ -23,7 +25,9 @@ final class ConvolutionOps {
 
   static @Nullable Operator find(String op) {
     return switch (op) {
-      case "Conv" -> single(call -> biased(call, convolved(call, call.layouts().toLast(call.x()), call.input(1))));
+      case "Conv" ->
+          single(call ->
+              biased(call, convolved(call, call.layouts().toLast(call.x()), call.input(1))));
       case "ConvTranspose" -> single(call -> biased(call, transposed(call)));
       case "Col2Im" -> single(ConvolutionOps::blocksToImage);
       default -> null;
@@ -37,7 +41,9 @@ final class ConvolutionOps {
   /** Moves a filter's two axes of channels to the end, and swaps them. */
   private static Tensor filter(Tensor weights) {
     int rank = Inputs.ranked(weights, 3).rank();
-    return Shapes.laidOut(weights.permuteDims(IntStream.concat(IntStream.range(2, rank), IntStream.of(1, 0)).toArray()));
+    return Shapes.laidOut(
+        weights.permuteDims(
+            IntStream.concat(IntStream.range(2, rank), IntStream.of(1, 0)).toArray()));
   }
 
   private static int groups(Call call) {
@@ -54,9 +60,10 @@ final class ConvolutionOps {
     List<SlidingWindow> slides = new ArrayList<>();
     for (int axis = 0; axis < sliding.rank(); axis++) {
       SlidingWindow stated = sliding.stated(axis);
-      slides.add(sliding.autoPad().equals("SAME_UPPER")
-          ? new SlidingWindow(stated.stride(), stated.dilation(), true, 0, 0)
-          : sliding.explicit(image, axis, filter.size(axis)));
+      slides.add(
+          sliding.autoPad().equals("SAME_UPPER")
+              ? new SlidingWindow(stated.stride(), stated.dilation(), true, 0, 0)
+              : sliding.explicit(image, axis, filter.size(axis)));
     }
     return ConvolutionOp.apply(call.node().op(), image, filter, slides, groups(call));
   }
@@ -65,8 +72,14 @@ final class ConvolutionOps {
   private static Tensor transposed(Call call) {
     Tensor image = call.layouts().toLast(call.x());
     Sliding sliding = new Sliding(call, call.input(1).rank() - 2);
-    List<SlidingWindow> slides = IntStream.range(0, sliding.rank()).mapToObj(sliding::stated).map(slide -> new SlidingWindow(slide.stride(), slide.dilation(), false, 0, 0)).toList();
-    Tensor whole = TransposedConvolution.apply("ConvTranspose", image, filter(call.input(1)), slides, groups(call), List.of());
+    List<SlidingWindow> slides =
+        IntStream.range(0, sliding.rank())
+            .mapToObj(sliding::stated)
+            .map(slide -> new SlidingWindow(slide.stride(), slide.dilation(), false, 0, 0))
+            .toList();
+    Tensor whole =
+        TransposedConvolution.apply(
+            "ConvTranspose", image, filter(call.input(1)), slides, groups(call), List.of());
     List<Size> widths = new ArrayList<>(Collections.nCopies(2 * whole.rank(), Size.of(0)));
     for (int axis = 0; axis < sliding.rank(); axis++) {
       SlidingWindow slide = sliding.stated(axis);
@@ -75,9 +88,15 @@ final class ConvolutionOps {
       Size before = Size.of(slide.before());
       Size size = most.minus(before).minus(Size.of(slide.after()));
       if (call.has("output_shape") || sliding.autoPad().startsWith("SAME")) {
-        size = call.has("output_shape") ? Size.of(lastOf(call.integers("output_shape"), sliding.rank() - axis)) : Size.of(image, axis + 1).times(Size.of(slide.stride()));
+        size =
+            call.has("output_shape")
+                ? Size.of(lastOf(call.integers("output_shape"), sliding.rank() - axis))
+                : Size.of(image, axis + 1).times(Size.of(slide.stride()));
         Size total = Shapes.positive(most.minus(size));
-        before = sliding.autoPad().equals("SAME_UPPER") ? total.dividedBy(2) : total.minus(total.dividedBy(2));
+        before =
+            sliding.autoPad().equals("SAME_UPPER")
+                ? total.dividedBy(2)
+                : total.minus(total.dividedBy(2));
       }
       widths.set(axis + 1, Size.of(0).minus(before));
       widths.set(whole.rank() + axis + 1, size.plus(before).minus(reached));
@@ -93,11 +112,20 @@ final class ConvolutionOps {
     List<Size> sizes = Inputs.sizes(call.input(1));
     List<Size> block = Inputs.sizes("the block's sizes", call.input(2), sizes.size());
     Sliding sliding = new Sliding(call, sizes.size());
-    Tensor cells = Inputs.ranked(call.x(), 3, 3).unflatten(1, -1, Inputs.number(Sizes.product(block).tensor()));
+    Tensor cells =
+        Inputs.ranked(call.x(), 3, 3)
+            .unflatten(1, -1, Inputs.number(Sizes.product(block).tensor()));
     sizes.addFirst(Size.of(cells, 0));
     sizes.add(Size.of(cells, 1));
     Tensor image = zeros(cells.dtype(), Sizes.vector(sizes));
-    Tensor positions = new Patches("Col2Im", block, IntStream.range(0, block.size()).mapToObj(sliding::stated).toList()).positions(image);
-    return call.layouts().fromLast(MaxPoolIndices.spread(Shapes.like(cells.swapAxes(1, 3), positions), positions, image));
+    Tensor positions =
+        new Patches(
+                "Col2Im",
+                block,
+                IntStream.range(0, block.size()).mapToObj(sliding::stated).toList())
+            .positions(image);
+    return call.layouts()
+        .fromLast(
+            MaxPoolIndices.spread(Shapes.like(cells.swapAxes(1, 3), positions), positions, image));
   }
 }

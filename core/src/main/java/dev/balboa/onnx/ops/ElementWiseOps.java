@@ -1,18 +1,20 @@
 package dev.balboa.onnx.ops;
-import dev.balboa.nn.Activations;
-import java.util.function.BinaryOperator;
-import dev.balboa.DType;
-import dev.balboa.internal.tensor.Dense;
-import static dev.balboa.DType.FLOAT64;
-import java.util.function.Function;
-import dev.balboa.internal.loading.Inputs;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.onnx.wire.OnnxTypes;
-import dev.balboa.Tensor;
-import java.util.function.UnaryOperator;
-import static dev.balboa.Balboa.where;
+
 import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.DType.FLOAT64;
+
+import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.nn.Activations;
+import dev.balboa.onnx.wire.OnnxTypes;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Arithmetic, comparisons, casts and activations. */
 final class ElementWiseOps {
@@ -67,7 +69,9 @@ final class ElementWiseOps {
       case "Max" -> each(call -> folded(call, Tensor::maximum));
       case "Min" -> each(call -> folded(call, Tensor::minimum));
       case "Div" -> binary(ElementWiseOps::quotient);
-      case "Mod" -> each(call -> call.flag("fmod") ? call.x().fmod(call.input(1)) : call.x().remainder(call.input(1)));
+      case "Mod" ->
+          each(call ->
+              call.flag("fmod") ? call.x().fmod(call.input(1)) : call.x().remainder(call.input(1)));
       case "Pow" -> binary(ElementWiseOps::power);
       case "BitShift" -> each(ElementWiseOps::shifted);
       case "Where" -> each(call -> where(call.x(), call.input(1), call.input(2)));
@@ -88,12 +92,20 @@ final class ElementWiseOps {
       case "Gelu" -> each(ElementWiseOps::gelu);
       case "Swish" -> each(call -> call.x().mul(call.x().mul(call.real("alpha", 1)).sigmoid()));
       case "Elu" -> each(call -> Activations.elu(call.x(), call.real("alpha", 1)));
-      case "Celu" -> each(call -> Activations.elu(call.x().div(call.real("alpha", 1))).mul(call.real("alpha", 1)));
-      case "Selu" -> each(call -> Activations.elu(call.x(), call.real("alpha", 1.6732632f)).mul(call.real("gamma", 1.050701f)));
+      case "Celu" ->
+          each(call ->
+              Activations.elu(call.x().div(call.real("alpha", 1))).mul(call.real("alpha", 1)));
+      case "Selu" ->
+          each(call ->
+              Activations.elu(call.x(), call.real("alpha", 1.6732632f))
+                  .mul(call.real("gamma", 1.050701f)));
       case "LeakyRelu" -> each(call -> Activations.leakyRelu(call.x(), call.real("alpha", 0.01f)));
       case "PRelu" -> binary((x, slope) -> where(x.lt(0), x.mul(slope), x));
-      case "ThresholdedRelu" -> each(call -> where(call.x().gt(call.real("alpha", 1)), call.x(), 0));
-      case "HardSigmoid" -> each(call -> call.x().mul(call.real("alpha", 0.2f)).add(call.real("beta", 0.5)).clip(0, 1));
+      case "ThresholdedRelu" ->
+          each(call -> where(call.x().gt(call.real("alpha", 1)), call.x(), 0));
+      case "HardSigmoid" ->
+          each(call ->
+              call.x().mul(call.real("alpha", 0.2f)).add(call.real("beta", 0.5)).clip(0, 1));
       case "Shrink" -> each(ElementWiseOps::shrunk);
       default -> null;
     };
@@ -125,13 +137,21 @@ final class ElementWiseOps {
     if (x.dtype().isFloating() && y instanceof Dense && y.rank() == 0) {
       return y.item() == 2 ? x.square() : x.pow(y.item());
     }
-    DType type = x.dtype() == y.dtype() || (x.dtype().isInteger() && y.dtype().isInteger()) ? x.dtype() : FLOAT64;
+    DType type =
+        x.dtype() == y.dtype() || (x.dtype().isInteger() && y.dtype().isInteger())
+            ? x.dtype()
+            : FLOAT64;
     return x.cast(type).pow(y.cast(type)).cast(x.dtype());
   }
 
   private static Tensor isInf(Call call) {
-    Tensor below = call.x().eq(Double.NEGATIVE_INFINITY).logicalAnd(tensor(call.integer("detect_negative", 1) != 0));
-    return call.integer("detect_positive", 1) == 0 ? below : below.logicalOr(call.x().eq(Double.POSITIVE_INFINITY));
+    Tensor below =
+        call.x()
+            .eq(Double.NEGATIVE_INFINITY)
+            .logicalAnd(tensor(call.integer("detect_negative", 1) != 0));
+    return call.integer("detect_positive", 1) == 0
+        ? below
+        : below.logicalOr(call.x().eq(Double.POSITIVE_INFINITY));
   }
 
   private static Tensor shifted(Call call) {
@@ -145,7 +165,9 @@ final class ElementWiseOps {
   /** Where the bounds cross, the upper one wins. */
   private static Tensor clipped(Call call) {
     if (!call.isSince(11)) {
-      return call.x().maximum(call.real("min", -Float.MAX_VALUE)).minimum(call.real("max", Float.MAX_VALUE));
+      return call.x()
+          .maximum(call.real("min", -Float.MAX_VALUE))
+          .minimum(call.real("max", Float.MAX_VALUE));
     }
     Tensor raised = call.has(1) ? call.x().maximum(Inputs.single(call.input(1))) : call.x();
     return call.has(2) ? raised.minimum(Inputs.single(call.input(2))) : raised;

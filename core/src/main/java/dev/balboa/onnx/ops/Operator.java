@@ -1,7 +1,8 @@
 package dev.balboa.onnx.ops;
-import java.util.function.Function;
-import java.util.List;
+
 import dev.balboa.Tensor;
+import java.util.List;
+import java.util.function.Function;
 
 /** What the nodes of one op compute. */
 @FunctionalInterface

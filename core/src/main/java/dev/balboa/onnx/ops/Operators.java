@@ -1,19 +1,35 @@
 package dev.balboa.onnx.ops;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+
 import dev.balboa.onnx.nodes.OnnxNode;
 import dev.balboa.onnx.wire.OnnxTypes;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the operator of a node. To add one, add a {@code case} to its family's {@code find}. */
 public final class Operators {
   /** The op that stands for two products around a softmax. */
   public static final String SPELT_ATTENTION = "MatMul, Softmax and MatMul";
 
-  private static final List<Function<String, @Nullable Operator>> FAMILIES = List.of(
-      ElementWiseOps::find, ShapeOps::find, SliceOps::find, GatherOps::find, ReductionOps::find, ProductOps::find, NormOps::find,
-      ConvolutionOps::find, PoolOps::find, QuantisedOps::find, AttentionOps::find, ResizeOps::find, GridOps::find, RecurrentOps::find,
-      SelectionOps::find, LossOps::find, SignalOps::find);
+  private static final List<Function<String, @Nullable Operator>> FAMILIES =
+      List.of(
+          ElementWiseOps::find,
+          ShapeOps::find,
+          SliceOps::find,
+          GatherOps::find,
+          ReductionOps::find,
+          ProductOps::find,
+          NormOps::find,
+          ConvolutionOps::find,
+          PoolOps::find,
+          QuantisedOps::find,
+          AttentionOps::find,
+          ResizeOps::find,
+          GridOps::find,
+          RecurrentOps::find,
+          SelectionOps::find,
+          LossOps::find,
+          SignalOps::find);
 
   private Operators() {}
 

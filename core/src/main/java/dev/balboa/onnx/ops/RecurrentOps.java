@@ -1,28 +1,30 @@
 package dev.balboa.onnx.ops;
+
+import static dev.balboa.Balboa.stack;
+import static dev.balboa.Balboa.sub;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.Balboa.zeros;
+
+import dev.balboa.Balboa;
+import dev.balboa.Scanned;
+import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
+import dev.balboa.internal.ops.array.Iota;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.nn.Activations;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.balboa.Balboa;
-import java.util.function.BiFunction;
-import dev.balboa.internal.loading.Inputs;
-import java.util.stream.IntStream;
-import dev.balboa.internal.ops.array.Iota;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.Scanned;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.tensor.Sizes;
-import java.util.stream.Stream;
-import dev.balboa.Tensor;
+import java.util.PrimitiveIterator;
+import java.util.function.BiFunction;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
-import java.util.function.DoubleUnaryOperator;
-import java.util.PrimitiveIterator;
-import static dev.balboa.Balboa.zeros;
-import static dev.balboa.Balboa.where;
-import static dev.balboa.Balboa.sub;
-import static dev.balboa.Balboa.stack;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One direction of a plain recurrent layer, a GRU or an LSTM. */
 final class RecurrentOps {
@@ -36,7 +38,10 @@ final class RecurrentOps {
     this.call = call;
     this.direction = direction;
     this.recurrence = call.input(2).get(direction).transpose();
-    this.recurrentBias = call.has(3) ? call.input(3).get(direction).split(2, 0).get(1) : zeros(recurrence.dtype(), recurrence.size(1));
+    this.recurrentBias =
+        call.has(3)
+            ? call.input(3).get(direction).split(2, 0).get(1)
+            : zeros(recurrence.dtype(), recurrence.size(1));
     this.activations = activations();
   }
 
@@ -45,12 +50,14 @@ final class RecurrentOps {
   }
 
   private static List<Tensor> layer(Call call) {
-    List<List<Tensor>> directions = switch (call.text("direction", "forward")) {
-      case "forward" -> List.of(new RecurrentOps(call, 0).run(false));
-      case "reverse" -> List.of(new RecurrentOps(call, 0).run(true));
-      case "bidirectional" -> List.of(new RecurrentOps(call, 0).run(false), new RecurrentOps(call, 1).run(true));
-      default -> throw call.unsupported("direction");
-    };
+    List<List<Tensor>> directions =
+        switch (call.text("direction", "forward")) {
+          case "forward" -> List.of(new RecurrentOps(call, 0).run(false));
+          case "reverse" -> List.of(new RecurrentOps(call, 0).run(true));
+          case "bidirectional" ->
+              List.of(new RecurrentOps(call, 0).run(false), new RecurrentOps(call, 1).run(true));
+          default -> throw call.unsupported("direction");
+        };
     List<Tensor> results = new ArrayList<>();
     for (int i = 0; i < directions.getFirst().size(); i++) {
       int output = i;
@@ -64,11 +71,22 @@ final class RecurrentOps {
   private List<Tensor> run(boolean backwards) {
     Tensor x = batchSecond(Inputs.ranked(call.x(), 3, 3));
     Tensor projected = x.matmul(call.input(1).get(direction).transpose());
-    projected = call.has(3) ? projected.add(call.input(3).get(direction).split(2, 0).getFirst()) : projected;
-    List<Tensor> start = call.node().op().equals("LSTM") ? List.of(initial(5, x), initial(6, x)) : List.of(initial(5, x));
-    List<Tensor> rows = Stream.of(projected, Iota.of(Size.of(x, 0))).map(each -> backwards ? each.flip(0) : each).toList();
+    projected =
+        call.has(3)
+            ? projected.add(call.input(3).get(direction).split(2, 0).getFirst())
+            : projected;
+    List<Tensor> start =
+        call.node().op().equals("LSTM")
+            ? List.of(initial(5, x), initial(6, x))
+            : List.of(initial(5, x));
+    List<Tensor> rows =
+        Stream.of(projected, Iota.of(Size.of(x, 0)))
+            .map(each -> backwards ? each.flip(0) : each)
+            .toList();
     Scanned<List<Tensor>, Tensor> all = Balboa.scan(this::maskedStep, start, rows);
-    return Stream.concat(Stream.of(backwards ? all.output().flip(0) : all.output()), all.state().stream()).toList();
+    return Stream.concat(
+            Stream.of(backwards ? all.output().flip(0) : all.output()), all.state().stream())
+        .toList();
   }
 
   private Tensor batchSecond(Tensor x) {
@@ -76,21 +94,28 @@ final class RecurrentOps {
   }
 
   private Tensor initial(int input, Tensor x) {
-    return call.has(input) ? batchSecond(call.input(input)).get(direction) : zeros(x.dtype(), Sizes.vector(List.of(Size.of(x, 1), Size.of(recurrence, 0))));
+    return call.has(input)
+        ? batchSecond(call.input(input)).get(direction)
+        : zeros(x.dtype(), Sizes.vector(List.of(Size.of(x, 1), Size.of(recurrence, 0))));
   }
 
   /** Past the end of its sequence a state stays as it is, and the output is zero. */
   private Scanned<List<Tensor>, Tensor> maskedStep(List<Tensor> state, List<Tensor> row) {
-    List<Tensor> next = switch (call.node().op()) {
-      case "LSTM" -> lstm(row.getFirst(), state.get(0), state.get(1));
-      case "GRU" -> List.of(gru(row.getFirst(), state.getFirst()));
-      default -> List.of(activate(0, row.getFirst().add(recurrent(state.getFirst()))));
-    };
+    List<Tensor> next =
+        switch (call.node().op()) {
+          case "LSTM" -> lstm(row.getFirst(), state.get(0), state.get(1));
+          case "GRU" -> List.of(gru(row.getFirst(), state.getFirst()));
+          default -> List.of(activate(0, row.getFirst().add(recurrent(state.getFirst()))));
+        };
     if (!call.has(4)) {
       return new Scanned<>(next, next.getFirst());
     }
     Tensor isLive = row.get(1).lt(call.input(4)).expandDims(1);
-    return new Scanned<>(IntStream.range(0, next.size()).mapToObj(i -> where(isLive, next.get(i), state.get(i))).toList(), where(isLive, next.getFirst(), 0));
+    return new Scanned<>(
+        IntStream.range(0, next.size())
+            .mapToObj(i -> where(isLive, next.get(i), state.get(i)))
+            .toList(),
+        where(isLive, next.getFirst(), 0));
   }
 
   private Tensor recurrent(Tensor hidden) {
@@ -101,13 +126,16 @@ final class RecurrentOps {
   private List<Tensor> lstm(Tensor projected, Tensor hidden, Tensor cell) {
     List<Tensor> gates = projected.add(recurrent(hidden)).split(4, 1);
     Tensor input = activate(0, peeping(gates, 0, cell));
-    Tensor forget = call.flag("input_forget") ? sub(1, input) : activate(0, peeping(gates, 2, cell));
+    Tensor forget =
+        call.flag("input_forget") ? sub(1, input) : activate(0, peeping(gates, 2, cell));
     Tensor next = forget.mul(cell).add(input.mul(activate(1, gates.get(3))));
     return List.of(activate(0, peeping(gates, 1, next)).mul(activations.get(2).apply(next)), next);
   }
 
   private Tensor peeping(List<Tensor> gates, int gate, Tensor cell) {
-    return call.has(7) ? gates.get(gate).add(cell.mul(call.input(7).get(direction).split(3, 0).get(gate))) : gates.get(gate);
+    return call.has(7)
+        ? gates.get(gate).add(cell.mul(call.input(7).get(direction).split(3, 0).get(gate)))
+        : gates.get(gate);
   }
 
   /** The gates are update, reset and hidden. */
@@ -116,7 +144,13 @@ final class RecurrentOps {
     List<Tensor> old = recurrent(hidden).split(3, 1);
     Tensor update = activate(0, fresh.get(0).add(old.get(0)));
     Tensor reset = activate(0, fresh.get(1).add(old.get(1)));
-    Tensor kept = call.flag("linear_before_reset") ? reset.mul(old.get(2)) : reset.mul(hidden).matmul(recurrence.split(3, 1).get(2)).add(recurrentBias.split(3, 0).get(2));
+    Tensor kept =
+        call.flag("linear_before_reset")
+            ? reset.mul(old.get(2))
+            : reset
+                .mul(hidden)
+                .matmul(recurrence.split(3, 1).get(2))
+                .add(recurrentBias.split(3, 0).get(2));
     return sub(1, update).mul(activate(1, fresh.get(2).add(kept))).add(update.mul(hidden));
   }
 
@@ -127,12 +161,14 @@ final class RecurrentOps {
 
   /** The parameters are used up in order, by the functions that take them. */
   private List<UnaryOperator<Tensor>> activations() {
-    List<String> usual = switch (call.node().op()) {
-      case "LSTM" -> List.of("Sigmoid", "Tanh", "Tanh");
-      case "GRU" -> List.of("Sigmoid", "Tanh");
-      default -> List.of("Tanh");
-    };
-    List<String> names = call.has("activations") ? List.of(call.get("activations", String[].class)) : usual;
+    List<String> usual =
+        switch (call.node().op()) {
+          case "LSTM" -> List.of("Sigmoid", "Tanh", "Tanh");
+          case "GRU" -> List.of("Sigmoid", "Tanh");
+          default -> List.of("Tanh");
+        };
+    List<String> names =
+        call.has("activations") ? List.of(call.get("activations", String[].class)) : usual;
     DoubleUnaryOperator alpha = parameters("activation_alpha");
     DoubleUnaryOperator beta = parameters("activation_beta");
     List<UnaryOperator<Tensor>> functions = new ArrayList<>();
@@ -143,11 +179,16 @@ final class RecurrentOps {
 
   /** Returns what gives the next parameter, or its argument once there is none left. */
   private DoubleUnaryOperator parameters(String attribute) {
-    PrimitiveIterator.OfDouble given = (call.has(attribute) ? Arrays.stream(call.get(attribute, double[].class)) : DoubleStream.empty()).iterator();
+    PrimitiveIterator.OfDouble given =
+        (call.has(attribute)
+                ? Arrays.stream(call.get(attribute, double[].class))
+                : DoubleStream.empty())
+            .iterator();
     return orElse -> given.hasNext() ? given.nextDouble() : orElse;
   }
 
-  private static UnaryOperator<Tensor> activation(String name, DoubleUnaryOperator alpha, DoubleUnaryOperator beta) {
+  private static UnaryOperator<Tensor> activation(
+      String name, DoubleUnaryOperator alpha, DoubleUnaryOperator beta) {
     return switch (name.toLowerCase(Locale.ROOT)) {
       case "sigmoid" -> Tensor::sigmoid;
       case "tanh" -> Tensor::tanh;
@@ -156,15 +197,24 @@ final class RecurrentOps {
       case "softplus" -> Activations::softplus;
       case "leakyrelu" -> with(alpha.applyAsDouble(0.01), Activations::leakyRelu);
       case "elu" -> with(alpha.applyAsDouble(1), Activations::elu);
-      case "thresholdedrelu" -> with(alpha.applyAsDouble(1), (x, least) -> where(x.gt(least), x, 0));
+      case "thresholdedrelu" ->
+          with(alpha.applyAsDouble(1), (x, least) -> where(x.gt(least), x, 0));
       case "affine" -> affine(alpha.applyAsDouble(1), beta.applyAsDouble(0));
-      case "hardsigmoid" -> affine(alpha.applyAsDouble(0.2), beta.applyAsDouble(0.5)).andThen(x -> x.clip(0, 1))::apply;
-      case "scaledtanh" -> affine(beta.applyAsDouble(1), 0).andThen(Tensor::tanh).andThen(affine(alpha.applyAsDouble(1), 0))::apply;
-      default -> throw new IllegalArgumentException("the activation %s is not supported.".formatted(name));
+      case "hardsigmoid" ->
+          affine(alpha.applyAsDouble(0.2), beta.applyAsDouble(0.5)).andThen(x -> x.clip(0, 1))
+              ::apply;
+      case "scaledtanh" ->
+          affine(beta.applyAsDouble(1), 0)
+                  .andThen(Tensor::tanh)
+                  .andThen(affine(alpha.applyAsDouble(1), 0))
+              ::apply;
+      default ->
+          throw new IllegalArgumentException("the activation %s is not supported.".formatted(name));
     };
   }
 
-  private static UnaryOperator<Tensor> with(double parameter, BiFunction<Tensor, Double, Tensor> function) {
+  private static UnaryOperator<Tensor> with(
+      double parameter, BiFunction<Tensor, Double, Tensor> function) {
     return x -> function.apply(x, parameter);
   }
 

@@ -1,19 +1,23 @@
 package dev.balboa.onnx.ops;
-import java.util.ArrayList;
-import java.util.Arrays;
+
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
-import dev.balboa.internal.loading.Inputs;
+import static dev.balboa.onnx.ops.Operator.single;
+
 import dev.balboa.InvalidShapeException;
+import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
+import dev.balboa.internal.tensor.Size;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.Tensor;
-import static dev.balboa.onnx.ops.Operator.single;
-import static dev.balboa.Balboa.where;
-import static dev.balboa.Balboa.tensor;
 
-/** Resizes a tensor, one axis after another. A trace must know the size of each axis that changes. */
+/**
+ * Resizes a tensor, one axis after another. A trace must know the size of each axis that changes.
+ */
 final class ResizeOps {
   private ResizeOps() {}
 
@@ -29,7 +33,10 @@ final class ResizeOps {
     result = picks ? result : result.cast(x.dtype() == FLOAT64 ? FLOAT64 : FLOAT32);
     Tensor inside = null;
     for (ResizeAxis each : axes(call)) {
-      int place = !isImage || each.axis() == 0 ? each.axis() : each.axis() == 1 ? x.rank() - 1 : each.axis() - 1;
+      int place =
+          !isImage || each.axis() == 0
+              ? each.axis()
+              : each.axis() == 1 ? x.rank() - 1 : each.axis() - 1;
       result = each.apply(result, place);
       if (each.crops()) {
         Tensor cells = Shapes.along(each.inside(), place, x.rank());
@@ -38,7 +45,8 @@ final class ResizeOps {
     }
     result = inside == null ? result : where(inside, result, call.real("extrapolation_value", 0));
     if (!picks && x.dtype().isInteger()) {
-      result = result.clip(x.dtype().iinfo().min().doubleValue(), x.dtype().iinfo().max().doubleValue());
+      result =
+          result.clip(x.dtype().iinfo().min().doubleValue(), x.dtype().iinfo().max().doubleValue());
     }
     return isImage ? call.layouts().fromLast(result.cast(x.dtype())) : result.cast(x.dtype());
   }
@@ -56,18 +64,25 @@ final class ResizeOps {
       float end = crops ? region[axes.length + i] : 1;
       if (scales[i] != 1 || start != 0 || end != 1) {
         long from = call.x().size(axes[i]);
-        long to = !hasSizes ? (long) (scales[i] * from * (end - start)) : stretches(call) ? sizes.get(i).value() : Math.round(scales[i] * from);
+        long to =
+            !hasSizes
+                ? (long) (scales[i] * from * (end - start))
+                : stretches(call) ? sizes.get(i).value() : Math.round(scales[i] * from);
         if (to < 0 || !(scales[i] > 0) || (from == 0 && to > 0)) {
           throw new InvalidShapeException("it cannot resize %s to %s.".formatted(from, to));
         }
-        changed.add(new ResizeAxis(call, axes[i], from, Math.toIntExact(to), scales[i], start, end));
+        changed.add(
+            new ResizeAxis(call, axes[i], from, Math.toIntExact(to), scales[i], start, end));
       }
     }
     return changed;
   }
 
   private static float[] scales(Call call) {
-    Tensor scales = call.has("scales") ? tensor(call.get("scales", double[].class)) : call.input(call.isSince(11) ? 2 : 1);
+    Tensor scales =
+        call.has("scales")
+            ? tensor(call.get("scales", double[].class))
+            : call.input(call.isSince(11) ? 2 : 1);
     return scales.cast(FLOAT32).toFloatArray();
   }
 

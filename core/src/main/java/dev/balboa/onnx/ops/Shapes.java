@@ -1,19 +1,20 @@
 package dev.balboa.onnx.ops;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.transform.trace.Recorder;
+
+import dev.balboa.Index;
+import dev.balboa.Tensor;
 import dev.balboa.internal.jit.SharedConstants;
+import dev.balboa.internal.ops.array.Pad;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.transform.trace.Recorder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import dev.balboa.internal.ops.indexing.DynamicSlice;
-import dev.balboa.Index;
 import java.util.List;
-import dev.balboa.internal.ops.array.Pad;
-import dev.balboa.internal.ops.array.Reshape;
-import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.Types;
 
 /** Changes of shape that several operators need. Sizes may be known only at run time. */
 final class Shapes {
@@ -42,7 +43,9 @@ final class Shapes {
   }
 
   static Tensor like(Tensor x, Tensor model) {
-    return x.shape().isFullyDefined() && x.shape().equals(model.shape()) ? x : Reshape.to(x, Sizes.of(model));
+    return x.shape().isFullyDefined() && x.shape().equals(model.shape())
+        ? x
+        : Reshape.to(x, Sizes.of(model));
   }
 
   /** Splits an axis into so many equal runs. */
@@ -63,7 +66,9 @@ final class Shapes {
     return x.get(indices);
   }
 
-  /** Pads with a scalar, or crops where a width is negative. The widths before all axes come first. */
+  /**
+   * Pads with a scalar, or crops where a width is negative. The widths before all axes come first.
+   */
   static Tensor padded(Tensor x, List<Size> widths, Tensor value) {
     List<Size> starts = new ArrayList<>();
     List<Size> sizes = Sizes.of(x);
@@ -79,7 +84,9 @@ final class Shapes {
       starts.add(positive(before));
       sizes.set(axis, sizes.get(axis).plus(before).plus(after));
     }
-    return widths.stream().allMatch(width -> width.isKnown() && width.value() <= 0) ? kept : Pad.into(kept, Sizes.vector(starts), Sizes.vector(sizes), value);
+    return widths.stream().allMatch(width -> width.isKnown() && width.value() <= 0)
+        ? kept
+        : Pad.into(kept, Sizes.vector(starts), Sizes.vector(sizes), value);
   }
 
   static Size positive(Size size) {
@@ -92,6 +99,8 @@ final class Shapes {
 
   /** Copies a view of a weight while a run is being compiled, so that no later run has to. */
   static Tensor laidOut(Tensor weight) {
-    return weight instanceof Dense && Recorder.isOpen() && !Recorder.isTracingGraph() ? SharedConstants.share((Dense) weight.copy().keep()) : weight;
+    return weight instanceof Dense && Recorder.isOpen() && !Recorder.isTracingGraph()
+        ? SharedConstants.share((Dense) weight.copy().keep())
+        : weight;
   }
 }

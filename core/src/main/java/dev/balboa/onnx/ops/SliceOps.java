@@ -1,23 +1,25 @@
 package dev.balboa.onnx.ops;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import dev.balboa.internal.ops.indexing.DynamicSlice;
+
+import static dev.balboa.Balboa.concat;
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.onnx.ops.Operator.single;
+
 import dev.balboa.Index;
-import dev.balboa.internal.loading.Inputs;
 import dev.balboa.InvalidShapeException;
-import java.util.List;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 import dev.balboa.PadMode;
+import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
-import dev.balboa.Tensor;
-import static dev.balboa.onnx.ops.Operator.single;
-import static dev.balboa.Balboa.where;
-import static dev.balboa.Balboa.tensor;
-import static dev.balboa.Balboa.concat;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The operators that cut, join and pad. */
 final class SliceOps {
@@ -41,7 +43,9 @@ final class SliceOps {
     Tensor result = call.x();
     for (int i = 0; i < starts.size(); i++) {
       long step = call.has(4) ? Inputs.longs(call.input(4))[i] : 1;
-      result = slice(result, axes[i], starts.get(i), ends.get(i), Math.clamp(step, -(1L << 62), 1L << 62));
+      result =
+          slice(
+              result, axes[i], starts.get(i), ends.get(i), Math.clamp(step, -(1L << 62), 1L << 62));
     }
     return result;
   }
@@ -50,15 +54,23 @@ final class SliceOps {
     Size size = Size.of(x, axis);
     if (start.isKnown() && end.isKnown() && (step > 0 || start.value() >= -1 || size.isKnown())) {
       // Going backwards from before the start, Python takes nothing and ONNX the first element.
-      long first = step < 0 && size.value() > 0 ? Math.max(start.value(), -size.value()) : start.value();
-      return Shapes.slice(x, axis, Index.slice(Math.clamp(first, -(1L << 62), 1L << 62), Math.clamp(end.value(), -(1L << 62), 1L << 62), step));
+      long first =
+          step < 0 && size.value() > 0 ? Math.max(start.value(), -size.value()) : start.value();
+      return Shapes.slice(
+          x,
+          axis,
+          Index.slice(
+              Math.clamp(first, -(1L << 62), 1L << 62),
+              Math.clamp(end.value(), -(1L << 62), 1L << 62),
+              step));
     }
     Tensor last = step > 0 ? size.tensor() : size.tensor().sub(1);
     Tensor from = wrapped(start, size).maximum(0).minimum(last);
     Tensor to = wrapped(end, size).maximum(step > 0 ? 0 : -1).minimum(last);
-    Tensor run = step > 0
-        ? DynamicSlice.along(x, axis, Size.of(from), Size.of(to.sub(from).maximum(0)))
-        : DynamicSlice.along(x, axis, Size.of(to.add(1)), Size.of(from.sub(to).maximum(0)));
+    Tensor run =
+        step > 0
+            ? DynamicSlice.along(x, axis, Size.of(from), Size.of(to.sub(from).maximum(0)))
+            : DynamicSlice.along(x, axis, Size.of(to.add(1)), Size.of(from.sub(to).maximum(0)));
     return step == 1 ? run : Shapes.slice(run, axis, Index.all().step(step));
   }
 
@@ -91,7 +103,8 @@ final class SliceOps {
       start = start.plus(length);
     }
     if (start.isKnown() && size.isKnown() && !start.equals(size)) {
-      throw new InvalidShapeException("its parts come to %s, not %s.".formatted(start.value(), size.value()));
+      throw new InvalidShapeException(
+          "its parts come to %s, not %s.".formatted(start.value(), size.value()));
     }
     return parts;
   }
@@ -99,9 +112,16 @@ final class SliceOps {
   private static Tensor padded(Call call) {
     Tensor x = call.x();
     int[] axes = call.axesOrAll(3);
-    List<Size> widths = spread(Inputs.sizes("the pads", call.integers("pads", 1), 2 * axes.length), axes, x.rank());
+    List<Size> widths =
+        spread(Inputs.sizes("the pads", call.integers("pads", 1), 2 * axes.length), axes, x.rank());
     return switch (call.text("mode", "constant")) {
-      case "constant" -> Shapes.padded(x, widths, call.has(2) ? Inputs.single(call.input(2)) : tensor(call.real("value", 0)).cast(x.dtype()));
+      case "constant" ->
+          Shapes.padded(
+              x,
+              widths,
+              call.has(2)
+                  ? Inputs.single(call.input(2))
+                  : tensor(call.real("value", 0)).cast(x.dtype()));
       case "edge" -> withElements(x, widths, PadMode.EDGE);
       case "reflect" -> withElements(x, widths, PadMode.REFLECT);
       case "wrap" -> withElements(x, widths, PadMode.WRAP);
@@ -121,9 +141,14 @@ final class SliceOps {
 
   private static Tensor withElements(Tensor x, List<Size> widths, PadMode mode) {
     long[] known = Inputs.longs(Sizes.vector(widths));
-    Tensor cropped = Shapes.padded(x, LongStream.of(known).mapToObj(width -> Size.of(Math.min(width, 0))).toList(), Scalars.zero(x.dtype()));
+    Tensor cropped =
+        Shapes.padded(
+            x,
+            LongStream.of(known).mapToObj(width -> Size.of(Math.min(width, 0))).toList(),
+            Scalars.zero(x.dtype()));
     long[][] pairs = new long[x.rank()][];
-    Arrays.setAll(pairs, axis -> new long[] {Math.max(known[axis], 0), Math.max(known[x.rank() + axis], 0)});
+    Arrays.setAll(
+        pairs, axis -> new long[] {Math.max(known[axis], 0), Math.max(known[x.rank() + axis], 0)});
     return cropped.pad(pairs, mode);
   }
 
@@ -135,7 +160,11 @@ final class SliceOps {
     List<Size> widths = new ArrayList<>(Collections.nCopies(2 * axes.length, Size.of(0)));
     for (int i = 0; i < axes.length; i++) {
       Size growth = sizes.get(i).minus(Size.of(x, axes[i]));
-      widths.set(i, Shapes.positive(growth).dividedBy(2).minus(Shapes.positive(Size.of(0).minus(growth)).dividedBy(2)));
+      widths.set(
+          i,
+          Shapes.positive(growth)
+              .dividedBy(2)
+              .minus(Shapes.positive(Size.of(0).minus(growth)).dividedBy(2)));
       widths.set(axes.length + i, growth.minus(widths.get(i)));
     }
     return Shapes.padded(x, spread(widths, axes, x.rank()), Scalars.zero(x.dtype()));

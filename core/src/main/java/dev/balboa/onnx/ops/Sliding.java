@@ -1,8 +1,9 @@
 package dev.balboa.onnx.ops;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.balboa.internal.cpu.window.SlidingWindow;
+
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.window.SlidingWindow;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Reads how a node's windows move.
@@ -17,7 +18,9 @@ record Sliding(Call call, int rank) {
       return least;
     }
     long[] entries = call.integers(attribute);
-    if (entries.length != perAxis * rank || entries[index] < least || entries[index] > Integer.MAX_VALUE / 2) {
+    if (entries.length != perAxis * rank
+        || entries[index] < least
+        || entries[index] > Integer.MAX_VALUE / 2) {
       throw call.unsupported(attribute);
     }
     return (int) entries[index];
@@ -38,7 +41,12 @@ record Sliding(Call call, int rank) {
 
   /** Returns the movement along an axis with the padding that is spelt out. */
   SlidingWindow stated(int axis) {
-    return new SlidingWindow(entry("strides", axis, 1, 1), entry("dilations", axis, 1, 1), false, entry("pads", axis, 2, 0), entry("pads", rank + axis, 2, 0));
+    return new SlidingWindow(
+        entry("strides", axis, 1, 1),
+        entry("dilations", axis, 1, 1),
+        false,
+        entry("pads", axis, 2, 0),
+        entry("pads", rank + axis, 2, 0));
   }
 
   /** Returns the movement over an image whose channels are last, with all padding spelt out. */
@@ -47,7 +55,10 @@ record Sliding(Call call, int rank) {
     if (!autoPad().startsWith("SAME")) {
       return slide;
     }
-    long reach = slide.stride() == 1 ? 1 : Math.floorMod(image.size(axis + 1) - 1, (long) slide.stride()) + 1;
+    long reach =
+        slide.stride() == 1
+            ? 1
+            : Math.floorMod(image.size(axis + 1) - 1, (long) slide.stride()) + 1;
     int total = Math.toIntExact(Math.max(slide.span(window) - reach, 0));
     int before = autoPad().equals("SAME_UPPER") ? total / 2 : total - total / 2;
     return new SlidingWindow(slide.stride(), slide.dilation(), false, before, total - before);

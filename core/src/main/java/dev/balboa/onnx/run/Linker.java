@@ -1,18 +1,19 @@
 package dev.balboa.onnx.run;
+
+import dev.balboa.Tensor;
+import dev.balboa.internal.loading.MissingOps;
+import dev.balboa.onnx.nodes.Block;
+import dev.balboa.onnx.nodes.LocalFunction;
+import dev.balboa.onnx.nodes.OnnxNode;
+import dev.balboa.onnx.ops.Operator;
+import dev.balboa.onnx.ops.Operators;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import dev.balboa.onnx.nodes.LocalFunction;
 import java.util.Map;
-import dev.balboa.internal.loading.MissingOps;
-import dev.balboa.onnx.nodes.OnnxNode;
-import dev.balboa.onnx.ops.Operator;
-import dev.balboa.onnx.ops.Operators;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.balboa.Tensor;
-import dev.balboa.onnx.nodes.Block;
 
 /** Finds the nodes that a run needs, and an operator for each. It notes all that cannot run. */
 final class Linker {
@@ -21,7 +22,19 @@ final class Linker {
   private static final int MOST_DEPTH = 100;
 
   /** These have meant the same since the first opset. */
-  private static final Set<String> UNCHANGED = Set.of("Not", "Identity", "Constant", "Shape", "Size", "Transpose", "Flatten", "Gather", "MatMul", "Conv", "Softmax");
+  private static final Set<String> UNCHANGED =
+      Set.of(
+          "Not",
+          "Identity",
+          "Constant",
+          "Shape",
+          "Size",
+          "Transpose",
+          "Flatten",
+          "Gather",
+          "MatMul",
+          "Conv",
+          "Softmax");
 
   /** Functions that call each other twice would otherwise make a small file take for ever. */
   private static final int MOST_NODES = 1_000_000;
@@ -41,20 +54,26 @@ final class Linker {
 
   /** Returns a program from a block's inputs, and then its captures, to its outputs. */
   Program link(Block block) {
-    return link(block, Stream.concat(Block.names(block.inputs()).stream(), block.captures().stream()).toList(), Block.names(block.outputs()));
+    return link(
+        block,
+        Stream.concat(Block.names(block.inputs()).stream(), block.captures().stream()).toList(),
+        Block.names(block.outputs()));
   }
 
   Program link(Block block, List<String> feeds, List<String> fetches) {
     count += block.nodes().size() + 1;
     if (++depth > MOST_DEPTH || count > MOST_NODES) {
-      throw new IllegalArgumentException("its graphs and functions nest more than %s deep, or come to over %s nodes.".formatted(MOST_DEPTH, MOST_NODES));
+      throw new IllegalArgumentException(
+          "its graphs and functions nest more than %s deep, or come to over %s nodes."
+              .formatted(MOST_DEPTH, MOST_NODES));
     }
     Set<String> fed = Set.copyOf(feeds);
     Set<String> needed = new HashSet<>(fetches);
     List<OnnxNode> nodes = new ArrayList<>();
     Fusions fusions = new Fusions(block, fed);
     for (OnnxNode written : block.nodes().reversed()) {
-      if (written.outputs().stream().anyMatch(name -> needed.contains(name) && !fed.contains(name))) {
+      if (written.outputs().stream()
+          .anyMatch(name -> needed.contains(name) && !fed.contains(name))) {
         nodes.add(fusions.apply(written));
         needed.addAll(nodes.getLast().reads());
       }
@@ -68,14 +87,18 @@ final class Linker {
 
   private Map<String, Tensor> constants(Block block, Set<String> needed) {
     Map<String, Tensor> constants = new HashMap<>();
-    block.constants().forEach((name, value) -> {
-      if (needed.contains(name) && value instanceof OnnxNode.Unusable(String reason)) {
-        missing.add("A constant: " + reason, name);
-      } else if (needed.contains(name)) {
-        constants.put(name, (Tensor) value);
-      }
-    });
-    Block.names(block.inputs()).stream().filter(name -> needed.contains(name) && !block.constants().containsKey(name)).forEach(name -> missing.add("An input: it is not fed.", name));
+    block
+        .constants()
+        .forEach((name, value) -> {
+          if (needed.contains(name) && value instanceof OnnxNode.Unusable(String reason)) {
+            missing.add("A constant: " + reason, name);
+          } else if (needed.contains(name)) {
+            constants.put(name, (Tensor) value);
+          }
+        });
+    Block.names(block.inputs()).stream()
+        .filter(name -> needed.contains(name) && !block.constants().containsKey(name))
+        .forEach(name -> missing.add("An input: it is not fed.", name));
     return constants;
   }
 
@@ -100,8 +123,11 @@ final class Linker {
       }
     }
     // Any other op would take the wider type's range and rounding for the constant's own.
-    if (!node.op().equals("DequantizeLinear") && !node.op().equals("Cast") && node.reads().stream().anyMatch(block.widened()::contains)) {
-      throw new IllegalArgumentException("types of 4 bits, and floats of 8, can only be cast or dequantised.");
+    if (!node.op().equals("DequantizeLinear")
+        && !node.op().equals("Cast")
+        && node.reads().stream().anyMatch(block.widened()::contains)) {
+      throw new IllegalArgumentException(
+          "types of 4 bits, and floats of 8, can only be cast or dequantised.");
     }
   }
 
@@ -116,10 +142,14 @@ final class Linker {
   }
 
   private Program.Step standard(OnnxNode node) {
-    boolean isControl = node.op().equals("If") || node.op().equals("Loop") || node.op().equals("Scan");
+    boolean isControl =
+        node.op().equals("If") || node.op().equals("Loop") || node.op().equals("Scan");
     Operator operator = isControl ? ControlOps.operator(node, this::link) : Operators.find(node);
-    if ((node.version() < OLDEST_OPSET && !UNCHANGED.contains(node.op())) || node.version() > NEWEST_OPSET) {
-      throw new IllegalArgumentException("opset %s is not supported, only %s to %s.".formatted(node.version(), OLDEST_OPSET, NEWEST_OPSET));
+    if ((node.version() < OLDEST_OPSET && !UNCHANGED.contains(node.op()))
+        || node.version() > NEWEST_OPSET) {
+      throw new IllegalArgumentException(
+          "opset %s is not supported, only %s to %s."
+              .formatted(node.version(), OLDEST_OPSET, NEWEST_OPSET));
     }
     List<String> operands = isControl ? ControlOps.operands(node) : node.inputs();
     return new Program.Step(node, operands, operator, !isControl && !Operators.isRandom(node.op()));

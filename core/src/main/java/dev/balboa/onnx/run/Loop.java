@@ -1,36 +1,41 @@
 package dev.balboa.onnx.run;
-import java.util.ArrayList;
-import dev.balboa.Balboa;
-import dev.balboa.internal.tensor.Dense;
+
+import static dev.balboa.Balboa.arange;
+import static dev.balboa.Balboa.concat;
+import static dev.balboa.Balboa.stack;
+import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.where;
+import static dev.balboa.Balboa.whileLoop;
+import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT32;
+
+import dev.balboa.Balboa;
 import dev.balboa.Index;
-import dev.balboa.internal.loading.Inputs;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
 import dev.balboa.LoopOptions;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.onnx.nodes.OnnxNode;
-import dev.balboa.internal.transform.trace.Recorder;
 import dev.balboa.Scanned;
-import dev.balboa.internal.tensor.Scopes;
 import dev.balboa.Shape;
-import dev.balboa.internal.tensor.Stops;
-import java.util.stream.Stream;
 import dev.balboa.Tensor;
 import dev.balboa.graph.TensorInfo;
-import java.util.function.UnaryOperator;
-import dev.balboa.onnx.ops.Call;
+import dev.balboa.internal.loading.Inputs;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Stops;
+import dev.balboa.internal.transform.trace.Recorder;
 import dev.balboa.onnx.nodes.Block;
-import static dev.balboa.Balboa.zeros;
-import static dev.balboa.Balboa.whileLoop;
-import static dev.balboa.Balboa.where;
-import static dev.balboa.Balboa.tensor;
-import static dev.balboa.Balboa.stack;
-import static dev.balboa.Balboa.concat;
-import static dev.balboa.Balboa.arange;
+import dev.balboa.onnx.nodes.OnnxNode;
+import dev.balboa.onnx.ops.Call;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One run of a {@code Loop} node. Its body takes the trip, the condition and the state, and gives the condition, the state and some rows. */
+/**
+ * One run of a {@code Loop} node. Its body takes the trip, the condition and the state, and gives
+ * the condition, the state and some rows.
+ */
 final class Loop {
   private final Block block;
   private final UnaryOperator<List<Tensor>> body;
@@ -48,7 +53,8 @@ final class Loop {
     this.starts = isConditional ? Inputs.single(call.input(1)) : tensor(true);
     this.first = IntStream.range(2, inputs).mapToObj(call::input).toList();
     if (block.inputs().size() != first.size() + 2 || block.outputs().size() <= first.size()) {
-      throw new IllegalArgumentException("its body does not fit a state of %s tensors.".formatted(first.size()));
+      throw new IllegalArgumentException(
+          "its body does not fit a state of %s tensors.".formatted(first.size()));
     }
   }
 
@@ -60,8 +66,14 @@ final class Loop {
     // A dry run tells which sizes change, and the shapes of the rows.
     List<Tensor> probe = step(tensor(0L), first);
     boolean neverStops = probe.getFirst() instanceof Dense goesOn && goesOn.item() != 0;
-    boolean keepsSizes = IntStream.range(0, first.size()).allMatch(i -> first.get(i).shape().isFullyDefined() && first.get(i).shape().equals(probe.get(1 + i).shape()));
-    return neverStops && keepsSizes && (!isConditional || passesConditionOn()) && rowCount() > 0 ? counted() : conditional(probe);
+    boolean keepsSizes =
+        IntStream.range(0, first.size())
+            .allMatch(i ->
+                first.get(i).shape().isFullyDefined()
+                    && first.get(i).shape().equals(probe.get(1 + i).shape()));
+    return neverStops && keepsSizes && (!isConditional || passesConditionOn()) && rowCount() > 0
+        ? counted()
+        : conditional(probe);
   }
 
   private int rowCount() {
@@ -80,19 +92,26 @@ final class Loop {
   }
 
   private List<Tensor> step(Tensor trip, List<Tensor> state) {
-    List<Tensor> next = new ArrayList<>(body.apply(Stream.concat(Stream.of(trip, tensor(true)), state.stream()).toList()));
+    List<Tensor> next =
+        new ArrayList<>(
+            body.apply(Stream.concat(Stream.of(trip, tensor(true)), state.stream()).toList()));
     next.set(0, isConditional ? Inputs.single(next.getFirst()) : tensor(true));
     return next;
   }
 
-  /** Lets shapes change freely. It gives up, with null, on a condition that differs between the rows of a {@code vmap}. */
+  /**
+   * Lets shapes change freely. It gives up, with null, on a condition that differs between the rows
+   * of a {@code vmap}.
+   */
   private @Nullable List<Tensor> interpreted() {
     List<Tensor> state = first;
     List<List<Tensor>> rows = new ArrayList<>();
     Tensor goesOn = starts;
     for (long trip = 0; goesOn instanceof Dense && limit instanceof Dense; trip++) {
       if (goesOn.item() == 0 || trip >= limit.getLong()) {
-        return Stream.concat(state.stream(), IntStream.range(0, rowCount()).mapToObj(i -> stacked(rows, i))).toList();
+        return Stream.concat(
+                state.stream(), IntStream.range(0, rowCount()).mapToObj(i -> stacked(rows, i)))
+            .toList();
       }
       Stops.beforeIteration();
       Tensor number = tensor(trip);
@@ -112,15 +131,24 @@ final class Loop {
       return stack(rows.stream().map(row -> row.get(output)).toList(), 0);
     }
     TensorInfo row = block.outputs().get(1 + first.size() + output);
-    LongStream sizes = row.shape().rank() < 0 ? LongStream.empty() : LongStream.of(row.shape().toArray());
-    return zeros(row.dtype().orElse(FLOAT32), LongStream.concat(LongStream.of(0), sizes.map(size -> Math.max(size, 0))).toArray());
+    LongStream sizes =
+        row.shape().rank() < 0 ? LongStream.empty() : LongStream.of(row.shape().toArray());
+    return zeros(
+        row.dtype().orElse(FLOAT32),
+        LongStream.concat(LongStream.of(0), sizes.map(size -> Math.max(size, 0))).toArray());
   }
 
   private List<Tensor> counted() {
-    Scanned<List<Tensor>, List<Tensor>> all = Balboa.scan((List<Tensor> state, Tensor trip) -> {
-      List<Tensor> next = step(trip, state);
-      return new Scanned<>(List.copyOf(next.subList(1, 1 + first.size())), List.copyOf(next.subList(1 + first.size(), next.size())));
-    }, first, arange(where(starts, limit, 0)));
+    Scanned<List<Tensor>, List<Tensor>> all =
+        Balboa.scan(
+            (List<Tensor> state, Tensor trip) -> {
+              List<Tensor> next = step(trip, state);
+              return new Scanned<>(
+                  List.copyOf(next.subList(1, 1 + first.size())),
+                  List.copyOf(next.subList(1 + first.size(), next.size())));
+            },
+            first,
+            arange(where(starts, limit, 0)));
     return Stream.concat(all.state().stream(), all.output().stream()).toList();
   }
 
@@ -135,10 +163,20 @@ final class Loop {
     for (int i = 2; i < start.size(); i++) {
       Shape before = start.get(i).shape();
       Shape after = probe.get(i - 1).shape();
-      int[] axes = i >= 2 + first.size() ? new int[] {0} : IntStream.range(0, before.rank()).filter(axis -> before.size(axis) < 0 || after.size(axis) != before.size(axis)).toArray();
+      int[] axes =
+          i >= 2 + first.size()
+              ? new int[] {0}
+              : IntStream.range(0, before.rank())
+                  .filter(axis -> before.size(axis) < 0 || after.size(axis) != before.size(axis))
+                  .toArray();
       options = axes.length == 0 ? options : options.varyingSize(Integer.toString(i), axes);
     }
-    List<Tensor> last = whileLoop(state -> state.get(1).logicalAnd(state.get(0).lt(limit)), this::advanced, List.copyOf(start), options);
+    List<Tensor> last =
+        whileLoop(
+            state -> state.get(1).logicalAnd(state.get(0).lt(limit)),
+            this::advanced,
+            List.copyOf(start),
+            options);
     return last.subList(2, last.size());
   }
 

@@ -1,27 +1,32 @@
 package dev.balboa.onnx.run;
+
 import static dev.balboa.DType.INT64;
-import java.util.ArrayList;
-import dev.balboa.onnx.ops.ChannelsLast;
-import dev.balboa.internal.tensor.Dense;
-import java.util.HashMap;
-import java.util.HashSet;
+
 import dev.balboa.InvalidShapeException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.balboa.onnx.nodes.OnnxNode;
-import dev.balboa.onnx.ops.Operator;
-import dev.balboa.internal.tensor.Scopes;
-import java.util.Set;
-import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Tracer;
 import dev.balboa.internal.tensor.text.Words;
-import java.util.NoSuchElementException;
+import dev.balboa.onnx.nodes.OnnxNode;
 import dev.balboa.onnx.ops.Call;
+import dev.balboa.onnx.ops.ChannelsLast;
+import dev.balboa.onnx.ops.Operator;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Nodes in order, over named values. It makes only ordinary tensor calls, so every transform sees through it. */
+/**
+ * Nodes in order, over named values. It makes only ordinary tensor calls, so every transform sees
+ * through it.
+ */
 final class Program {
   /**
    * A node that is ready to run.
@@ -64,7 +69,8 @@ final class Program {
 
   List<Tensor> run(List<Tensor> inputs) {
     if (inputs.size() != feeds.size()) {
-      throw new IllegalArgumentException("its graph takes %s values, not %s.".formatted(feeds.size(), inputs.size()));
+      throw new IllegalArgumentException(
+          "its graph takes %s values, not %s.".formatted(feeds.size(), inputs.size()));
     }
     Map<String, Tensor> values = new HashMap<>(constants());
     for (int i = 0; i < feeds.size(); i++) {
@@ -82,17 +88,21 @@ final class Program {
     return fetches.stream().map(name -> Objects.requireNonNull(values.get(name))).toList();
   }
 
-  /** Folds once, so that the programs which are compiled for different shapes share what is derived from weights. */
+  /**
+   * Folds once, so that the programs which are compiled for different shapes share what is derived
+   * from weights.
+   */
   private Map<String, Tensor> constants() {
     Map<String, Tensor> constants = folded;
     if (constants == null) {
-      constants = Scopes.run(() -> {
-        Map<String, Tensor> values = new HashMap<>(given);
-        constantSteps.forEach(step -> run(step, values, new ChannelsLast()));
-        values.keySet().retainAll(lastUses.keySet());
-        values.values().forEach(Scopes::keep);
-        return values;
-      });
+      constants =
+          Scopes.run(() -> {
+            Map<String, Tensor> values = new HashMap<>(given);
+            constantSteps.forEach(step -> run(step, values, new ChannelsLast()));
+            values.keySet().retainAll(lastUses.keySet());
+            values.values().forEach(Scopes::keep);
+            return values;
+          });
       folded = constants.values().stream().allMatch(Dense.class::isInstance) ? constants : null;
     }
     return constants;
@@ -112,26 +122,35 @@ final class Program {
           values.put(name, settled(results.get(i)));
         }
       }
-    } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException | NoSuchElementException problem) {
+    } catch (IllegalArgumentException
+        | IndexOutOfBoundsException
+        | ArithmeticException
+        | NoSuchElementException problem) {
       throw naming(node, problem);
     }
   }
 
   private static RuntimeException naming(OnnxNode node, RuntimeException problem) {
-    String message = "run: the %s node \"%s\": %s".formatted(node.op(), Words.oneLine(node.name(), 300), problem.getMessage());
-    RuntimeException named = switch (problem) {
-      case InvalidShapeException _ -> new InvalidShapeException(message);
-      case IndexOutOfBoundsException _ -> new IndexOutOfBoundsException(message);
-      case ArithmeticException _ -> new ArithmeticException(message);
-      default -> new IllegalArgumentException(message);
-    };
+    String message =
+        "run: the %s node \"%s\": %s"
+            .formatted(node.op(), Words.oneLine(node.name(), 300), problem.getMessage());
+    RuntimeException named =
+        switch (problem) {
+          case InvalidShapeException _ -> new InvalidShapeException(message);
+          case IndexOutOfBoundsException _ -> new IndexOutOfBoundsException(message);
+          case ArithmeticException _ -> new ArithmeticException(message);
+          default -> new IllegalArgumentException(message);
+        };
     named.initCause(problem);
     return named;
   }
 
   /** Sizes that a trace knows become plain numbers, which later nodes can read. */
   private static Tensor settled(Tensor value) {
-    Dense known = value.dtype() == INT64 && value instanceof Tracer tracer ? tracer.knownEntries() : null;
-    return known != null && known.longs().noneMatch(entry -> entry == Sizes.UNKNOWN) ? known.reshape(value.shape()) : value;
+    Dense known =
+        value.dtype() == INT64 && value instanceof Tracer tracer ? tracer.knownEntries() : null;
+    return known != null && known.longs().noneMatch(entry -> entry == Sizes.UNKNOWN)
+        ? known.reshape(value.shape())
+        : value;
   }
 }

@@ -1,27 +1,28 @@
 package dev.balboa.onnx.run;
-import java.util.Collection;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.ops.array.EnsureShape;
-import java.util.HashMap;
-import java.util.HashSet;
+
 import dev.balboa.InvalidShapeException;
-import java.util.List;
-import dev.balboa.onnx.nodes.LocalFunction;
-import dev.balboa.internal.storage.LruCache;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.internal.loading.RepeatedRuns;
-import dev.balboa.internal.tensor.Scopes;
-import java.util.Set;
-import java.util.SortedMap;
-import dev.balboa.internal.tensor.Spec;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import dev.balboa.Tensor;
 import dev.balboa.graph.TensorInfo;
+import dev.balboa.internal.loading.RepeatedRuns;
+import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.storage.LruCache;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Tracer;
 import dev.balboa.internal.tensor.text.Words;
 import dev.balboa.onnx.nodes.Block;
+import dev.balboa.onnx.nodes.LocalFunction;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a model's graph. It keeps a program for each recent kind of run. */
 public final class Session {
@@ -41,12 +42,14 @@ public final class Session {
   public Session(Block graph, Map<String, LocalFunction> functions) {
     this.graph = graph;
     this.functions = functions;
-    graph.constants().forEach((name, value) -> {
-      names.add(name);
-      if (value instanceof Tensor weight) {
-        declared.put(name, new TensorInfo(name, weight.dtype().toString(), weight.shape()));
-      }
-    });
+    graph
+        .constants()
+        .forEach((name, value) -> {
+          names.add(name);
+          if (value instanceof Tensor weight) {
+            declared.put(name, new TensorInfo(name, weight.dtype().toString(), weight.shape()));
+          }
+        });
     graph.inputs().forEach(input -> declared.put(input.name(), input));
     names.addAll(declared.keySet());
     graph.nodes().forEach(node -> names.addAll(node.outputs()));
@@ -57,12 +60,18 @@ public final class Session {
   public List<Tensor> run(String op, Map<String, Tensor> feeds, List<String> fetches) {
     Plan plan = plans.get(List.of(feeds.keySet(), fetches));
     if (plan == null) {
-      plan = plans.add(List.of(Set.copyOf(feeds.keySet()), List.copyOf(fetches)), plan(op, List.copyOf(feeds.keySet()), fetches));
+      plan =
+          plans.add(
+              List.of(Set.copyOf(feeds.keySet()), List.copyOf(fetches)),
+              plan(op, List.copyOf(feeds.keySet()), fetches));
     }
-    List<Tensor> inputs = plan.feeds().stream().map(name -> checked(op, name, feeds.get(name))).toList();
+    List<Tensor> inputs =
+        plan.feeds().stream().map(name -> checked(op, name, feeds.get(name))).toList();
     Program program = plan.program();
     Supplier<List<Tensor>> interpreter = () -> Scopes.run(() -> program.run(inputs));
-    return RepeatedRuns.isPlain(inputs) ? plan.runs().run(inputs, 0, interpreter) : interpreter.get();
+    return RepeatedRuns.isPlain(inputs)
+        ? plan.runs().run(inputs, 0, interpreter)
+        : interpreter.get();
   }
 
   /** Returns the names of the nodes that a run needs and that cannot run, by what they lack. */
@@ -86,7 +95,12 @@ public final class Session {
 
   private void requireKnown(String name) {
     if (!names.contains(name)) {
-      throw new IllegalArgumentException("the model has no value \"%s\". Its inputs are %s, and its outputs %s.".formatted(name, Words.list(Block.names(graph.inputs())), Words.list(Block.names(graph.outputs()))));
+      throw new IllegalArgumentException(
+          "the model has no value \"%s\". Its inputs are %s, and its outputs %s."
+              .formatted(
+                  name,
+                  Words.list(Block.names(graph.inputs())),
+                  Words.list(Block.names(graph.outputs()))));
     }
   }
 
@@ -101,9 +115,15 @@ public final class Session {
     }
     boolean fits = wanted.shape().isCompatibleWith(feed.shape());
     if (fits && (wanted.type().equals("?") || wanted.type().equals(feed.dtype().toString()))) {
-      return feed instanceof Tracer && !feed.shape().isFullyDefined() ? EnsureShape.to(op, '"' + name + '"', feed, wanted.shape()) : feed;
+      return feed instanceof Tracer && !feed.shape().isFullyDefined()
+          ? EnsureShape.to(op, '"' + name + '"', feed, wanted.shape())
+          : feed;
     }
-    String problem = "%s: \"%s\" takes %s %s, not %s.".formatted(op, name, wanted.type(), wanted.shape(), Spec.of(feed));
-    throw fits ? new IllegalArgumentException(problem + " Cast it first.") : new InvalidShapeException(problem);
+    String problem =
+        "%s: \"%s\" takes %s %s, not %s."
+            .formatted(op, name, wanted.type(), wanted.shape(), Spec.of(feed));
+    throw fits
+        ? new IllegalArgumentException(problem + " Cast it first.")
+        : new InvalidShapeException(problem);
   }
 }

@@ -1,30 +1,32 @@
 package dev.balboa.onnx.wire;
+
+import static dev.balboa.Balboa.complex;
+import static dev.balboa.Balboa.stack;
+import static dev.balboa.DType.UINT64;
+
 import dev.balboa.Balboa;
-import java.nio.ByteOrder;
 import dev.balboa.DType;
-import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.files.Float8;
-import java.io.IOException;
 import dev.balboa.Index;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.files.Float8;
+import dev.balboa.internal.files.ReadLimits;
+import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.RawBytes;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
+import dev.balboa.relocated.onnx.SparseTensorProto;
+import dev.balboa.relocated.onnx.TensorProto;
+import dev.balboa.relocated.onnx.TensorProtoOrBuilder;
+import dev.balboa.relocated.protobuf.ByteString;
+import dev.balboa.relocated.protobuf.UnsafeByteOperations;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.balboa.internal.tensor.RawBytes;
-import dev.balboa.internal.files.ReadLimits;
-import dev.balboa.Shape;
-import dev.balboa.internal.tensor.Spec;
-import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.Types;
-import static dev.balboa.DType.UINT64;
-import dev.balboa.relocated.protobuf.UnsafeByteOperations;
-import dev.balboa.relocated.protobuf.ByteString;
-import dev.balboa.relocated.onnx.TensorProtoOrBuilder;
-import dev.balboa.relocated.onnx.TensorProto;
-import dev.balboa.relocated.onnx.SparseTensorProto;
-import static dev.balboa.Balboa.stack;
-import static dev.balboa.Balboa.complex;
 
 /** Converts between tensors and their messages. */
 public final class OnnxTensors {
@@ -38,7 +40,8 @@ public final class OnnxTensors {
 
   /** Returns a tensor's message. */
   public static TensorProto toMessage(String name, Tensor tensor) {
-    TensorProto.Builder message = TensorProto.newBuilder().setName(name).setDataType(OnnxTypes.number(tensor.dtype()));
+    TensorProto.Builder message =
+        TensorProto.newBuilder().setName(name).setDataType(OnnxTypes.number(tensor.dtype()));
     LongStream.of(tensor.shape().toArray()).forEach(message::addDims);
     return message.setRawData(rawData(tensor)).build();
   }
@@ -47,7 +50,8 @@ public final class OnnxTensors {
   public static ByteString rawData(Tensor tensor) {
     long size = Dense.byteSize(tensor.dtype(), tensor.shape());
     if (size > Integer.MAX_VALUE - 8) {
-      throw new IllegalArgumentException("%s takes 2 GB or more, which no ONNX file holds.".formatted(Spec.of(tensor)));
+      throw new IllegalArgumentException(
+          "%s takes 2 GB or more, which no ONNX file holds.".formatted(Spec.of(tensor)));
     }
     byte[] elements = new byte[(int) size];
     RawBytes.copyTo(tensor, MemorySegment.ofArray(elements), ByteOrder.LITTLE_ENDIAN);
@@ -56,7 +60,8 @@ public final class OnnxTensors {
 
   /** Returns whether a message is of a type that {@link #read} takes. */
   public static boolean canRead(TensorProtoOrBuilder message) {
-    return OnnxTypes.find(message.getDataType()) != null || OnnxTypes.isWidened(message.getDataType());
+    return OnnxTypes.find(message.getDataType()) != null
+        || OnnxTypes.isWidened(message.getDataType());
   }
 
   /** Reads a tensor. Floats of 8 bits become bfloat16, and integers of 4 bits get 8. */
@@ -71,7 +76,11 @@ public final class OnnxTensors {
       return stored(message);
     }
     Tensor pairs = stored(message).cast(number == OnnxTypes.INT4 ? DType.INT8 : DType.UINT8);
-    return stack(List.of(pairs.bitwiseLeftShift(4), pairs), 1).bitwiseRightShift(4).flatten().get(Index.sliceTo(shape.numElements())).reshape(shape);
+    return stack(List.of(pairs.bitwiseLeftShift(4), pairs), 1)
+        .bitwiseRightShift(4)
+        .flatten()
+        .get(Index.sliceTo(shape.numElements()))
+        .reshape(shape);
   }
 
   /** Reads a tensor that is zero but for some elements. */
@@ -106,7 +115,11 @@ public final class OnnxTensors {
       return ExternalData.read(message, model, type, shape);
     }
     return message.hasRawData()
-        ? RawBytes.toTensor(MemorySegment.ofBuffer(message.getRawData().asReadOnlyByteBuffer()), ByteOrder.LITTLE_ENDIAN, type, shape.toArray())
+        ? RawBytes.toTensor(
+            MemorySegment.ofBuffer(message.getRawData().asReadOnlyByteBuffer()),
+            ByteOrder.LITTLE_ENDIAN,
+            type,
+            shape.toArray())
         : listed(message, type, shape);
   }
 
@@ -115,17 +128,20 @@ public final class OnnxTensors {
       Tensor parts = listed(message, Types.part(type), shape.append(2));
       return complex(parts.get("..., 0"), parts.get("..., 1"));
     }
-    LongStream bits = switch (type) {
-      case FLOAT32 -> message.getFloatDataList().stream().mapToLong(Float::floatToRawIntBits);
-      case FLOAT64 -> message.getDoubleDataList().stream().mapToLong(Double::doubleToRawLongBits);
-      case INT64 -> message.getInt64DataList().stream().mapToLong(Long::longValue);
-      case UINT32, UINT64 -> message.getUint64DataList().stream().mapToLong(Long::longValue);
-      case BOOL -> message.getInt32DataList().stream().mapToLong(flag -> flag == 0 ? 0 : 1);
-      default -> message.getInt32DataList().stream().mapToLong(Integer::longValue);
-    };
+    LongStream bits =
+        switch (type) {
+          case FLOAT32 -> message.getFloatDataList().stream().mapToLong(Float::floatToRawIntBits);
+          case FLOAT64 ->
+              message.getDoubleDataList().stream().mapToLong(Double::doubleToRawLongBits);
+          case INT64 -> message.getInt64DataList().stream().mapToLong(Long::longValue);
+          case UINT32, UINT64 -> message.getUint64DataList().stream().mapToLong(Long::longValue);
+          case BOOL -> message.getInt32DataList().stream().mapToLong(flag -> flag == 0 ? 0 : 1);
+          default -> message.getInt32DataList().stream().mapToLong(Integer::longValue);
+        };
     long[] elements = bits.toArray();
     if (elements.length != shape.numElements()) {
-      throw new IllegalArgumentException("it has %s elements, but the shape %s.".formatted(elements.length, shape));
+      throw new IllegalArgumentException(
+          "it has %s elements, but the shape %s.".formatted(elements.length, shape));
     }
     return Dense.ofBits(type, shape, i -> elements[(int) i]);
   }

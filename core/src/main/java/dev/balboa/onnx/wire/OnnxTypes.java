@@ -1,21 +1,54 @@
 package dev.balboa.onnx.wire;
-import java.util.stream.Collectors;
+
 import dev.balboa.DType;
 import dev.balboa.internal.files.Float8;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** ONNX's numbers for element types. */
 public final class OnnxTypes {
   static final int UINT4 = 21;
   static final int INT4 = 22;
 
-  /** Each name stands at its number. Those that Balboa has are spelt as {@link DType} spells them. */
-  private static final List<String> NAMES = List.of("?", "float32", "uint8", "int8", "uint16", "int16", "int32", "int64", "string", "bool", "float16", "float64", "uint32", "uint64", "complex64", "complex128", "bfloat16", "float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4", "int4", "float4e2m1", "float8e8m0", "uint2", "int2");
+  /**
+   * Each name stands at its number. Those that Balboa has are spelt as {@link DType} spells them.
+   */
+  private static final List<String> NAMES =
+      List.of(
+          "?",
+          "float32",
+          "uint8",
+          "int8",
+          "uint16",
+          "int16",
+          "int32",
+          "int64",
+          "string",
+          "bool",
+          "float16",
+          "float64",
+          "uint32",
+          "uint64",
+          "complex64",
+          "complex128",
+          "bfloat16",
+          "float8e4m3fn",
+          "float8e4m3fnuz",
+          "float8e5m2",
+          "float8e5m2fnuz",
+          "uint4",
+          "int4",
+          "float4e2m1",
+          "float8e8m0",
+          "uint2",
+          "int2");
 
-  private static final Map<String, DType> TYPES = Stream.of(DType.values()).collect(Collectors.toUnmodifiableMap(DType::toString, type -> type));
+  private static final Map<String, DType> TYPES =
+      Stream.of(DType.values())
+          .collect(Collectors.toUnmodifiableMap(DType::toString, type -> type));
 
   private OnnxTypes() {}
 

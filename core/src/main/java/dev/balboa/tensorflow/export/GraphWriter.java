@@ -1,5 +1,4 @@
 package dev.balboa.tensorflow.export;
-import dev.balboa.internal.transform.export.RecordedCalls;
 
 import static dev.balboa.DType.BFLOAT16;
 import static dev.balboa.DType.BOOL;
@@ -18,6 +17,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Composite;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.transform.export.RecordedCalls;
 import dev.balboa.internal.transform.trace.NodeNames;
 import java.util.Arrays;
 import java.util.Collections;
@@ -128,7 +128,9 @@ final class GraphWriter {
   /** Writes the nodes of some tensor calls on the ports. Calls on constants are folded. */
   Port inTensorCalls(Port[] inputs, Function<Tensor[], Tensor> calls) {
     Site inside = site.withScope(site.name(NodeNames.legal(current)));
-    RecordedCalls<Port> recorded = RecordedCalls.of(inputs, x -> List.of(calls.apply(x)), new GraphWriter(inside, "constant")::constant);
+    RecordedCalls<Port> recorded =
+        RecordedCalls.of(
+            inputs, x -> List.of(calls.apply(x)), new GraphWriter(inside, "constant")::constant);
     return inside.body(recorded.body(), recorded.arguments()).getFirst();
   }
 

@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow.export;
-import dev.balboa.internal.transform.export.AttentionForm;
 
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.INT32;
 import static dev.balboa.DType.UINT8;
 
 import dev.balboa.Shape;
+import dev.balboa.internal.cpu.window.SlidingWindow;
 import dev.balboa.internal.ops.image.BilinearCrop;
 import dev.balboa.internal.ops.image.BilinearResize;
 import dev.balboa.internal.ops.image.NearestResize;
@@ -18,6 +18,7 @@ import dev.balboa.internal.ops.norm.LayerNorm;
 import dev.balboa.internal.ops.window.ConvolutionOp;
 import dev.balboa.internal.ops.window.Pool;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.transform.export.AttentionForm;
 
 /** The TensorFlow forms of the layers of networks, and the ops on images. */
 final class NetworkExports {
@@ -42,6 +43,9 @@ final class NetworkExports {
   }
 
   private static Port pool(Pool op, GraphWriter graph, Port[] inputs, Spec result) {
+    if (!op.slides().stream().allMatch(SlidingWindow::isPlain)) {
+      throw graph.refuse("its padding is neither SAME nor VALID");
+    }
     Port image = graph.widen(inputs[0]);
     Port values = inputs.length > 1 ? graph.widen(inputs[1]) : image;
     graph.require().someChannels(image.shape().size(-1));

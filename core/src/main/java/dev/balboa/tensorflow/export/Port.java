@@ -1,10 +1,10 @@
 package dev.balboa.tensorflow.export;
-import dev.balboa.internal.transform.export.RecordedCalls;
 
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Scopes;
+import dev.balboa.internal.transform.export.RecordedCalls;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param isList whether it is a list of tensors
  * @param origin its node
  */
-record Port(String name, DType dtype, Shape shape, boolean isList, Origin origin) implements RecordedCalls.Operand {
+record Port(String name, DType dtype, Shape shape, boolean isList, Origin origin)
+    implements RecordedCalls.Operand {
   /** Makes a port that gives a tensor. */
   Port(String name, DType dtype, Shape shape) {
     this(name, dtype, shape, false, Origin.UNKNOWN);

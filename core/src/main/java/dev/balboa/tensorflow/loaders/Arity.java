@@ -1,9 +1,10 @@
 package dev.balboa.tensorflow.loaders;
-import java.util.function.Function;
-import java.util.List;
-import dev.balboa.tensorflow.nodes.NodeView;
+
 import dev.balboa.Tensor;
+import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
+import java.util.List;
+import java.util.function.Function;
 
 /** Counts a node's inputs. */
 final class Arity {
@@ -17,7 +18,8 @@ final class Arity {
   /** Returns an operation, for a node that must have so many inputs. */
   static Operation takingAll(NodeView node, int count, Operation operation) {
     if (node.inputCount() != count) {
-      throw new IllegalArgumentException("it has %s inputs, but takes %s.".formatted(node.inputCount(), count));
+      throw new IllegalArgumentException(
+          "it has %s inputs, but takes %s.".formatted(node.inputCount(), count));
     }
     return operation;
   }

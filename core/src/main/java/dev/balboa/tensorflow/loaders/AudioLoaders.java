@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.sub;
@@ -14,6 +13,7 @@ import static dev.balboa.tensorflow.loaders.Arity.taking;
 import dev.balboa.Index;
 import dev.balboa.Tensor;
 import dev.balboa.fft.Fft;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 
@@ -8,6 +7,7 @@ import dev.balboa.Balboa;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.RuntimeCheck;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 import static dev.balboa.tensorflow.nodes.Operation.unary;
@@ -8,6 +7,7 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.indexing.DynamicSlice;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.stack;
@@ -13,6 +12,7 @@ import static dev.balboa.DType.INT64;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.image.NonMaxSuppression;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 import static dev.balboa.tensorflow.nodes.Operation.unary;
@@ -9,6 +8,7 @@ import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.fft.Fft;
 import dev.balboa.fft.FftOptions;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.Arrays;

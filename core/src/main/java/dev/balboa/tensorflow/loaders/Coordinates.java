@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
@@ -9,6 +8,7 @@ import static dev.balboa.DType.INT64;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.indexing.Scatter;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.onesLike;
@@ -12,6 +11,7 @@ import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
@@ -9,6 +8,7 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.functions.Grids;

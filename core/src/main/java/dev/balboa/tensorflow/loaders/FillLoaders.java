@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT64;
@@ -11,6 +10,7 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.functions.Ranges;

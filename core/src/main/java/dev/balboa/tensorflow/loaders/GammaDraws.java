@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.vmap;
@@ -10,6 +9,7 @@ import static dev.balboa.DType.FLOAT64;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.random.Distribution;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.random.RandomDraw;
 import dev.balboa.internal.tensor.Sizes;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
@@ -13,6 +12,7 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.array.RuntimeCheck;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
@@ -12,6 +11,7 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.functions.Grids;
 import dev.balboa.internal.ops.linalg.Matrices;
 import dev.balboa.internal.tensor.Scalars;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.tensorflow.loaders.Arity.taking;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
@@ -8,6 +7,7 @@ import static dev.balboa.tensorflow.nodes.Operation.binary;
 import dev.balboa.Balboa;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.Pad;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Scalars;

@@ -1,12 +1,12 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.linalg.Linalg;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.Balboa.where;
@@ -14,6 +13,7 @@ import static dev.balboa.tensorflow.loaders.Quantised.steps;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.tensorflow.nodes.NodeView;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
@@ -12,6 +11,7 @@ import static dev.balboa.tensorflow.loaders.Arity.takingAll;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.List;

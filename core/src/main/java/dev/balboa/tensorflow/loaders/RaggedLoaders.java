@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.broadcastArrays;
 import static dev.balboa.Balboa.stack;
@@ -13,6 +12,7 @@ import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.indexing.InRange;
 import dev.balboa.internal.tensor.Size;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT32;
@@ -14,6 +13,7 @@ import dev.balboa.Shape;
 import dev.balboa.Side;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.random.Distribution;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.random.Distributions;
 import dev.balboa.internal.ops.random.RandomDraw;

@@ -1,12 +1,12 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.INT64;
 import static dev.balboa.tensorflow.nodes.Operation.binary;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.reduction.Associative;
 import dev.balboa.internal.ops.reduction.Cumulative;
 import dev.balboa.internal.ops.reduction.Reduce;

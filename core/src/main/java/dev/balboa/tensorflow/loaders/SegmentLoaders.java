@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT64;
@@ -14,6 +13,7 @@ import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Reshape;

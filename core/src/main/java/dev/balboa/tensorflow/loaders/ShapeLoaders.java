@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
@@ -12,6 +11,7 @@ import static dev.balboa.tensorflow.nodes.Operation.unary;
 import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.RuntimeCheck;

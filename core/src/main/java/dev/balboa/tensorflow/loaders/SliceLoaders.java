@@ -1,10 +1,10 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.tensorflow.loaders.Arity.taking;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;

@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.DType.FLOAT32;
@@ -16,6 +15,7 @@ import dev.balboa.Order;
 import dev.balboa.Side;
 import dev.balboa.Tensor;
 import dev.balboa.Unique;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Reshape;

@@ -1,12 +1,12 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.INT64;
 
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,11 +1,11 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 
 import dev.balboa.Index;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.functions.AdvancedIndexing;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.ops.indexing.Scatter;

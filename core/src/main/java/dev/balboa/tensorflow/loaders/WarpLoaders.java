@@ -1,6 +1,5 @@
 package dev.balboa.tensorflow.loaders;
 
-import dev.balboa.internal.loading.Inputs;
 import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.tensor;
@@ -14,6 +13,7 @@ import static dev.balboa.tensorflow.nodes.Operation.single;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.sparse.SparseMatrix;
 import dev.balboa.tensorflow.nodes.NodeView;

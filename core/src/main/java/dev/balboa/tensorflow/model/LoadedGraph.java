@@ -1,7 +1,4 @@
 package dev.balboa.tensorflow.model;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import dev.balboa.relocated.proto.NodeDef;
 
 import dev.balboa.GraphValue;
 import dev.balboa.Shape;
@@ -20,6 +17,7 @@ import dev.balboa.internal.transform.state.VariableCell;
 import dev.balboa.internal.transform.trace.ForeignGraph;
 import dev.balboa.relocated.proto.CollectionDef;
 import dev.balboa.relocated.proto.MetaGraphDef;
+import dev.balboa.relocated.proto.NodeDef;
 import dev.balboa.relocated.protobuf.InvalidProtocolBufferException;
 import dev.balboa.tensorflow.builtins.Builtins;
 import dev.balboa.tensorflow.nodes.Attributes;
@@ -43,7 +41,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A graph that was read from a file. It keeps the file's message, and runs that node by node. */
 @SuppressWarnings("serial") // Only its proxy is ever written.
@@ -213,7 +213,11 @@ public final class LoadedGraph implements ForeignGraph {
 
   @Override
   public Stream<String> ops() {
-    return Stream.concat(message.getGraphDef().getNodeList().stream(), wiring().library().values().stream().flatMap(function -> function.getNodeDefList().stream())).map(NodeDef::getOp);
+    return Stream.concat(
+            message.getGraphDef().getNodeList().stream(),
+            wiring().library().values().stream()
+                .flatMap(function -> function.getNodeDefList().stream()))
+        .map(NodeDef::getOp);
   }
 
   @Override

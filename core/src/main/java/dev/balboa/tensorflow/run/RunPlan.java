@@ -1,15 +1,9 @@
 package dev.balboa.tensorflow.run;
-import dev.balboa.internal.loading.RepeatedRuns;
 
-import dev.balboa.Balboa;
-import dev.balboa.Compiled;
-import dev.balboa.DType;
 import dev.balboa.GraphValue;
 import dev.balboa.Tensor;
-import dev.balboa.internal.storage.LruCache;
-import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.loading.RepeatedRuns;
 import dev.balboa.internal.tensor.Scopes;
-import dev.balboa.internal.transform.state.VariableHolders;
 import dev.balboa.tensorflow.builtins.EdgeValues;
 import dev.balboa.tensorflow.builtins.Run;
 import dev.balboa.tensorflow.builtins.Run.Mode;
@@ -18,18 +12,17 @@ import dev.balboa.tensorflow.builtins.VariableStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A program for some feeds and fetches. Compiling it unrolls the loops whose length the shapes decide. */
+/**
+ * A program for some feeds and fetches. Compiling it unrolls the loops whose length the shapes
+ * decide.
+ */
 final class RunPlan {
 
   /** Past this many nodes in a run, unrolling would cost more than it can save. */
   private static final long MOST_COMPILED_STEPS = 20_000;
-
-
 
   private final NodeProgram program;
   private final List<String> feedNames;
@@ -78,7 +71,6 @@ final class RunPlan {
   private boolean isShort() {
     return lastSteps <= MOST_COMPILED_STEPS;
   }
-
 
   private List<Tensor> traced(List<Tensor> inputs) {
     StringPool pool = new StringPool(variables.strings());

@@ -1,13 +1,13 @@
 package dev.balboa.cli;
-import java.nio.file.Files;
-import java.util.Locale;
-import dev.balboa.onnx.OnnxFiles;
 
 import dev.balboa.graph.Graph;
+import dev.balboa.onnx.OnnxFiles;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Set;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

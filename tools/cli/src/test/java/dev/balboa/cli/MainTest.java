@@ -1,5 +1,4 @@
 package dev.balboa.cli;
-import dev.balboa.onnx.OnnxFiles;
 
 import static dev.balboa.Balboa.placeholder;
 import static dev.balboa.Balboa.tensor;
@@ -12,6 +11,7 @@ import dev.balboa.Tensor;
 import dev.balboa.Variable;
 import dev.balboa.graph.Graph;
 import dev.balboa.io.Npy;
+import dev.balboa.onnx.OnnxFiles;
 import dev.balboa.tensorflow.GraphFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -85,7 +85,8 @@ class MainTest {
     Path model = folder.resolve("model.ONNX");
     OnnxFiles.write(scaling(), model);
     Npy.write(folder.resolve("x.npy"), tensor(1f, 2f));
-    assertThat(balboa(0, "inspect", model)).contains("serving_default runs", "x float32 [?]", "1 Mul");
+    assertThat(balboa(0, "inspect", model))
+        .contains("serving_default runs", "x float32 [?]", "1 Mul");
     balboa(0, "run", model, "--feed", "x=" + folder.resolve("x.npy"), "--out", folder);
     assertThat(Npy.read(folder.resolve("output.npy")).toFloatArray()).containsExactly(3, 6);
   }

@@ -1,20 +1,22 @@
 package dev.balboa.internal.transform.export;
-import java.util.ArrayList;
+
+import dev.balboa.DType;
+import dev.balboa.Shape;
+import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.transform.context.CondRegion;
 import dev.balboa.internal.transform.trace.Body;
 import dev.balboa.internal.transform.trace.BodyRecorder;
-import dev.balboa.internal.transform.context.CondRegion;
-import dev.balboa.DType;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.balboa.Shape;
-import dev.balboa.internal.tensor.Spec;
-import dev.balboa.Tensor;
-import java.util.IdentityHashMap;
 import dev.balboa.internal.transform.trace.Node;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Some tensor calls on the values of a graph that is being written, recorded so that each can be exported in turn.
+ * Some tensor calls on the values of a graph that is being written, recorded so that each can be
+ * exported in turn.
  *
  * @param body the calls
  * @param arguments what to pass for its inputs
@@ -33,13 +35,18 @@ public record RecordedCalls<P>(Body body, List<P> arguments) {
     @Nullable Tensor constant();
   }
 
-  /** Records calls. Those on constants alone are folded, and the new constants are written with a function. */
-  public static <P extends Operand> RecordedCalls<P> of(P[] inputs, Function<Tensor[], List<Tensor>> calls, Function<Tensor, P> constant) {
+  /**
+   * Records calls. Those on constants alone are folded, and the new constants are written with a
+   * function.
+   */
+  public static <P extends Operand> RecordedCalls<P> of(
+      P[] inputs, Function<Tensor[], List<Tensor>> calls, Function<Tensor, P> constant) {
     List<P> arguments = new ArrayList<>();
     IdentityHashMap<Object, P> constants = new IdentityHashMap<>();
     List<Object> sources;
     Body body;
-    try (BodyRecorder recorder = BodyRecorder.open("export", _ -> new CondRegion("export", null, true, null))) {
+    try (BodyRecorder recorder =
+        BodyRecorder.open("export", _ -> new CondRegion("export", null, true, null))) {
       Tensor[] operands = new Tensor[inputs.length];
       for (int i = 0; i < inputs.length; i++) {
         Tensor value = inputs[i].constant();

@@ -1,10 +1,10 @@
 package dev.balboa.internal.transform.trace;
+
+import dev.balboa.graph.Graph;
+import dev.balboa.graph.TensorInfo;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.stream.Stream;
-import dev.balboa.graph.TensorInfo;
-
-import dev.balboa.graph.Graph;
 
 /** A graph that was read from a file. The package of each file format implements it. */
 public non-sealed interface ForeignGraph extends Graph {

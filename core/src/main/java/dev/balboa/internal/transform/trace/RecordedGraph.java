@@ -60,12 +60,15 @@ public final class RecordedGraph implements Graph {
     return names;
   }
 
-  /** Returns a graph that is to be exported, or throws if it was read from a file of another format. */
+  /**
+   * Returns a graph that is to be exported, or throws if it was read from a file of another format.
+   */
   public static RecordedGraph toExport(Graph graph) {
     if (graph instanceof RecordedGraph recorded) {
       return recorded;
     }
-    throw new IllegalArgumentException("export: the graph was read from a file of another format. Trace a function that runs it, and export that.");
+    throw new IllegalArgumentException(
+        "export: the graph was read from a file of another format. Trace a function that runs it, and export that.");
   }
 
   /** Returns the positions of the named nodes, and of all that they need. */

@@ -1,14 +1,16 @@
 package dev.balboa.stress.fuzz;
-import java.io.IOException;
-import java.util.List;
+
+import static dev.balboa.Balboa.cond;
+import static dev.balboa.Balboa.ones;
+
+import dev.balboa.graph.Graph;
 import dev.balboa.nn.Nn;
 import dev.balboa.nn.Padding;
-import java.util.stream.Stream;
-import static dev.balboa.Balboa.ones;
-import static dev.balboa.Balboa.cond;
-
 import dev.balboa.onnx.OnnxFiles;
-import dev.balboa.graph.Graph;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Reads ONNX models, describes them, and runs them while they stay small. */
 final class OnnxTarget implements Target {
   @Override
@@ -17,8 +19,10 @@ final class OnnxTarget implements Target {
             Samples.graphOf(x -> x.get("::-1").sum(0).softmax(0)),
             Samples.graphOf(x -> cond(x.sum().gt(0), x::sort, x::exp)),
             Samples.graphOf(x -> x.cumulativeProd(0)),
-            Samples.graphOf(x -> Nn.maxPool1d(Nn.conv1d(x.reshape(1, -1, 1), ones(2, 1, 2), Padding.SAME), 1)))
-        .map(OnnxFiles::toBytes).toList();
+            Samples.graphOf(
+                x -> Nn.maxPool1d(Nn.conv1d(x.reshape(1, -1, 1), ones(2, 1, 2), Padding.SAME), 1)))
+        .map(OnnxFiles::toBytes)
+        .toList();
   }
 
   @Override

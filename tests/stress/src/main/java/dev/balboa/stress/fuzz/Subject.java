@@ -33,7 +33,7 @@ enum Subject {
       case SERIAL -> new SerialTarget();
       case EXAMPLE -> StringInputTarget.ofExamples();
       case ONNX -> new OnnxTarget();
- case MEDIA -> StringInputTarget.ofMedia();
+      case MEDIA -> StringInputTarget.ofMedia();
     };
   }
 
