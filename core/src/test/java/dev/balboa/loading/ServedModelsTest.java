@@ -29,9 +29,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -255,5 +257,20 @@ class ServedModelsTest {
         .withMessageContaining("zero");
     assertEquals(
         strings, Npy.readValue(Path.of("src/test/resources/dev/balboa/io/text_fortran_big.npy")));
+  }
+
+  @Test
+  void anImageTooShortForItsSizeIsRefusedBeforeItIsAllocated() throws IOException {
+    String nodes =
+        "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_STRING } } } node { name: 'y' op: 'DecodePng' input: 'x' }";
+    Graph graph = GraphFiles.read(nodes.getBytes(StandardCharsets.UTF_8));
+    byte[] png =
+        Base64.getDecoder()
+            .decode(
+                "iVBORw0KGgoAAAANSUhEUgA7AAUAAAADCAAAAABQTFRFAPsAC0lEQVR4XmNgQAcAABIAAQskALsAnAAASUVORK5CYII=");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() ->
+            graph.evaluate(Map.of("x", Strings.ofBytes(List.of(png)).reshape()), List.of("y")))
+        .withMessageContaining("too short");
   }
 }

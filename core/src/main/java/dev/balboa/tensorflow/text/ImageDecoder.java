@@ -39,6 +39,9 @@ final class ImageDecoder {
   /** What a pixel may take on the heap while it is read. */
   private static final int BYTES_A_PIXEL = 32;
 
+  /** Deflate packs 1,032 bytes into one at best, and a pixel may be one bit. */
+  private static final double MOST_PIXELS_A_BYTE = 1032 * 8;
+
   private ImageDecoder() {}
 
   static TextOperation load(NodeView node) {
@@ -80,6 +83,11 @@ final class ImageDecoder {
     try (ImageInputStream in =
         new MemoryCacheImageInputStream(new ByteArrayInputStream(file.getBytes(ISO_8859_1)))) {
       reader.setInput(in, /* seekForwardOnly= */ true, /* ignoreMetadata= */ true);
+      if ((double) reader.getWidth(0) * reader.getHeight(0) > MOST_PIXELS_A_BYTE * file.length()) {
+        throw new IOException(
+            "it is too short for its %s x %s pixels"
+                .formatted(reader.getWidth(0), reader.getHeight(0)));
+      }
       if ((double) reader.getWidth(0) * reader.getHeight(0) * BYTES_A_PIXEL
           > Math.min(Runtime.getRuntime().maxMemory(), 1L << 33)) {
         throw new IOException(
