@@ -40,7 +40,10 @@ final class ImageDecoder {
   private static final int BYTES_A_PIXEL = 32;
 
   /** Deflate packs 1,032 bytes into one at best, and a pixel may be one bit. */
-  private static final double MOST_PIXELS_A_BYTE = 1032 * 8;
+  private static final double MOST_PNG_PIXELS_A_BYTE = 1032 * 8;
+
+  /** A JPEG takes at least a bit for each block of 64 pixels, and a BMP more. */
+  private static final double MOST_PIXELS_A_BYTE = 64 * 8;
 
   private ImageDecoder() {}
 
@@ -83,7 +86,8 @@ final class ImageDecoder {
     try (ImageInputStream in =
         new MemoryCacheImageInputStream(new ByteArrayInputStream(file.getBytes(ISO_8859_1)))) {
       reader.setInput(in, /* seekForwardOnly= */ true, /* ignoreMetadata= */ true);
-      if ((double) reader.getWidth(0) * reader.getHeight(0) > MOST_PIXELS_A_BYTE * file.length()) {
+      if ((double) reader.getWidth(0) * reader.getHeight(0)
+          > (format.equals("PNG") ? MOST_PNG_PIXELS_A_BYTE : MOST_PIXELS_A_BYTE) * file.length()) {
         throw new IOException(
             "it is too short for its %s x %s pixels"
                 .formatted(reader.getWidth(0), reader.getHeight(0)));
