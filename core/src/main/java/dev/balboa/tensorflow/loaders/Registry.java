@@ -4,6 +4,7 @@ import dev.balboa.tensorflow.export.OpOutputs;
 import dev.balboa.tensorflow.nodes.NodeView;
 import dev.balboa.tensorflow.nodes.Operation;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -133,6 +134,8 @@ public final class Registry {
   /** Returns the ops that have a loader. */
   public static Set<String> ops() {
     Set<String> ops = new HashSet<>(LOADERS.keySet());
+    // TensorFlow's optimiser writes these, which its list of public ops leaves out.
+    ops.addAll(List.of("_FusedConv2D", "_FusedDepthwiseConv2dNative", "_FusedMatMul"));
     OpOutputs.ops().filter(op -> find(op).isPresent()).forEach(ops::add);
     return ops;
   }

@@ -7,6 +7,7 @@ import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.elementwise.Unary;
 import dev.balboa.internal.ops.indexing.TakeAlongAxis;
 import dev.balboa.internal.ops.matmul.AttentionGradient;
+import dev.balboa.internal.ops.matmul.ByteProduct;
 import dev.balboa.internal.tensor.Op;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -41,6 +42,7 @@ class ExportTableTest {
             Unary.class,
             Binary.class,
             AttentionGradient.class,
+            ByteProduct.class,
             TakeAlongAxis.class,
             Class.forName("dev.balboa.internal.jit.Program"),
             Class.forName(Fused.class.getName() + "$Whole")));
