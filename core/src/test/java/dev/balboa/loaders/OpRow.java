@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.tensorflow.exceptions.TFInvalidArgumentException;
 import org.tensorflow.exceptions.TensorFlowException;
@@ -50,6 +52,7 @@ final class OpRow {
   private int outputs = Integer.MAX_VALUE;
   private BiConsumer<List<Tensor>, List<Tensor>> comparison = this::compare;
   private double tolerance;
+  private Supplier<List<Tensor>> reference = () -> runInTensorFlow(graphDef(new TreeMap<>()));
 
   private OpRow(String op, List<Object> inputs) {
     this.op = op;
@@ -98,6 +101,14 @@ final class OpRow {
     return this;
   }
 
+  /**
+   * For a fused op with no kernel in plain TensorFlow: gives the ops whose results it must equal.
+   */
+  OpRow fusing(OpRow first, UnaryOperator<Tensor> rest) {
+    reference = () -> first.reference.get().stream().map(rest).toList();
+    return this;
+  }
+
   /** Compares only the first outputs, where the rest are TensorFlow's scratch space. */
   OpRow firstOutputs(int count) {
     outputs = count;
@@ -131,7 +142,7 @@ final class OpRow {
               ArithmeticException.class);
       return;
     }
-    List<Tensor> expected = runInTensorFlow(def);
+    List<Tensor> expected = reference.get();
     List<String> names = IntStream.range(0, expected.size()).mapToObj(i -> "op:" + i).toList();
     Graph graph = GraphFiles.read(def.toByteArray());
     comparison.accept(expected, graph.run(feeds, names));

@@ -48,6 +48,10 @@ final class WindowLoaderRows {
         same(op("Conv2DBackpropInput", fixed(ints(5, 6)), filter, upstream)),
         same(op("Conv2DBackpropFilter", IMAGE, shapeOf(filter), upstream)),
         same(op("DepthwiseConv2dNative", IMAGE, filter)),
+        same(op("_FusedDepthwiseConv2dNative", IMAGE, filter, List.of(floats(8))))
+            .with("fused_ops", List.of("BiasAdd", "Relu6"))
+            .fusing(
+                same(op("DepthwiseConv2dNative", IMAGE, filter)), y -> y.add(floats(8)).clip(0, 6)),
         same(op("DepthwiseConv2dNative", IMAGE, floats(3, 2, 2, 2))).refused(),
         same(op("DepthwiseConv2dNativeBackpropInput", shapeOf(IMAGE), filter, perChannel)),
         same(op("DepthwiseConv2dNativeBackpropFilter", IMAGE, shapeOf(filter), perChannel)),
