@@ -1,7 +1,6 @@
 package dev.balboa.ffi;
 
 import dev.balboa.ffi.bindings.Dnnl;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -116,39 +115,17 @@ public final class Convolution implements AutoCloseable {
   }
 
   private void reorder(Direction direction, long from, long to) {
-    ReorderKey reorderKey = new ReorderKey(direction, layout());
-    try (Lease reorder =
-        PrimitiveCache.SHARED.lease(reorderKey, made -> createReorder(direction, made))) {
-      if (reorder == null) {
-        // Every reorder has an implementation.
-        throw new OutOfMemoryError(
-            "oneDNN has no memory to reorder a filter of %s bytes.".formatted(packedFilterBytes()));
-      }
-      runWithOwnScratch(reorder.primitive(), from, to);
-    }
-  }
-
-  private static void runWithOwnScratch(Primitive reorder, long from, long to) {
-    if (reorder.scratchBytes() == 0) {
-      reorder.run(from, to, 0, 0);
-      return;
-    }
-    try (Arena arena = Arena.ofConfined()) {
-      reorder.run(from, to, 0, arena.allocate(reorder.scratchBytes(), 64).address());
-    }
+    Reorder.run(
+        new ReorderKey(direction, layout()), made -> createReorder(direction, made), from, to);
   }
 
   private Optional<Primitive> createReorder(Direction direction, Descriptors descriptors) {
     ConvolutionShape shape = key.shape();
     MemorySegment plain = descriptors.strided(shape.filterSizes(), shape.plainFilterStrides());
     MemorySegment packed = lease.primitive().describe(filterArgument(key.pass()));
-    MemorySegment from = direction == Direction.PACK ? plain : packed;
-    MemorySegment to = direction == Direction.PACK ? packed : plain;
-    return descriptors
-        .operation(out ->
-            Dnnl.dnnl_reorder_primitive_desc_create(
-                out, from, Engine.CPU, to, Engine.CPU, Engine.ATTRIBUTES))
-        .map(operation -> new Primitive(operation, Dnnl.DNNL_ARG_SRC(), Dnnl.DNNL_ARG_DST()));
+    return direction == Direction.PACK
+        ? Reorder.create(descriptors, plain, packed)
+        : Reorder.create(descriptors, packed, plain);
   }
 
   private static Optional<Primitive> create(
@@ -188,7 +165,7 @@ public final class Convolution implements AutoCloseable {
     Planner(ConvolutionShape shape, Descriptors descriptors) {
       this.descriptors = descriptors;
       input = descriptors.channelsLast(shape.inputSizes());
-      filter = descriptors.anyLayout(shape.filterSizes());
+      filter = descriptors.anyLayout(Dnnl.dnnl_f32(), shape.filterSizes());
       output = descriptors.channelsLast(shape.outputSizes());
       windows = WindowArrays.of(shape.axes(), descriptors);
     }

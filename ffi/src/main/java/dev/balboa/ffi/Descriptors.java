@@ -55,16 +55,20 @@ final class Descriptors implements AutoCloseable {
   }
 
   MemorySegment strided(long[] sizes, long[] strides) {
+    return strided(Dnnl.dnnl_f32(), sizes, strides);
+  }
+
+  MemorySegment strided(int type, long[] sizes, long[] strides) {
     return memory(out ->
         Dnnl.dnnl_memory_desc_create_with_strides(
-            out, sizes.length, array(sizes), Dnnl.dnnl_f32(), array(strides)));
+            out, sizes.length, array(sizes), type, array(strides)));
   }
 
   /** Describes a tensor whose layout the primitive chooses. */
-  MemorySegment anyLayout(long[] sizes) {
+  MemorySegment anyLayout(int type, long[] sizes) {
     return memory(out ->
         Dnnl.dnnl_memory_desc_create_with_tag(
-            out, sizes.length, array(sizes), Dnnl.dnnl_f32(), Dnnl.dnnl_format_tag_any()));
+            out, sizes.length, array(sizes), type, Dnnl.dnnl_format_tag_any()));
   }
 
   /** Makes a primitive descriptor, or nothing where oneDNN has no implementation. */

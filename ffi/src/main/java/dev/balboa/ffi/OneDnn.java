@@ -41,23 +41,6 @@ public final class OneDnn {
     return IS_X86 && isAvailable();
   }
 
-  /**
-   * Returns whether {@link #byteGemm} is exact. Without VNNI instructions, oneDNN adds pairs of
-   * products in 16 bits, which saturate.
-   */
-  public static boolean hasExactByteGemm() {
-    return ByteProducts.ARE_EXACT;
-  }
-
-  /**
-   * Computes {@code C = A B} on matrices of uint8, int8 and int32. A is dense by rows, and B by
-   * columns.
-   */
-  public static void byteGemm(long m, long n, long k, long a, long b, long c, long ldc) {
-    requireAvailable();
-    OneThread.run(() -> ByteProducts.multiply(m, n, k, a, b, c, ldc));
-  }
-
   /** Returns oneDNN's version and instruction set, or why it is off. */
   public static String describe() {
     return OUTCOME.description();

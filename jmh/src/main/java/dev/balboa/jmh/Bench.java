@@ -2,9 +2,12 @@ package dev.balboa.jmh;
 
 import dev.balboa.jmh.Contender.Kind;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +78,10 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--time", paramLabel = "SECONDS", description = "How long it is then timed.")
   @Nullable Double time;
 
-  @Option(names = "--rounds", paramLabel = "N", description = "Keeps the best of N turns.")
+  @Option(
+      names = "--rounds",
+      paramLabel = "N",
+      description = "Keeps the best of N turns, or with --onnx their median.")
   int rounds = 1;
 
   @Option(names = "--no-shares", description = "Does not measure bandwidth and peak FLOPS.")
@@ -94,6 +100,13 @@ public final class Bench implements Callable<Integer> {
       description =
           "Times everyday calls instead, or those that match; beside NumPy and PyTorch given --python.")
   @Nullable String calls;
+
+  @Option(
+      names = "--onnx",
+      paramLabel = "NPZ=MODEL",
+      description =
+          "Times an ONNX model on those inputs instead, beside ONNX Runtime in --python. May be repeated.")
+  Map<Path, Path> onnx = new LinkedHashMap<>();
 
   @Option(
       names = {"-h", "--help"},
@@ -133,6 +146,11 @@ public final class Bench implements Callable<Integer> {
             .formatted(Runtime.getRuntime().availableProcessors(), Runtime.version()));
     if (coldStart) {
       IO.println(ColdStart.measure(python));
+      return 0;
+    }
+    if (!onnx.isEmpty()) {
+      require(!python.isEmpty(), "--onnx needs --python");
+      IO.println(new OnnxComparison(timing, python, rounds).run(onnx));
       return 0;
     }
     if (calls != null) {

@@ -41,7 +41,8 @@ final class CallsColumn {
     }
   }
 
-  private static double microseconds(Runnable call, double warmupSeconds, double measuredSeconds) {
+  /** Returns the median time of a call over some batches. */
+  static double microseconds(Runnable call, double warmupSeconds, double measuredSeconds) {
     long count = 0;
     long start = System.nanoTime();
     for (; count < 3 || System.nanoTime() - start < warmupSeconds * 1e9; count++) {

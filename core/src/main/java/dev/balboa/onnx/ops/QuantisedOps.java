@@ -122,7 +122,7 @@ final class QuantisedOps {
         right.sum(0).sub(rightZero.cast(INT64).mul(Size.of(b, 0).tensor())).cast(INT32);
     Tensor sums =
         new ByteProduct()
-            .call(left, Shapes.laidOut(right.transpose()).transpose())
+            .call(left, b.dtype() == INT8 ? b : Shapes.laidOut(right))
             .sub(leftZero.mul(columnSums));
     return rightZero instanceof Dense && rightZero.any().item() == 0
         ? sums

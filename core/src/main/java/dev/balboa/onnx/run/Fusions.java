@@ -49,7 +49,15 @@ final class Fusions {
       commuting("Add", commuting("Mul", normalised(CENTRED), any("scale")), any("bias"));
   private static final Pattern RMS_NORM = commuting("Mul", normalised(X), any("scale"));
 
-  private static final Pattern PRODUCTS = node("MatMul", any("query"), any("keys"));
+  /** PyTorch scales each operand by the root of the factor. */
+  private static final Pattern PRODUCTS =
+      either(
+          node(
+              "MatMul",
+              node("Mul", any("query"), scalar("ofQuery")),
+              node("Mul", any("keys"), scalar("ofKeys"))),
+          node("MatMul", any("query"), any("keys")));
+
   private static final Pattern SCORES =
       either(
           node("Div", PRODUCTS, scalar("divisor")),
@@ -58,11 +66,15 @@ final class Fusions {
   private static final Pattern SHARES =
       node("Softmax", either(commuting("Add", SCORES, any("mask")), SCORES)).as("softmax");
 
+  /** A scalar, or a vector of one, which broadcasts to a matrix alike. */
+  private static final Pattern ZERO =
+      (graph, value, bound) -> graph.isZero(value) ? Stream.of(bound) : Stream.empty();
+
   /** PyTorch gives zeros to a query that sees no key, as Balboa does. */
   private static final Pattern ATTENTION =
       node(
           "MatMul",
-          either(SHARES, node("Where", node("IsNaN", SHARES), near(0), SHARES).as("guard")),
+          either(SHARES, node("Where", node("IsNaN", SHARES), ZERO, SHARES).as("guard")),
           any("values"));
 
   private final Block block;
@@ -98,6 +110,18 @@ final class Fusions {
     return constant != null && constant.rank() == 0 && constant.dtype().isFloating()
         ? constant.item()
         : Double.NaN;
+  }
+
+  private boolean isZero(String value) {
+    Tensor constant = constant(value);
+    return constant != null
+        && constant.rank() <= 1
+        && constant.shape().numElements() == 1
+        && constant.item() == 0;
+  }
+
+  private double factor(Map<String, String> found, String label) {
+    return found.containsKey(label) ? number(found.get(label)) : 1;
   }
 
   private @Nullable Tensor constant(String value) {
@@ -149,9 +173,10 @@ final class Fusions {
   private OnnxNode attention(OnnxNode node, Map<String, String> found) {
     OnnxNode softmax = Objects.requireNonNull(source(found.getOrDefault("softmax", "")));
     double scale =
-        found.containsKey("factor")
-            ? number(found.get("factor"))
-            : found.containsKey("divisor") ? 1 / number(found.get("divisor")) : 1;
+        factor(found, "factor")
+            * factor(found, "ofQuery")
+            * factor(found, "ofKeys")
+            / factor(found, "divisor");
     Map<String, Object> attributes = new HashMap<>(softmax.attributes());
     attributes.put("guarded", found.containsKey("guard") ? 1L : 0L);
     attributes.put("scale", tensor(scale).keep());

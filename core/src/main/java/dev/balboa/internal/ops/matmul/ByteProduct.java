@@ -2,8 +2,6 @@ package dev.balboa.internal.ops.matmul;
 
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.INT32;
-import static dev.balboa.DType.INT8;
-import static dev.balboa.DType.UINT8;
 
 import dev.balboa.Index;
 import dev.balboa.InvalidShapeException;
@@ -15,8 +13,8 @@ import dev.balboa.internal.tensor.Composite;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Shortcut;
 import dev.balboa.internal.tensor.Spec;
-import dev.balboa.internal.tensor.Workspace;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The exact int32 product of rows of uint8 and a matrix of int8. */
 public record ByteProduct() implements Composite.Simple, Shortcut {
@@ -47,17 +45,9 @@ public record ByteProduct() implements Composite.Simple, Shortcut {
   }
 
   @Override
-  public Dense[] tryRun(Dense[] inputs, Spec[] results) {
+  public Dense @Nullable [] tryRun(Dense[] inputs, Spec[] results) {
     Dense result = Dense.allocate(results[0]);
-    long depth = inputs[1].size(0);
-    try (Workspace work = new Workspace()) {
-      new ByteGemm(inputs[0].shape().numElements() / depth, inputs[1].size(1), depth)
-          .run(
-              work.output(result),
-              work.contiguous(inputs[0], UINT8),
-              work.contiguous((Dense) inputs[1].transpose(), INT8));
-    }
-    return new Dense[] {result};
+    return ByteGemm.tryRun(result, inputs[0], inputs[1]) ? new Dense[] {result} : null;
   }
 
   @Override

@@ -1,0 +1,140 @@
+package dev.balboa.ffi;
+
+import dev.balboa.ffi.bindings.Dnnl;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lease on the exact int32 product of rows of uint8 and a panel of int8 weights, which is packed
+ * once for many products. Several threads may use it at once, each with its own scratch memory.
+ */
+public final class PanelProduct implements AutoCloseable {
+  /**
+   * The sizes of a product. Its left operand is dense.
+   *
+   * @param m the result's rows
+   * @param n the result's columns
+   * @param k the inner size
+   * @param resultStride the distance in elements between the result's rows
+   */
+  public record Sizes(long m, long n, long k, long resultStride) {}
+
+  private record Key(Sizes sizes) implements PrimitiveCache.Key {}
+
+  private record PackingKey(Layout packed, long rowStride) implements PrimitiveCache.Key {}
+
+  // Bits of dnnl_cpu_isa_t.
+  private static final int AVX2_VNNI = 0x8;
+  private static final int AVX512 = 0x20;
+  private static final int AVX512_VNNI = 0x40;
+
+  private static final boolean IS_EXACT =
+      OneDnn.hasFastSgemm() && hasVnni(Dnnl.dnnl_get_effective_cpu_isa());
+
+  private final Sizes sizes;
+  private final Lease lease;
+
+  private PanelProduct(Sizes sizes, Lease lease) {
+    this.sizes = sizes;
+    this.lease = lease;
+  }
+
+  /**
+   * Returns whether this processor has an exact kernel. Without VNNI instructions, oneDNN adds
+   * pairs of products in 16 bits, which saturate.
+   */
+  public static boolean isAvailable() {
+    return IS_EXACT;
+  }
+
+  private static boolean hasVnni(int isa) {
+    return (isa & ((isa & AVX512) != 0 ? AVX512_VNNI : AVX2_VNNI)) != 0;
+  }
+
+  /**
+   * Leases a product. Returns null if oneDNN has no exact kernel for packed weights of these sizes.
+   */
+  public static @Nullable PanelProduct of(Sizes sizes) {
+    Lease lease =
+        IS_EXACT && fits(sizes)
+            ? PrimitiveCache.SHARED.lease(new Key(sizes), descriptors -> create(sizes, descriptors))
+            : null;
+    return lease == null ? null : new PanelProduct(sizes, lease);
+  }
+
+  private static boolean fits(Sizes sizes) {
+    return Descriptors.fits(new long[] {sizes.m(), Math.max(sizes.k(), sizes.resultStride())})
+        && Descriptors.fits(new long[] {sizes.k(), sizes.n()});
+  }
+
+  private static Optional<Primitive> create(Sizes sizes, Descriptors descriptors) {
+    MemorySegment rows =
+        descriptors.strided(
+            Dnnl.dnnl_u8(), new long[] {sizes.m(), sizes.k()}, new long[] {sizes.k(), 1});
+    MemorySegment panel = descriptors.anyLayout(Dnnl.dnnl_s8(), new long[] {sizes.k(), sizes.n()});
+    MemorySegment result =
+        descriptors.strided(
+            Dnnl.dnnl_s32(),
+            new long[] {sizes.m(), sizes.n()},
+            new long[] {sizes.resultStride(), 1});
+    return descriptors
+        .operation(out ->
+            Dnnl.dnnl_matmul_primitive_desc_create(
+                out, Engine.CPU, rows, panel, MemorySegment.NULL, result, Engine.ATTRIBUTES))
+        .filter(planned -> Descriptors.implementation(planned).startsWith("brg"))
+        .map(planned ->
+            new Primitive(
+                planned, Dnnl.DNNL_ARG_SRC(), Dnnl.DNNL_ARG_WEIGHTS(), Dnnl.DNNL_ARG_DST()));
+  }
+
+  /** Returns the scratch memory that one {@link #run} needs, which may be none. */
+  public long scratchBytes() {
+    return lease.primitive().scratchBytes();
+  }
+
+  /** Returns the size of a packed panel, which may be padded beyond that of a plain one. */
+  public long panelBytes() {
+    return layout().bytes();
+  }
+
+  /**
+   * Returns a value that is equal for products whose packed panels are interchangeable. It outlives
+   * the lease.
+   */
+  public Object panelLayout() {
+    return layout();
+  }
+
+  /**
+   * Copies a panel, whose dense rows lie so many bytes apart, into the layout that {@link #run}
+   * takes.
+   */
+  public void pack(long plain, long rowStride, long packed) {
+    Reorder.run(
+        new PackingKey(layout(), rowStride),
+        descriptors ->
+            Reorder.create(
+                descriptors,
+                descriptors.strided(
+                    Dnnl.dnnl_s8(), new long[] {sizes.k(), sizes.n()}, new long[] {rowStride, 1}),
+                lease.primitive().describe(Dnnl.DNNL_ARG_WEIGHTS())),
+        plain,
+        packed);
+  }
+
+  /** Overwrites the result. */
+  public void run(long rows, long packed, long result, long scratch) {
+    lease.primitive().run(rows, packed, result, scratch);
+  }
+
+  /** Returns the lease. Closing again does nothing. */
+  @Override
+  public void close() {
+    lease.close();
+  }
+
+  private Layout layout() {
+    return lease.primitive().layout(Dnnl.DNNL_ARG_WEIGHTS());
+  }
+}
