@@ -110,6 +110,9 @@ case("control", 16, """s = ReduceSum<keepdims=0>(x) c = Greater(s, ONE)
 case("functions", 18, "y0 = local.Twice<slope=0.5>(x) y1 = local.Twice(x, ONE)", """
     <domain: "local", opset_import: ["": 18, "local": 1]> Twice <slope: float = 0.25> (a, top) => (d) { b = local.Once<alpha: float = @slope>(a) c = local.Once<alpha: float = @slope>(b) d = Clip(c, , top) }
     <domain: "local", opset_import: ["": 18]> Once <alpha> (a) => (b) { b = LeakyRelu<alpha: float = @alpha>(a) }""", x=(5, 3), ONE=ONE)
+case("pytorch_attention", 17, """a = Mul(q, HALF) t = Transpose<perm=[0,1,3,2]>(k) b = Mul(t, TWO) s = MatMul(a, b) m = Add(s, mask) p = Softmax(m)
+    n = IsNaN(p) g = Where(n, ZERO, p) y0 = MatMul(g, k)""",
+     q=(1, 2, 9, 4), k=(1, 2, 9, 4), mask=np.where(np.tri(9, k=-1), 0, -np.inf).astype(np.float32), HALF=np.float32(0.3), TWO=TWO, ZERO=floats(0))
 
 with zipfile.ZipFile(sys.argv[1], "w", zipfile.ZIP_DEFLATED) as archive:
     for name, (model, feeds, results) in CASES.items():

@@ -10,6 +10,7 @@ import static dev.balboa.Balboa.trace;
 import static dev.balboa.Balboa.variable;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.DType.INT64;
 import static dev.balboa.DType.INT8;
 import static dev.balboa.DType.UINT8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -280,6 +281,23 @@ class OnnxFilesTest {
               full(INT8, Shape.of(1031, 70), -127));
       assertThat(model.run(feeds, List.of("y")).getFirst().toIntArray())
           .containsOnly(1031 * 255 * -127);
+    }
+  }
+
+  @Test
+  void packedBytesServeEveryNumberOfRows() throws IOException {
+    Graph model =
+        read(
+            model(node("MatMulInteger", "y", "x", "w"))
+                .mergeGraph(
+                    GraphProto.newBuilder()
+                        .addInput(ValueInfoProto.newBuilder().setName("w"))
+                        .build()));
+    Tensor weights = rng(0).standardNormal(200, 131).mul(40).clip(-128, 127).cast(INT8).transpose();
+    for (long rows : new long[] {1, 5, 300, 5, 17, 1}) {
+      Tensor x = rng(rows).standardNormal(rows, 131).abs().mul(80).clip(0, 255).cast(UINT8);
+      assertThat(model.run(Map.of("x", x, "w", weights), List.of("y")).getFirst().toLongArray())
+          .isEqualTo(x.cast(INT64).matmul(weights.cast(INT64)).toLongArray());
     }
   }
 

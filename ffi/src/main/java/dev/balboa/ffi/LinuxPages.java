@@ -16,6 +16,7 @@ final class LinuxPages {
   private static final long MAP_FAILED = -1;
   private static final int MADV_DONTNEED = 4;
   private static final int MADV_HUGEPAGE = 14;
+  private static final int MADV_NOHUGEPAGE = 15;
 
   /**
    * Linking a new signature takes a fresh JVM some 10 ms, so all four functions share mmap's. On
@@ -71,6 +72,10 @@ final class LinuxPages {
     if (end > start) {
       advise(start, end - start, MADV_DONTNEED);
     }
+  }
+
+  static void useHugePages(long address, long bytes, boolean isWanted) {
+    advise(address, bytes, isWanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
 
   private static void advise(long address, long length, int advice) {

@@ -45,12 +45,28 @@ public final class NativeMemory {
       LinuxPages.free(address, bytes);
       return;
     }
+    discard(address, bytes); // malloc keeps freed pages resident.
+    Malloc.free(address);
+  }
+
+  /**
+   * On Linux, gives back the pages that lie wholly inside a part of a block. The part can be
+   * written again.
+   */
+  public static void discard(long address, long bytes) {
     if (LINUX) {
-      // malloc keeps freed pages resident. Mapping every block would avoid that too, but a process
-      // may have only about 65,000 mappings.
       LinuxPages.discard(address, bytes);
     }
-    Malloc.free(address);
+  }
+
+  /**
+   * On Linux, says whether a block of 2 MB or more should get huge pages from now on, as it does at
+   * first.
+   */
+  public static void useHugePages(long address, long bytes, boolean isWanted) {
+    if (isMapped(bytes)) {
+      LinuxPages.useHugePages(address, bytes, isWanted);
+    }
   }
 
   private static boolean isMapped(long bytes) {

@@ -69,6 +69,14 @@ final class Collector {
     }
   }
 
+  /** Notes that so many idle bytes have gone back to the system. */
+  static synchronized void afterReturning(long bytes) {
+    if (pacer != null && bytes > 0) {
+      pacer.afterReturning(bytes);
+      quietBytes = pacer.quietBytes();
+    }
+  }
+
   /** Counts what a young collection has left as surviving, and goes on if that is too much. */
   static synchronized void settleAfterYoung(long budget) {
     sweep();

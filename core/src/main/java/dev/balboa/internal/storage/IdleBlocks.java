@@ -1,6 +1,5 @@
 package dev.balboa.internal.storage;
 
-import dev.balboa.ffi.NativeMemory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -64,29 +63,44 @@ final class IdleBlocks {
   }
 
   /** Frees the oldest blocks until at most so many bytes are left. */
-  void shrinkTo(long limit) {
+  void shrinkTo(long limit, Slabs slabs) {
     while (bytes > limit) {
-      Deque<Block> oldest = classes.getFirst();
-      for (Deque<Block> blocks : classes) {
-        oldest = firstSerial(blocks) < firstSerial(oldest) ? blocks : oldest;
-      }
-      free(oldest.removeFirst());
+      free(oldestOf(classes).removeFirst(), slabs);
     }
   }
 
+  /** Frees the oldest block that was cut from a slab. Returns false if there is none. */
+  boolean freeOldestCut(Slabs slabs) {
+    Block block =
+        oldestOf(classes.subList(0, Math.min(classes.size(), indexOf(Slabs.LARGEST_CUT) + 1)))
+            .pollFirst();
+    if (block != null) {
+      free(block, slabs);
+    }
+    return block != null;
+  }
+
+  private static Deque<Block> oldestOf(List<Deque<Block>> classes) {
+    Deque<Block> oldest = classes.getFirst();
+    for (Deque<Block> blocks : classes) {
+      oldest = firstSerial(blocks) < firstSerial(oldest) ? blocks : oldest;
+    }
+    return oldest;
+  }
+
   /** Frees the blocks that were already idle at the previous call. */
-  void freeStale() {
+  void freeStale(Slabs slabs) {
     for (Deque<Block> blocks : classes) {
       while (firstSerial(blocks) < staleBefore) {
-        free(blocks.removeFirst());
+        free(blocks.removeFirst(), slabs);
       }
     }
     staleBefore = added;
   }
 
-  private void free(Block block) {
+  private void free(Block block, Slabs slabs) {
     bytes -= block.capacity();
-    NativeMemory.free(block.address(), block.capacity());
+    slabs.free(block.address(), block.capacity());
   }
 
   private static long firstSerial(Deque<Block> blocks) {

@@ -51,7 +51,7 @@ final class Janitor {
   private static void round() {
     try {
       NativePool.sweep();
-      NativePool.age();
+      Collector.afterReturning(NativePool.age());
       Collector.collectSuspects();
     } catch (NoClassDefFoundError _) {
       return; // Our class loader has been closed. Unloading frees what is left.

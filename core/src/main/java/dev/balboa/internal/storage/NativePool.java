@@ -1,6 +1,5 @@
 package dev.balboa.internal.storage;
 
-import dev.balboa.ffi.NativeMemory;
 import dev.balboa.kernels.machine.Bounds;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +10,6 @@ import org.jspecify.annotations.Nullable;
  * mapped and zeroed.
  */
 final class NativePool {
-  /** With changing sizes, so many idle bytes may wait for their size to come round again. */
-  private static final long IDLE_ALLOWANCE = 128 << 20;
 
   /** No allocator can give this much, and rounding it up must not overflow. */
   private static final long IMPOSSIBLE = 1L << 60;
@@ -22,7 +19,7 @@ final class NativePool {
 
   private static final Object LOCK = new Object();
 
-  private static final IdleBlocks IDLE = new IdleBlocks();
+  private static final IdleMemory IDLE = new IdleMemory();
 
   /** What is on loan, or is spare on a {@link Shelf}. It changes only under the lock. */
   private static volatile long leasedBytes;
@@ -92,8 +89,12 @@ final class NativePool {
     BlockLease lease;
     synchronized (LOCK) {
       gatherSpares();
-      makeRoom(capacity, bytes);
-      lease = register(storage, NativeMemory.allocate(capacity, bytes), capacity);
+      long address = MemoryLimit.allows(leasedBytes + capacity) ? IDLE.salvage(capacity) : 0;
+      if (address == 0) {
+        makeRoom(capacity, bytes);
+        address = IDLE.allocate(capacity, bytes);
+      }
+      lease = register(storage, address, capacity);
     }
     Janitor.wake();
     return lease;
@@ -115,7 +116,7 @@ final class NativePool {
   private static void gatherSpares() {
     synchronized (LOCK) {
       for (Shelf shelf : Shelf.all()) {
-        long bytes = shelf.giveUpSpares(IDLE);
+        long bytes = shelf.giveUpSpares(IDLE.blocks());
         addLeased(-bytes);
         recycledBytes += bytes;
       }
@@ -137,7 +138,7 @@ final class NativePool {
     synchronized (LOCK) {
       gatherSpares();
       for (Shelf shelf : Shelf.all()) {
-        long bytes = shelf.sweep(IDLE);
+        long bytes = shelf.sweep(IDLE.blocks());
         addLeased(-bytes);
         newBytes = Math.max(0, newBytes - bytes);
       }
@@ -192,13 +193,18 @@ final class NativePool {
     }
   }
 
-  /** Ends a round of the janitor's, and frees the blocks that were idle all through it. */
-  static void age() {
+  /**
+   * Ends a round of the janitor's, and frees the blocks that were idle all through it. Returns
+   * their bytes.
+   */
+  static long age() {
     synchronized (LOCK) {
       gatherSpares();
       leases().forEach(BlockLease::age);
+      long before = IDLE.bytes();
       IDLE.freeStale();
       forgetRecycledBeyond(IDLE.bytes());
+      return before - IDLE.bytes();
     }
   }
 
@@ -217,9 +223,8 @@ final class NativePool {
     newBytes = Math.max(0, newBytes - gone);
   }
 
-  /** Frees as many idle bytes as will be allocated, so that changing sizes do not add up. */
+  /** Frees idle memory until the limit allows a new block. */
   private static void makeRoom(long capacity, long bytes) {
-    IDLE.shrinkTo(Math.max(IDLE_ALLOWANCE, IDLE.bytes() - capacity));
     while (!MemoryLimit.allows(leasedBytes + IDLE.bytes() + capacity)) {
       if (IDLE.bytes() == 0) {
         throw MemoryLimit.exceededBy(bytes, leasedBytes);

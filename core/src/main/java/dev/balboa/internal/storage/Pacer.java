@@ -18,6 +18,12 @@ sealed interface Pacer permits YoungPacer, CyclePacer {
   void afterCollection();
 
   /**
+   * Notes that so many idle bytes have gone back to the system, and would have to be new pages
+   * again.
+   */
+  default void afterReturning(long bytes) {}
+
+  /**
    * Returns the largest budget. Arrays would make about as much garbage on the heap, so a host has
    * no reason to be surprised by it.
    */

@@ -59,6 +59,9 @@ final class YoungPacer implements Pacer {
   /** Whether the next collection is to be a full one. */
   private boolean prefersFull;
 
+  /** The size of the heap when the last round ended. */
+  private long heapBytes = Runtime.getRuntime().totalMemory();
+
   private long lastEnd = System.nanoTime();
   private Costs recent = new Costs(0, 0, 0);
 
@@ -127,8 +130,11 @@ final class YoungPacer implements Pacer {
     double factor = load > 1 ? Math.min(1.3, 0.05 + load) : recent.load() < 0.5 ? 0.98 : 1;
     boolean hasPausesToSpare =
         budget < Pacer.mostBudget() || recent.pause() < PAUSE_SHARE * recent.elapsed();
+    // The pages that a heap has just gained are new, and slow to fill.
+    boolean hasGrown = Runtime.getRuntime().totalMemory() > heapBytes;
+    heapBytes = Runtime.getRuntime().totalMemory();
     prefersFull =
-        fillingNanos(freeBytes) > FullCollection.expectedNanos()
+        (fillingNanos(freeBytes) > FullCollection.expectedNanos() || (hasGrown && isAlmostEmpty))
             && (isAlmostEmpty ? hasPausesToSpare : FullCollection.isCheap());
     double affordable =
         isAlmostEmpty
@@ -173,5 +179,12 @@ final class YoungPacer implements Pacer {
     filled = 0;
     nanosSpentFilling = 0;
     prefersFull = false; // The host may have grown since that was decided.
+  }
+
+  @Override
+  public void afterReturning(long bytes) {
+    if (isAlmostEmpty()) {
+      budget = bounded((double) (budget - bytes), true);
+    }
   }
 }
