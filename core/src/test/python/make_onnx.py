@@ -1,4 +1,4 @@
-"""Writes the models of OnnxCasesTest, with what ONNX Runtime gives for them.
+"""Writes the models of OnnxCasesTest, with what ONNX Runtime gives for them, or ONNX's reference where it lacks an op.
 
 usage: python make_onnx.py ../resources/dev/balboa/onnx/cases.zip    (a Python with onnx and onnxruntime)
 
@@ -14,6 +14,7 @@ import numpy as np
 import onnx
 import onnxruntime
 from onnx import helper, numpy_helper, parser
+from onnx.reference import ReferenceEvaluator
 
 RANDOM = np.random.default_rng(0)
 IMAGE = (2, 4, 7, 6)
@@ -32,7 +33,7 @@ def integers(kind, *shape):
     return RANDOM.integers(np.iinfo(kind).min, np.iinfo(kind).max, shape, kind, endpoint=True)
 
 
-def case(name, opset, nodes, functions="", **values):
+def case(name, opset, nodes, functions="", runtime=onnxruntime.InferenceSession, **values):
     values = {key: RANDOM.standard_normal(value, np.float32) if isinstance(value, tuple) else np.asarray(value)
               for key, value in values.items()}
     model = parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}, "local": 1]> g () => () {{ {nodes} }} {functions}')
@@ -44,7 +45,7 @@ def case(name, opset, nodes, functions="", **values):
             model.graph.initializer.append(numpy_helper.from_array(value, key))
     outputs = [output for node in model.graph.node for output in node.output if re.match("y", output)]
     model.graph.output.extend(onnx.ValueInfoProto(name=output) for output in outputs)
-    results = onnxruntime.InferenceSession(model.SerializeToString()).run(outputs, feeds)
+    results = runtime(model.SerializeToString()).run(outputs, feeds)
     CASES[name] = model, feeds, dict(zip(outputs, results))
 
 
@@ -113,6 +114,12 @@ case("functions", 18, "y0 = local.Twice<slope=0.5>(x) y1 = local.Twice(x, ONE)",
 case("pytorch_attention", 17, """a = Mul(q, HALF) t = Transpose<perm=[0,1,3,2]>(k) b = Mul(t, TWO) s = MatMul(a, b) m = Add(s, mask) p = Softmax(m)
     n = IsNaN(p) g = Where(n, ZERO, p) y0 = MatMul(g, k)""",
      q=(1, 2, 9, 4), k=(1, 2, 9, 4), mask=np.where(np.tri(9, k=-1), 0, -np.inf).astype(np.float32), HALF=np.float32(0.3), TWO=TWO, ZERO=floats(0))
+case("odd_regions", 16, """y0 = RoiAlign<output_height=2, output_width=3>(x, R, B) y1 = RoiAlign<output_height=2, output_width=2, sampling_ratio=2>(x, R, B)
+    y2 = MaxRoiPool<pooled_shape=[2, 3], spatial_scale=0.5>(x, P) y3 = RoiAlign<output_height=2, output_width=3, mode="max">(x, R, B)""",
+     x=(2, 2, 7, 8), R=floats([2, 2, 2, 5], [-3, -2, 3, 2], [5, 4, 12, 9], [2.5, 1.5, 4.5, 3.5]), B=ints(0, 1, 1, 0),
+     P=floats([0, 1, 3, 9, 11], [1, -7, -5, 4, 4], [1, 10, 9, 30, 30], [0, 6, 6, 5, 5]))
+case("deformed", 22, """y0 = DeformConv<strides=[2,1], pads=[1,0,0,1], dilations=[1,2], group=2, offset_group=2>(x, W, o, B, m)""",
+     runtime=ReferenceEvaluator, x=(2, 4, 6, 5), W=(6, 2, 3, 2), o=(2, 24, 3, 4), B=(6,), m=(2, 12, 3, 4))
 
 with zipfile.ZipFile(sys.argv[1], "w", zipfile.ZIP_DEFLATED) as archive:
     for name, (model, feeds, results) in CASES.items():

@@ -42,7 +42,15 @@ class OnnxCasesTest {
 
   /** Their ops need the sizes of the image or the signal. */
   private static final Set<String> NEED_SIZES =
-      Set.of("opset_9", "opset_10_resize", "pools", "resizes", "regions", "attention", "signals");
+      Set.of(
+          "opset_9",
+          "opset_10_resize",
+          "pools",
+          "resizes",
+          "regions",
+          "odd_regions",
+          "attention",
+          "signals");
 
   @TempDir Path folder;
 

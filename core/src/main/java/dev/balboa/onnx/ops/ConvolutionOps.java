@@ -68,6 +68,21 @@ final class ConvolutionOps {
     return ConvolutionOp.apply(call.node().op(), image, filter, slides, groups(call));
   }
 
+  /**
+   * Mixes the channels, which are last, by a matrix of {@code [out, in]} for each of the node's
+   * groups.
+   */
+  static Tensor pointwise(Call call, Tensor image, Tensor weights) {
+    int rank = image.rank() - 2;
+    Tensor filter = Shapes.withRank(Shapes.laidOut(weights.transpose()), rank + 2);
+    return ConvolutionOp.apply(
+        call.node().op(),
+        image,
+        filter,
+        Collections.nCopies(rank, new SlidingWindow(1, 1, false, 0, 0)),
+        groups(call));
+  }
+
   /** Computes all that the filter reaches, and then crops or pads that. */
   private static Tensor transposed(Call call) {
     Tensor image = call.layouts().toLast(call.x());

@@ -1,23 +1,23 @@
 package dev.balboa.onnx.ops;
 
-import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.onesLike;
-import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.where;
-import static dev.balboa.Balboa.zeros;
-import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT64;
 import static dev.balboa.onnx.ops.Operator.single;
 
 import dev.balboa.Index;
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.window.SlidingWindow;
 import dev.balboa.internal.loading.Inputs;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Types;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Samples images at given positions. */
@@ -34,7 +34,7 @@ final class GridOps {
     return switch (op) {
       case "GridSample" -> single(GridOps::sampled);
       case "AffineGrid" -> single(GridOps::affine);
-      case "RoiAlign" -> single(GridOps::regions);
+      case "DeformConv" -> single(GridOps::deformed);
       default -> null;
     };
   }
@@ -46,17 +46,29 @@ final class GridOps {
         Shapes.wide(Inputs.ranked(call.input(1), image.rank(), image.rank()))
             .unstack(-1)
             .reversed();
-    List<Tap> taps =
-        List.of(
-            new Tap(
+    return call.layouts()
+        .fromLast(
+            interpolated(
+                call,
+                image,
                 Iota.along(coordinates.getFirst(), 0),
-                Scalars.of("GridSample", coordinates.getFirst().dtype(), 1)));
-    for (int axis = 0; axis < image.rank() - 2; axis++) {
-      Tensor size = Size.of(image, axis + 1).tensor();
+                (axis, size) -> taps(call, coordinates.get(axis), size)));
+  }
+
+  /**
+   * Sums the taps of a batch of images whose channels are last.
+   *
+   * @param owners the image that each position reads
+   * @param tapsAlong gives the taps along a spatial axis of some size
+   */
+  private static Tensor interpolated(
+      Call call, Tensor images, Tensor owners, BiFunction<Integer, Tensor, List<Tap>> tapsAlong) {
+    List<Tap> taps =
+        List.of(new Tap(owners, Scalars.of(call.node().op(), Types.working(images.dtype()), 1)));
+    for (int axis = 0; axis < images.rank() - 2; axis++) {
+      Tensor size = Size.of(images, axis + 1).tensor();
       List<Tap> along =
-          taps(call, coordinates.get(axis), size).stream()
-              .map(tap -> bounded(call, tap, size))
-              .toList();
+          tapsAlong.apply(axis, size).stream().map(tap -> bounded(call, tap, size)).toList();
       taps =
           taps.stream()
               .flatMap(a ->
@@ -65,13 +77,71 @@ final class GridOps {
                           new Tap(a.cell().mul(size).add(b.cell()), a.weight().mul(b.weight()))))
               .toList();
     }
-    Tensor rows = Reshape.joinFirst(image, image.rank() - 1);
-    Tensor sum =
-        taps.stream()
-            .map(tap -> rows.take(tap.cell(), 0).mul(tap.weight().expandDims(-1)))
-            .reduce(Tensor::add)
-            .orElseThrow();
-    return call.layouts().fromLast(sum.cast(image.dtype()));
+    Tensor rows = Reshape.joinFirst(images, images.rank() - 1);
+    return taps.stream()
+        .map(tap -> rows.take(tap.cell(), 0).mul(tap.weight().expandDims(-1)))
+        .reduce(Tensor::add)
+        .orElseThrow()
+        .cast(images.dtype());
+  }
+
+  /**
+   * Samples each window at its displaced cells, which then count as the channels of a pointwise
+   * convolution.
+   */
+  private static Tensor deformed(Call call) {
+    Tensor weights = Inputs.ranked(call.input(1), 3, 5);
+    Shape window = weights.shape().slice(2, weights.rank());
+    long groups = call.integer("offset_group", 1);
+    Tensor offsets =
+        Shapes.wide(Inputs.ranked(call.input(2), weights.rank(), weights.rank()))
+            .unflatten(1, groups, window.numElements(), window.rank());
+    List<Tensor> shifts = offsets.unstack(3);
+    Tensor images =
+        Reshape.joinFirst(
+            Inputs.ranked(call.x(), weights.rank(), weights.rank())
+                .unflatten(1, groups, -1)
+                .moveAxis(2, -1),
+            2);
+    Tensor owners =
+        Iota.along(shifts.getFirst(), 0).mul(groups).add(Iota.along(shifts.getFirst(), 1));
+    Tensor samples =
+        interpolated(
+            call,
+            images,
+            owners,
+            (axis, _) -> linear(displaced(call, window, axis, shifts.get(axis))));
+    if (call.has(4)) {
+      samples =
+          samples.mul(call.input(4).unflatten(1, groups, window.numElements()).expandDims(-1));
+    }
+    Tensor cells = samples.moveAxis(2, -1).moveAxis(1, -3).flatten(-3, -1);
+    Tensor sums = ConvolutionOps.pointwise(call, cells, weights.flatten(1, -1));
+    return call.layouts().fromLast(call.has(3) ? sums.add(call.input(3)) : sums);
+  }
+
+  /**
+   * Returns positions along an axis, given shifts of {@code [batch, group, cell of the window,
+   * output...]}.
+   */
+  private static Tensor displaced(Call call, Shape window, int axis, Tensor shifts) {
+    SlidingWindow slide = new Sliding(call, window.rank()).stated(axis);
+    Tensor inWindow =
+        Iota.along(shifts, 2)
+            .floorDivide(window.slice(axis + 1, window.rank()).numElements())
+            .remainder(window.size(axis));
+    return shifts.add(
+        Iota.along(shifts, 3 + axis)
+            .mul(slide.stride())
+            .add(inWindow.mul(slide.dilation()))
+            .sub(slide.before())
+            .cast(shifts.dtype()));
+  }
+
+  private static List<Tap> linear(Tensor at) {
+    Tensor cell = at.floor().cast(INT64);
+    Tensor t = at.sub(at.floor());
+    return List.of(new Tap(cell, sub(1, t)), new Tap(cell.add(1), t));
   }
 
   private static List<Tap> taps(Call call, Tensor coordinate, Tensor size) {
@@ -84,7 +154,7 @@ final class GridOps {
     Tensor t = at.sub(at.floor());
     return switch (call.text("mode", "linear")) {
       case "nearest" -> List.of(new Tap(at.round().cast(INT64), onesLike(at)));
-      case "linear", "bilinear" -> List.of(new Tap(cell, sub(1, t)), new Tap(cell.add(1), t));
+      case "linear", "bilinear" -> linear(at);
       case "cubic", "bicubic" ->
           List.of(
               new Tap(cell.sub(1), far(t.add(1))),
@@ -138,50 +208,5 @@ final class GridOps {
               .add(Shapes.withRank(column, axis + 3).moveAxis(-2, 0).mul(line.expandDims(1)));
     }
     return grid;
-  }
-
-  /**
-   * An average of bilinear samples is a product with a matrix on each side. It needs the regions'
-   * values.
-   */
-  private static Tensor regions(Call call) {
-    if (!call.text("mode", "avg").equals("avg")) {
-      throw call.unsupported("mode");
-    }
-    Tensor x = Inputs.ranked(call.x(), 4, 4);
-    int height = call.integer("output_height", 1);
-    int width = call.integer("output_width", 1);
-    long[] owners = Inputs.longs(call.input(2));
-    return owners.length == 0
-        ? zeros(x.dtype(), 0, x.size(1), height, width)
-        : stack(
-            owners.length,
-            region -> {
-              double[] box = call.input(1).get(region).toDoubleArray();
-              Tensor rows = bins(call, box[1], box[3], height, x.size(2));
-              return rows.matmul(x.get(owners[(int) region]))
-                  .matmul(bins(call, box[0], box[2], width, x.size(3)).transpose());
-            });
-  }
-
-  /** Returns each cell's weight in each bin along one axis. */
-  private static Tensor bins(Call call, double low, double high, int count, long size) {
-    boolean shifts =
-        call.isSince(16)
-            && call.text("coordinate_transformation_mode", "half_pixel").equals("half_pixel");
-    double scale = call.real("spatial_scale", 1);
-    double bin = (shifts ? (high - low) * scale : Math.max((high - low) * scale, 1)) / count;
-    long samples =
-        call.flag("sampling_ratio")
-            ? call.axis("sampling_ratio")
-            : Math.max((long) Math.ceil(bin), 1);
-    Tensor at =
-        arange(FLOAT64, 0, Math.multiplyExact(samples, count), 1)
-            .add(0.5)
-            .mul(bin / samples)
-            .add(low * scale - (shifts ? 0.5 : 0))
-            .reshape(count, samples, 1);
-    Tensor weights = sub(1, at.clip(0, size - 1).sub(arange(FLOAT64, 0, size, 1)).abs()).maximum(0);
-    return where(at.ge(-1).logicalAnd(at.le(size)), weights, 0).mean(1).cast(call.x().dtype());
   }
 }

@@ -26,6 +26,7 @@ public final class Operators {
           AttentionOps::find,
           ResizeOps::find,
           GridOps::find,
+          RegionOps::find,
           RecurrentOps::find,
           SelectionOps::find,
           LossOps::find,
