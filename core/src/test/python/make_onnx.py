@@ -120,6 +120,9 @@ case("odd_regions", 16, """y0 = RoiAlign<output_height=2, output_width=3>(x, R, 
      P=floats([0, 1, 3, 9, 11], [1, -7, -5, 4, 4], [1, 10, 9, 30, 30], [0, 6, 6, 5, 5]))
 case("deformed", 22, """y0 = DeformConv<strides=[2,1], pads=[1,0,0,1], dilations=[1,2], group=2, offset_group=2>(x, W, o, B, m)""",
      runtime=ReferenceEvaluator, x=(2, 4, 6, 5), W=(6, 2, 3, 2), o=(2, 24, 3, 4), B=(6,), m=(2, 12, 3, 4))
+case("image_layouts", 18, """c = Conv(x, W) p = Pad(c, P) y0 = Conv<pads=[0,1,0,0]>(p, V) y1 = Pad<mode="reflect">(c, P) y2, y3 = Split<axis=1, num_outputs=2>(c)
+    y4, y5 = Split<axis=-1, num_outputs=2>(c) y6 = Slice(c, FROM, TO, AXES) y7 = Concat<axis=1>(x, c) y8 = Pad(c, Q)""",
+     x=(2, 3, 5, 6), W=(4, 3, 1, 1), V=(2, 4, 3, 3), P=ints(0, 0, 1, 0, 0, 0, 2, 1), Q=ints(0, 1, 0, -1, 0, 2, 0, 0), FROM=ints(1, 2), TO=ints(3, 5), AXES=ints(1, 3))
 
 with zipfile.ZipFile(sys.argv[1], "w", zipfile.ZIP_DEFLATED) as archive:
     for name, (model, feeds, results) in CASES.items():

@@ -49,6 +49,7 @@ class OnnxCasesTest {
           "resizes",
           "regions",
           "odd_regions",
+          "image_layouts",
           "attention",
           "signals");
 

@@ -27,7 +27,8 @@ final class Planner {
 
   static Plan plan(Calls calls, List<Value> inputs, boolean isOutermost) {
     List<Value> results = calls.results();
-    List<Task> tasks = Task.needed(Fusion.apply(calls.tasks(), results), results);
+    List<Task> tasks = Task.needed(ConvolutionPadding.fold(calls.tasks()), results);
+    tasks = Task.needed(Fusion.apply(tasks, results), results);
     tasks = Task.needed(EpilogueStep.fold(tasks, results), results);
     tasks = RowBlocking.apply(tasks, results);
     return new Plan(changing(inputs), tasks, results, isOutermost);

@@ -44,6 +44,11 @@ public final class ChannelsLast {
     return images.containsKey(x);
   }
 
+  /** Returns where an axis lies once the channels are last. */
+  static int place(int axis, int rank) {
+    return axis == 0 ? 0 : axis == 1 ? rank - 1 : axis - 1;
+  }
+
   Tensor toLast(Tensor x) {
     Tensor image = images.get(x);
     return image != null ? image : Inputs.ranked(x, 2).moveAxis(1, -1);

@@ -37,7 +37,7 @@ final class RecurrentOps {
   private RecurrentOps(Call call, int direction) {
     this.call = call;
     this.direction = direction;
-    this.recurrence = call.input(2).get(direction).transpose();
+    this.recurrence = Shapes.laidOut(call.input(2).get(direction).transpose());
     this.recurrentBias =
         call.has(3)
             ? call.input(3).get(direction).split(2, 0).get(1)

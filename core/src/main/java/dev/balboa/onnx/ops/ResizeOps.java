@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Resizes a tensor, one axis after another. A trace must know the size of each axis that changes.
  */
 final class ResizeOps {
+  /** With so many, whole vectors are gathered if the channels go last. */
+  private static final int MANY_CHANNELS = 8;
+
   private ResizeOps() {}
 
   static @Nullable Operator find(String op) {
@@ -27,16 +30,14 @@ final class ResizeOps {
 
   private static Tensor resized(Call call) {
     Tensor x = call.x();
-    boolean isImage = call.layouts().isImage(x);
+    boolean isImage =
+        call.layouts().isImage(x) || (x.rank() == 4 && x.shape().size(1) >= MANY_CHANNELS);
     boolean picks = call.text("mode", "nearest").equals("nearest");
     Tensor result = isImage ? call.layouts().toLast(x) : x;
     result = picks ? result : result.cast(x.dtype() == FLOAT64 ? FLOAT64 : FLOAT32);
     Tensor inside = null;
     for (ResizeAxis each : axes(call)) {
-      int place =
-          !isImage || each.axis() == 0
-              ? each.axis()
-              : each.axis() == 1 ? x.rank() - 1 : each.axis() - 1;
+      int place = isImage ? ChannelsLast.place(each.axis(), x.rank()) : each.axis();
       result = each.apply(result, place);
       if (each.crops()) {
         Tensor cells = Shapes.along(each.inside(), place, x.rank());

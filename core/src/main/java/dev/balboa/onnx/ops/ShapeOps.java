@@ -134,8 +134,7 @@ final class ShapeOps {
     // These two surround the layers of models that come from a format whose channels are last.
     if (rank > 2
         && Arrays.equals(
-            order,
-            IntStream.range(0, rank).map(i -> i == 0 ? 0 : i == 1 ? rank - 1 : i - 1).toArray())) {
+            order, IntStream.range(0, rank).map(i -> ChannelsLast.place(i, rank)).toArray())) {
       return call.layouts().fromLast(call.x());
     }
     boolean movesLast =

@@ -40,14 +40,16 @@ final class SliceOps {
     List<Size> starts = Inputs.sizes(call.integers("starts", 1));
     List<Size> ends = Inputs.sizes("the ends", call.integers("ends", 2), starts.size());
     int[] axes = call.axesOrAll(3);
-    Tensor result = call.x();
+    ChannelsLast layouts = call.layouts();
+    boolean isImage = layouts.isImage(call.x());
+    Tensor result = isImage ? layouts.toLast(call.x()) : call.x();
     for (int i = 0; i < starts.size(); i++) {
+      int axis = isImage ? ChannelsLast.place(axes[i], result.rank()) : axes[i];
       long step = call.has(4) ? Inputs.longs(call.input(4))[i] : 1;
       result =
-          slice(
-              result, axes[i], starts.get(i), ends.get(i), Math.clamp(step, -(1L << 62), 1L << 62));
+          slice(result, axis, starts.get(i), ends.get(i), Math.clamp(step, -(1L << 62), 1L << 62));
     }
-    return result;
+    return isImage ? layouts.fromLast(result) : result;
   }
 
   private static Tensor slice(Tensor x, int axis, Size start, Size end, long step) {
@@ -80,7 +82,7 @@ final class SliceOps {
 
   private static Tensor joined(Call call) {
     ChannelsLast layouts = call.layouts();
-    return call.axis("axis") == 1 && layouts.isImage(call.x())
+    return call.axis("axis") == 1 && call.inputs().stream().anyMatch(layouts::isImage)
         ? layouts.fromLast(concat(call.inputs().stream().map(layouts::toLast).toList(), -1))
         : concat(call.inputs(), call.axis("axis"));
   }
@@ -99,7 +101,7 @@ final class SliceOps {
     List<Tensor> parts = new ArrayList<>();
     Size start = Size.of(0);
     for (Size length : lengths) {
-      parts.add(DynamicSlice.along(call.x(), axis, start, length));
+      parts.add(run(call, axis, start, length));
       start = start.plus(length);
     }
     if (start.isKnown() && size.isKnown() && !start.equals(size)) {
@@ -109,11 +111,29 @@ final class SliceOps {
     return parts;
   }
 
+  private static Tensor run(Call call, int axis, Size start, Size length) {
+    ChannelsLast layouts = call.layouts();
+    return layouts.isImage(call.x())
+        ? layouts.fromLast(
+            DynamicSlice.along(
+                layouts.toLast(call.x()), ChannelsLast.place(axis, call.x().rank()), start, length))
+        : DynamicSlice.along(call.x(), axis, start, length);
+  }
+
   private static Tensor padded(Call call) {
-    Tensor x = call.x();
+    int rank = call.x().rank();
     int[] axes = call.axesOrAll(3);
     List<Size> widths =
-        spread(Inputs.sizes("the pads", call.integers("pads", 1), 2 * axes.length), axes, x.rank());
+        spread(Inputs.sizes("the pads", call.integers("pads", 1), 2 * axes.length), axes, rank);
+    if (!call.layouts().isImage(call.x())) {
+      return padded(call, call.x(), widths);
+    }
+    Collections.rotate(widths.subList(1, rank), -1);
+    Collections.rotate(widths.subList(rank + 1, 2 * rank), -1);
+    return call.layouts().fromLast(padded(call, call.layouts().toLast(call.x()), widths));
+  }
+
+  private static Tensor padded(Call call, Tensor x, List<Size> widths) {
     return switch (call.text("mode", "constant")) {
       case "constant" ->
           Shapes.padded(

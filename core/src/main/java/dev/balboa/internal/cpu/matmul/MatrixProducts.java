@@ -24,6 +24,8 @@ public final class MatrixProducts {
   private static final PerType<PerType<ReductionKernel>> DOT =
       new PerType<>(left -> new PerType<>(right -> newDot(left, right)));
 
+  private static final int FEW_ROWS = 64;
+
   private MatrixProducts() {}
 
   /** Writes the products of two stacks, whose batch axes broadcast, into a new tensor. */
@@ -38,10 +40,28 @@ public final class MatrixProducts {
           new Gemm(left, right, shape.size(-2), shape.size(-1), k),
           shape.toArray(),
           work.output(result, type),
-          broadcast(work.operand(a, left), a.shape(), result.rank()),
+          broadcast(
+              isWorthGathering(a, b)
+                  ? Operand.dense(work.contiguous(a, left), a.shape().toArray(), left.byteSize())
+                  : work.operand(a, left),
+              a.shape(),
+              result.rank()),
           broadcast(work.operand(b, right), b.shape(), result.rank()),
           epilogue);
     }
+  }
+
+  /**
+   * Short matrices that share the right operand would each read all of it, unless a dense copy
+   * makes them one.
+   */
+  private static boolean isWorthGathering(Dense a, Dense b) {
+    return a.rank() > 2
+        && b.rank() == 2
+        && !a.isContiguous()
+        && a.size(-2) < FEW_ROWS
+        && b.size(0) <= 4 * b.size(1)
+        && b.size(1) >= FEW_ROWS;
   }
 
   private static Operand broadcast(Operand operand, Shape shape, int rank) {
@@ -97,11 +117,13 @@ public final class MatrixProducts {
     long n = one.n();
     int outer = rows;
     // Matrices that share the right operand, and whose rows follow on evenly, are one tall matrix.
-    while (outer > 0
-        && b.strides()[outer - 1] == 0
-        && m > 1
-        && a.strides()[outer - 1] == m * a.strides()[rows]) {
-      m *= sizes[--outer];
+    long rowStride = a.strides()[rows];
+    for (; outer > 0 && b.strides()[outer - 1] == 0; outer--) {
+      rowStride = m == 1 ? a.strides()[outer - 1] : rowStride;
+      if (sizes[outer - 1] != 1 && a.strides()[outer - 1] != m * rowStride) {
+        break;
+      }
+      m *= sizes[outer - 1];
     }
     long count = 1;
     for (int axis = 0; axis < outer; axis++) {
@@ -116,7 +138,9 @@ public final class MatrixProducts {
       epilogue.finish(result, count * m, 0, n);
     } else {
       Gemm product = new Gemm(one.left(), one.right(), m, n, k);
-      eachProduct(product, count, Arrays.copyOf(sizes, outer), result, a, b, epilogue);
+      Operand tall = new Operand(a.address(), a.strides().clone());
+      tall.strides()[rows] = rowStride;
+      eachProduct(product, count, Arrays.copyOf(sizes, outer), result, tall, b, epilogue);
     }
   }
 
