@@ -28,12 +28,11 @@ import dev.balboa.internal.ops.functions.Sorting;
 import dev.balboa.internal.ops.indexing.Take;
 import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
-import dev.balboa.internal.ops.reduction.Associative;
 import dev.balboa.internal.ops.reduction.Cumulative;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
+import dev.balboa.internal.ops.reduction.RunningExtreme;
 import dev.balboa.internal.ops.reduction.SoftmaxOp;
-import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Elements;
@@ -1324,12 +1323,12 @@ public sealed interface Tensor extends GraphValue, Serializable permits Dense, T
 
   /** Returns the largest element so far along an axis. NaN stays once it has been met. */
   default Tensor cumulativeMax(int axis) {
-    return Associative.running(this, Axes.resolve("cumulativeMax", this, axis), Tensor::maximum);
+    return RunningExtreme.apply(this, axis, true);
   }
 
   /** Returns the smallest element so far along an axis. NaN stays once it has been met. */
   default Tensor cumulativeMin(int axis) {
-    return Associative.running(this, Axes.resolve("cumulativeMin", this, axis), Tensor::minimum);
+    return RunningExtreme.apply(this, axis, false);
   }
 
   /** Returns the differences of neighbours along the last axis. */

@@ -21,6 +21,10 @@ public final class DirectMatmul {
   private static final int MOST_SCALAR_TERMS = 400;
   private static final int WIDEST_VECTOR_BYTES = 64;
   private static final int MOST_DEPTH = 256;
+
+  /** Prefetchers follow so many rows at once. */
+  private static final int BAND_DEPTH = 8;
+
   private static final Map<Element, DirectMatmul> KERNELS = new ConcurrentHashMap<>();
 
   private final Twins mulAdd;
@@ -68,8 +72,29 @@ public final class DirectMatmul {
     }
   }
 
+  /**
+   * As {@link #run}, for a few rows times a large matrix whose rows are dense. It reads that from
+   * memory once, a band at a time, and each row of the result then finds the band in the cache.
+   */
+  public void runInBands(int m, int n, long k, Matrix result, Matrix left, Matrix right) {
+    clear.run(Matrix.tile(result), m, n, 0);
+    for (long at = 0; at < k; at += BAND_DEPTH) {
+      mulAdd.run(
+          tile(result, left.from(0, at), right.from(at, 0)),
+          m,
+          n,
+          (int) Math.min(BAND_DEPTH, k - at));
+    }
+  }
+
   private void runColumns(
       int rows, int columns, int depth, Matrix result, Matrix left, Matrix right) {
+    long[] tile = tile(result, left, right);
+    clear.run(tile, rows, columns, 0);
+    mulAdd.run(tile, rows, columns, depth);
+  }
+
+  private static long[] tile(Matrix result, Matrix left, Matrix right) {
     long[] tile =
         Matrix.tile(
             result,
@@ -77,7 +102,6 @@ public final class DirectMatmul {
             new Matrix(right.address(), 0, right.columnStride()));
     tile[FIELDS + DEPTH] = left.columnStride();
     tile[2 * FIELDS + DEPTH] = right.rowStride();
-    clear.run(tile, rows, columns, 0);
-    mulAdd.run(tile, rows, columns, depth);
+    return tile;
   }
 }

@@ -42,7 +42,39 @@ public final class Gathers {
   public static void takeAlongLines(
       int size, long[] sizes, long result, Operand source, long positions) {
     int last = sizes.length - 1;
-    takeSlices(size, sizes, last, result, source, positions, sizes[last]);
+    if (last == 1 && sizes[last] <= FEW_RUNS) {
+      takeFromRows(
+          size,
+          sizes[0],
+          (int) sizes[1],
+          result,
+          new Matrix(source.address(), source.strides()[0], source.strides()[1]),
+          positions);
+    } else {
+      takeSlices(size, sizes, last, result, source, positions, sizes[last]);
+    }
+  }
+
+  /**
+   * Takes so few elements from each row that starting a loop for each would cost more than they do.
+   */
+  private static void takeFromRows(
+      int size, long rows, int count, long result, Matrix source, long positions) {
+    Workers.split(
+        rows,
+        2.0 * count,
+        (start, end) -> {
+          for (int column = 0; column < count; column++) {
+            for (long row = start; row < end; row++) {
+              long at = row * count + column;
+              long from =
+                  source.address()
+                      + row * source.rowStride()
+                      + Memory.getLong(positions + at * Long.BYTES) * source.columnStride();
+              Memory.setBits(result + at * size, size, Memory.getBits(from, size));
+            }
+          }
+        });
   }
 
   /** Returns whether many lines each give a few elements, or a few long runs of neighbours. */

@@ -9,6 +9,7 @@ import dev.balboa.kernels.machine.Workers;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 
 /**
  * Running totals along the middle axis of dense arrays. Floats run in float64, so that a long one
@@ -27,8 +28,52 @@ public record Scans(long outer, long length, long inner) {
 
   private static final Map<Step, Twins> STEPS = new ConcurrentHashMap<>();
 
+  /** How a total takes in the next element. */
+  public enum Kind {
+    /** Negative zero is the one value that leaves every term of a sum as it is. */
+    SUM(Expr::add, -0.0),
+    /** A product. */
+    PRODUCT(Expr::mul, 1),
+    /** The largest, or NaN. */
+    MAX(Expr::max, Double.NEGATIVE_INFINITY),
+    /** The smallest, or NaN. */
+    MIN(Expr::min, Double.POSITIVE_INFINITY);
+
+    @SuppressWarnings("ImmutableEnumChecker") // A method reference has no state.
+    private final BinaryOperator<Expr> formula;
+
+    /** As a long, an infinity is the last value on its side. */
+    private final double identity;
+
+    Kind(BinaryOperator<Expr> formula, double identity) {
+      this.formula = formula;
+      this.identity = identity;
+    }
+
+    // A branch, which is nearly always predicted, spares an extreme the wait for the one before.
+    private double next(double total, double term) {
+      if (this == SUM) {
+        return total + term;
+      } else if (this == PRODUCT) {
+        return total * term;
+      }
+      return this == MAX
+          ? (term < total ? total : Math.max(total, term))
+          : (term > total ? total : Math.min(total, term));
+    }
+
+    private long next(long total, long term) {
+      if (this == SUM) {
+        return total + term;
+      }
+      return this == PRODUCT
+          ? total * term
+          : this == MAX ? Math.max(total, term) : Math.min(total, term);
+    }
+  }
+
   /** Takes the totals and the elements of some lines to the new totals and the results. */
-  private record Step(Element type, boolean multiplies) {
+  private record Step(Element type, Kind kind) {
     Element total() {
       return type.lane().isFloating() ? Element.FLOAT64 : Element.INT64;
     }
@@ -36,24 +81,23 @@ public record Scans(long outer, long length, long inner) {
     Twins newLoops() {
       Expr before = Expr.input(0, total().lane());
       Expr term = Expr.input(1, type.lane()).to(total().lane());
-      Expr after = multiplies ? before.mul(term) : before.add(term);
+      Expr after = kind.formula.apply(before, term);
       List<Element> types = List.of(total(), type);
       return Twins.map("scan", new Codelet(types, types, List.of(after, type.encode(after))));
     }
 
-    /** Negative zero is the one value that leaves every term of a sum as it is. */
     long identityBits() {
       return total() == Element.INT64
-          ? (multiplies ? 1 : 0)
-          : Double.doubleToRawLongBits(multiplies ? 1 : -0.0);
+          ? (long) kind.identity
+          : Double.doubleToRawLongBits(kind.identity);
     }
   }
 
-  /** Writes the sums, or the products, of the float32, float64 or int64 values up to each one. */
-  public void run(Element type, boolean multiplies, long output, long input) {
+  /** Writes the totals of the float32, float64 or int64 values up to each one. */
+  public void run(Element type, Kind kind, long output, long input) {
     long stride = inner * type.size();
     if (inner >= MANY_LINES) {
-      runAcross(new Step(type, multiplies), output, input);
+      runAcross(new Step(type, kind), output, input);
       return;
     }
     Workers.split(
@@ -65,38 +109,38 @@ public record Scans(long outer, long length, long inner) {
                 line < inner;
                 line++, at += type.size()) {
               switch (type) {
-                case FLOAT32 -> ofFloats(output + at, input + at, stride, multiplies);
-                case FLOAT64 -> ofDoubles(output + at, input + at, stride, multiplies);
-                default -> ofLongs(output + at, input + at, stride, multiplies);
+                case FLOAT32 -> ofFloats(output + at, input + at, stride, kind);
+                case FLOAT64 -> ofDoubles(output + at, input + at, stride, kind);
+                default -> ofLongs(output + at, input + at, stride, kind);
               }
             }
           }
         });
   }
 
-  private void ofFloats(long output, long input, long stride, boolean multiplies) {
-    double total = multiplies ? 1 : -0.0;
+  private void ofFloats(long output, long input, long stride, Kind kind) {
+    double total = kind.identity;
     for (long at = 0; at < length * stride; at += stride) {
       float term = Memory.getFloat(input + at);
-      total = multiplies ? total * term : total + term;
+      total = kind.next(total, term);
       Memory.setFloat(output + at, (float) total);
     }
   }
 
-  private void ofDoubles(long output, long input, long stride, boolean multiplies) {
-    double total = multiplies ? 1 : -0.0;
+  private void ofDoubles(long output, long input, long stride, Kind kind) {
+    double total = kind.identity;
     for (long at = 0; at < length * stride; at += stride) {
       double term = Memory.getDouble(input + at);
-      total = multiplies ? total * term : total + term;
+      total = kind.next(total, term);
       Memory.setDouble(output + at, total);
     }
   }
 
-  private void ofLongs(long output, long input, long stride, boolean multiplies) {
-    long total = multiplies ? 1 : 0;
+  private void ofLongs(long output, long input, long stride, Kind kind) {
+    long total = (long) kind.identity;
     for (long at = 0; at < length * stride; at += stride) {
       long term = Memory.getLong(input + at);
-      total = multiplies ? total * term : total + term;
+      total = kind.next(total, term);
       Memory.setLong(output + at, total);
     }
   }

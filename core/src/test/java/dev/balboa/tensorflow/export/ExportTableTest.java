@@ -8,6 +8,7 @@ import dev.balboa.internal.ops.elementwise.Unary;
 import dev.balboa.internal.ops.indexing.TakeAlongAxis;
 import dev.balboa.internal.ops.matmul.AttentionGradient;
 import dev.balboa.internal.ops.matmul.ByteProduct;
+import dev.balboa.internal.ops.reduction.RunningExtreme;
 import dev.balboa.internal.tensor.Op;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -43,6 +44,7 @@ class ExportTableTest {
             Binary.class,
             AttentionGradient.class,
             ByteProduct.class,
+            RunningExtreme.class,
             TakeAlongAxis.class,
             Class.forName("dev.balboa.internal.jit.Program"),
             Class.forName(Fused.class.getName() + "$Whole")));

@@ -31,7 +31,7 @@ public final class MatrixStack {
   }
 
   /** Up to this side, and with so many matrices, vectors run across the batch. */
-  static final int LARGEST_IN_LANES = 12;
+  static final int LARGEST_IN_LANES = 16;
 
   private static final int FEWEST_IN_LANES = 16;
 

@@ -71,6 +71,8 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
       timesVector(result.address(), right, b.transposed(), left, a);
     } else if (n == 1 && result.rowStride() == type().byteSize()) {
       timesVector(result.address(), left, a, right, b.transposed());
+    } else if (FewRows.suits(this, b) && !isDeep()) {
+      FewRows.run(this, result, a, b);
     } else if (isDeep()) {
       runDeep(result, a, b);
     } else {

@@ -11,16 +11,17 @@ import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.Concat;
+import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Pad;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.ops.indexing.Positions;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.indexing.Subscript;
 import dev.balboa.internal.ops.indexing.TakeAlongAxis;
 import dev.balboa.internal.ops.reduction.Reduce;
-import dev.balboa.internal.ops.sorting.SearchSorted;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.ComplexTensor;
 import dev.balboa.internal.tensor.Dense;
@@ -108,7 +109,12 @@ public final class Arrangements {
     Tensor ends = checked.cumulativeSum(0);
     Tensor total =
         RuntimeCheck.that("repeat", ends.ge(0), "the counts add up to 2^63 or more", checked.sum());
-    return x.take(new SearchSorted(true).call(ends, new Iota("repeat").call(total)), resolved);
+    // A place's source is the number of runs that have ended by then.
+    Tensor places = new Iota("repeat").call(total.add(1));
+    Tensor endings =
+        Scatter.ADD.call(
+            Creation.zerosView(places), ends, Broadcast.to(Balboa.tensor(1L), ends.shapeTensor()));
+    return x.take(endings.cumulativeSum(0).get(":-1"), resolved);
   }
 
   /** Repeats the whole tensor along each axis. */

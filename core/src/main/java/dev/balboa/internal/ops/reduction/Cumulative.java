@@ -79,16 +79,23 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
+    return running(multiplies ? Scans.Kind.PRODUCT : Scans.Kind.SUM, inputs[0], axis, spec);
+  }
+
+  static Dense running(Scans.Kind kind, Dense x, int axis, Spec spec) {
     Dense result = Dense.allocate(spec);
-    DType type = Types.working(spec.dtype());
+    DType type =
+        spec.dtype().isFloating() || spec.dtype() == DType.UINT64
+            ? Types.working(spec.dtype())
+            : DType.INT64;
     if (spec.shape().numElements() > 0) {
       try (Workspace work = new Workspace()) {
         scans(spec.shape(), axis)
             .run(
                 type.isFloating() ? Types.element(type) : Element.INT64,
-                multiplies,
+                kind,
                 work.output(result, type),
-                work.contiguous(inputs[0], type));
+                work.contiguous(x, type));
       }
     }
     return result;

@@ -1,6 +1,7 @@
 package dev.balboa.linalg;
 
 import static dev.balboa.Balboa.rng;
+import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.Tensor;
 import dev.balboa.testing.Expect;
@@ -8,11 +9,8 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * Stacks of short matrices that share their right operand, which run as one tall product where
- * their strides allow.
- */
-class StackedProductsTest {
+/** Products with few rows, which are joined into one or spared their packing. */
+class ShortProductsTest {
   @ParameterizedTest
   @CsvSource({"1, 1", "1, 5", "1, 70", "3, 5", "3, 70"})
   void everyLayoutGivesTheSumsOfProducts(long rows, long columns) {
@@ -28,5 +26,13 @@ class StackedProductsTest {
             stack.get(":, :, :1").broadcastTo(stack.shape()))) {
       Expect.within(1e-5, view.expandDims(-1).mul(matrix).sum(-2), view.matmul(matrix));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 1031, 261", "4, 130, 2101"})
+  void aFewRowsTimesALargeMatrixGiveTheSumsOfProducts(long rows, long depth, long columns) {
+    Tensor a = rng(0).standardNormal(FLOAT64, depth, rows).transpose();
+    Tensor b = rng(1).standardNormal(FLOAT64, depth, columns);
+    Expect.within(1e-11, a.expandDims(-1).mul(b).sum(1), a.matmul(b));
   }
 }
