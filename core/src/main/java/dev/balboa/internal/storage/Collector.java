@@ -17,12 +17,16 @@ final class Collector {
   /** Less unused memory than this is not worth a collection. */
   private static final long LEAST_SUSPECT_BYTES = 128 << 20;
 
+  /** A budget that has not been spent for so long says little about the program. */
+  private static final long RECENT_NANOS = 60_000_000_000L;
+
   private static volatile long quietBytes = FIRST_QUIET_BYTES;
 
   // Guarded by the class.
   private static @Nullable Pacer pacer;
   private static Canary canary = new Canary();
   private static long survivorsOfFull;
+  private static long lastPaced;
 
   private Collector() {}
 
@@ -49,8 +53,14 @@ final class Collector {
     if (pacer == null) {
       pacer = JavaHeap.KIND == JavaHeap.Kind.CONCURRENT ? new CyclePacer() : new YoungPacer();
     }
+    lastPaced = System.nanoTime();
     pacer.pace(wanted);
     quietBytes = pacer.quietBytes();
+  }
+
+  /** Returns about the budget for new bytes, if the program has lately spent it, and else 0. */
+  static synchronized long recentBudget() {
+    return pacer != null && System.nanoTime() - lastPaced < RECENT_NANOS ? quietBytes / 3 * 4 : 0;
   }
 
   /** Takes back what the JVM has found unreachable since the last sweep. */

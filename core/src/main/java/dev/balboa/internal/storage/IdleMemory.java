@@ -59,10 +59,11 @@ final class IdleMemory {
   }
 
   /**
-   * Gives back what was already idle at the previous call, and what has been cut up and not used.
+   * Gives back what was already idle at the previous call, and what has been cut up and not used,
+   * but for so many idle bytes in all.
    */
-  void freeStale() {
+  void freeStale(long keptBytes) {
     blocks.freeStale(slabs);
-    slabs.purgeTo(0);
+    slabs.purgeTo(keptBytes - blocks.bytes());
   }
 }

@@ -1,4 +1,5 @@
 package dev.balboa.internal.storage;
+import dev.balboa.kernels.machine.Workers;
 
 import dev.balboa.ffi.Unloading;
 import java.time.Duration;
@@ -51,7 +52,7 @@ final class Janitor {
   private static void round() {
     try {
       NativePool.sweep();
-      Collector.afterReturning(NativePool.age());
+      Collector.afterReturning(NativePool.age(keptBytes()));
       Collector.collectSuspects();
     } catch (NoClassDefFoundError _) {
       return; // Our class loader has been closed. Unloading frees what is left.
@@ -62,6 +63,14 @@ final class Janitor {
     if (!NativePool.isEmpty() && !IS_ON_DUTY.getAndSet(true)) {
       scheduleNext();
     }
+  }
+
+  /**
+   * A program that is still computing is likely to fill its budget for garbage again, and new pages
+   * would cost it more than its arithmetic.
+   */
+  private static long keptBytes() {
+    return Workers.wereBusyWithin(ROUND.toNanos()) ? Collector.recentBudget() : 0;
   }
 
   private static void scheduleNext() {

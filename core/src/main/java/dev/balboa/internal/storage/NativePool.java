@@ -194,15 +194,15 @@ final class NativePool {
   }
 
   /**
-   * Ends a round of the janitor's, and frees the blocks that were idle all through it. Returns
-   * their bytes.
+   * Ends a round of the janitor's, and frees the blocks that were idle all through it, unless that
+   * leaves fewer than so many idle bytes. Returns the bytes freed.
    */
-  static long age() {
+  static long age(long keptBytes) {
     synchronized (LOCK) {
       gatherSpares();
       leases().forEach(BlockLease::age);
       long before = IDLE.bytes();
-      IDLE.freeStale();
+      IDLE.freeStale(keptBytes);
       forgetRecycledBeyond(IDLE.bytes());
       return before - IDLE.bytes();
     }

@@ -79,7 +79,9 @@ final class Code {
   Address indexed(Address base, int counter, long bytes) {
     return () -> {
       base.push();
-      out.iload(counter).i2l().loadConstant(bytes).lmul().ladd();
+      // Knowing that the counter is not negative, C2 drops the range check before it shapes the loop.
+      out.iload(counter).loadConstant(Integer.MAX_VALUE).iand();
+      out.i2l().loadConstant(bytes).lmul().ladd();
     };
   }
 
@@ -93,6 +95,20 @@ final class Code {
 
   /** Writes a loop from 0 up to the int in a slot. The body gets the counter's slot. */
   void repeat(int limit, int step, IntConsumer body) {
+    loop(limit, body, counter -> out.iinc(counter, step));
+  }
+
+  /**
+   * As {@link #repeat}, but the counter is masked, so that C2 sees no counted loop and leaves it as
+   * written. It would shuffle the loads of an unrolled body, which makes the processor's prefetcher
+   * lose the stream: from memory, that has cost two thirds of the speed. One copy of the body also
+   * compiles sooner.
+   */
+  void repeatRolled(int limit, int step, IntConsumer body) {
+    loop(limit, body, counter -> out.iinc(counter, step).iload(counter).loadConstant(Integer.MAX_VALUE).iand().istore(counter));
+  }
+
+  private void loop(int limit, IntConsumer body, IntConsumer advance) {
     int counter = out.allocateLocal(TypeKind.INT);
     Label end = out.newLabel();
     out.iconst_0().istore(counter);
@@ -101,7 +117,8 @@ final class Code {
     counters.add(counter);
     body.accept(counter);
     counters.removeLast();
-    out.iinc(counter, step).goto_(head).labelBinding(end);
+    advance.accept(counter);
+    out.goto_(head).labelBinding(end);
   }
 
   /**

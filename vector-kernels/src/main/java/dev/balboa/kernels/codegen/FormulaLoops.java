@@ -1,4 +1,5 @@
 package dev.balboa.kernels.codegen;
+import java.util.function.IntConsumer;
 
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.codegen.Emitter.Value;
@@ -21,6 +22,9 @@ import java.util.function.IntFunction;
  * repeated} is set, the same in every column.
  */
 public final class FormulaLoops {
+  /** In a map of so few steps, counting is a good part of the work. */
+  private static final int SHORT_MAP = 8;
+
   private final Code code;
   private final Emitter emitter;
   private final int lanes;
@@ -182,9 +186,10 @@ public final class FormulaLoops {
         row -> {
           Address[] starts = rowStarts.apply(row);
           Value[] same = loadRepeated(starts);
-          code.repeat(
+          repeatInnermost(
               Code.COLUMNS,
               lanes,
+              steps.size() <= SHORT_MAP,
               column -> {
                 int outputs = results.size();
                 List<Value> values =
@@ -215,9 +220,10 @@ public final class FormulaLoops {
     for (int v = 0; v < vectors; v++) {
       totals[v] = emitter.load(elements.getFirst(), atVector(strip, 0, v));
     }
-    code.repeat(
+    repeatInnermost(
         Code.DEPTH,
         1,
+        false,
         depth -> {
           Address[] here = advance(strip, depth, Loop.DEPTH);
           Value[] same = loadRepeated(here);
@@ -233,6 +239,15 @@ public final class FormulaLoops {
         });
     for (int v = 0; v < vectors; v++) {
       emitter.store(elements.getFirst(), atVector(strip, 0, v), totals[v]);
+    }
+  }
+
+  /** Only scalar loops and the shortest vector maps gain from being unrolled. */
+  private void repeatInnermost(int limit, int step, boolean isShortMap, IntConsumer body) {
+    if (lanes == 1 || isShortMap) {
+      code.repeat(limit, step, body);
+    } else {
+      code.repeatRolled(limit, step, body);
     }
   }
 

@@ -59,7 +59,7 @@ public record RunLoop(Codelet step, Codelet join, Expr identity, int lanes, int 
         i ->
             emitter.permutation(
                 Element.ofSize(total.stored().size()), lane -> lane ^ lanes >> (i + 1)));
-    code.repeat(
+    code.repeatRolled(
         Code.ROWS,
         1,
         row -> {
@@ -92,7 +92,7 @@ public record RunLoop(Codelet step, Codelet join, Expr identity, int lanes, int 
         same[i] = emitter.broadcast(step.inputs().get(i), run[i]);
       }
     }
-    code.repeat(
+    code.repeatRolled(
         Code.DEPTH,
         1,
         round -> {

@@ -72,11 +72,11 @@ public final class TransposeLoop {
     int targetStride = code.field(0, Loop.ROW);
     int sourceStride = code.field(1, Loop.COLUMN);
     int size = element.size();
-    code.repeat(
+    code.repeatRolled(
         Code.COLUMNS,
         lanes,
         column ->
-            code.repeat(
+            code.repeatRolled(
                 Code.ROWS,
                 lanes,
                 row -> {
