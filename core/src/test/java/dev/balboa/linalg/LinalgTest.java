@@ -51,6 +51,22 @@ class LinalgTest {
     assertRefused(() -> Linalg.cholesky(a), "leading 38 by 38 block");
   }
 
+  /** The factor times its transpose is the matrix again, whose lower triangle is read twice. */
+  @Test
+  void theGradientOfALargeCholeskyFactorUndoesItsSquare() {
+    Tensor root = rng(0).standardNormal(FLOAT64, 2, 301, 400);
+    Tensor weights = rng(1).standardNormal(FLOAT64, 2, 301, 301);
+    Tensor slope =
+        grad(
+            (Tensor a) -> {
+              Tensor l = Linalg.cholesky(a);
+              return l.matmul(l.matrixTranspose()).mul(weights).sum();
+            },
+            root.matmul(root.matrixTranspose()));
+    Tensor expected = weights.tril().add(weights.matrixTranspose().tril(-1));
+    assertThat(slope.sub(expected).abs().max().item()).isLessThan(1e-10);
+  }
+
   @Test
   void aPivotThatIsOnlyRoundingErrorCountsAsSingular() {
     for (DType type : List.of(FLOAT32, FLOAT64)) {

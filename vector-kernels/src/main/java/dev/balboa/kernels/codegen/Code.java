@@ -79,7 +79,18 @@ final class Code {
   Address indexed(Address base, int counter, long bytes) {
     return () -> {
       base.push();
-      // Knowing that the counter is not negative, C2 drops the range check before it shapes the loop.
+      out.iload(counter).i2l().loadConstant(bytes).lmul().ladd();
+    };
+  }
+
+  /**
+   * As {@link #indexed}, with a mask that proves to C2 that the counter is not negative. It then
+   * drops the range check early, and not by a nest of loops that is slow to enter. It also feels
+   * free to take all of a step's loads first, so this is not for a loop that needs every register.
+   */
+  Address indexedUnchecked(Address base, int counter, long bytes) {
+    return () -> {
+      base.push();
       out.iload(counter).loadConstant(Integer.MAX_VALUE).iand();
       out.i2l().loadConstant(bytes).lmul().ladd();
     };

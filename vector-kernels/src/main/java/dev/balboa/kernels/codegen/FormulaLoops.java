@@ -306,7 +306,7 @@ public final class FormulaLoops {
       return code.strided(starts[operand], column, fields[operand][Loop.COLUMN]);
     }
     int size = elements.get(operand).size();
-    return isRepeated(operand) ? starts[operand] : code.indexed(starts[operand], column, size);
+    return isRepeated(operand) ? starts[operand] : code.indexedUnchecked(starts[operand], column, size);
   }
 
   private Address atVector(Address[] starts, int operand, int vector) {

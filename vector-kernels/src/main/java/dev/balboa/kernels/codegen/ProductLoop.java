@@ -80,7 +80,7 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
         row[v] = emitter.apply(Expr.constant(element.lane(), 0), List.of());
       }
     }
-    code.repeatRolled(
+    code.repeat(
         Code.DEPTH,
         1,
         k ->

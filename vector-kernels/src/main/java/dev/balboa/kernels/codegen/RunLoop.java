@@ -103,7 +103,7 @@ public record RunLoop(Codelet step, Codelet join, Expr identity, int lanes, int 
                 i -> {
                   Element element = step.inputs().get(i);
                   Address address =
-                      code.indexed(
+                      code.indexedUnchecked(
                           code.plus(run[i], first * element.size()),
                           round,
                           (long) vectors * lanes * element.size());
