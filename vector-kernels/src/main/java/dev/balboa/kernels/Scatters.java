@@ -18,7 +18,9 @@ import dev.balboa.kernels.machine.Workers;
  * @param count how many updates there are
  */
 public record Scatters(long target, long height, long rowLength, long positions, long count) {
-  /** A thread that took only some of any shorter rows would wait for each, as none is prefetched. */
+  /**
+   * A thread that took only some of any shorter rows would wait for each, as none is prefetched.
+   */
   private static final int SHARED_ROW_BYTES = 256;
 
   /** So many positions are taken at a time. */

@@ -134,9 +134,9 @@ class DoubleBoundsTest {
         unary("erf", ErrorFunction::erf, x -> ONE.subtract(erfc(x)), 2, -7, 7),
         unary("erfc", ErrorFunction::erfc, Exact::erfc, 8, -7, 27.2),
         unary(
-            "normalCdf",
-            ErrorFunction::normalCdf,
-            x -> over(erfc(over(x.negate(), TWO.sqrt(DIGITS))), TWO),
+            "gelu",
+            ErrorFunction::gelu,
+            x -> over(x.multiply(erfc(over(x.negate(), TWO.sqrt(DIGITS)))), TWO),
             8,
             -38,
             9),

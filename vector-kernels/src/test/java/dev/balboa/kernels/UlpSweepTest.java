@@ -62,7 +62,8 @@ class UlpSweepTest {
         new Bound("sigmoid", Functions::sigmoid, x -> 1 / (1 + Math.exp(-x)), 3),
         new Bound("erf", ErrorFunction::erf, UlpSweepTest::erf, 2),
         new Bound("erfc", ErrorFunction::erfc, UlpSweepTest::erfc, 8),
-        new Bound("normalCdf", ErrorFunction::normalCdf, x -> erfc(-x / Math.sqrt(2)) / 2, 8),
+        new Bound(
+            "gelu", ErrorFunction::gelu, x -> Math.max(x, -100) * erfc(-x / Math.sqrt(2)) / 2, 8),
         new Bound("erfinv", ErrorFunction::erfinv, UlpSweepTest::erfinv, 4),
         new Bound(
             "lgamma", x -> GammaFunction.lgamma(x.abs()), x -> ScalarMath.lgamma(Math.abs(x)), 8),

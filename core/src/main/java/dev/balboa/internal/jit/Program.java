@@ -6,6 +6,7 @@ import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.tree.Tree;
 import dev.balboa.internal.transform.autodiff.Pullback;
 import dev.balboa.internal.transform.batching.Batcher;
 import dev.balboa.internal.transform.trace.Body;
@@ -47,14 +48,25 @@ final class Program implements Op {
   Plan plan() {
     Plan made = plan;
     if (made == null) {
-      List<Value> inputs = new ArrayList<>();
-      int parameters = body.inputs().size() - constants.size();
-      body.inputs().subList(0, parameters).forEach(input -> inputs.add(new Value(input.spec())));
+      List<Value> inputs = new ArrayList<>(parameters());
       constants.forEach(constant -> inputs.add(new Value((Dense) constant)));
       made = Planner.plan(body, inputs, /* isOutermost= */ true);
       plan = made;
     }
     return made;
+  }
+
+  /** Records and plans the body's calls anew, to no end but the exercise. */
+  void compileAgain() {
+    Tree arguments = Tree.of(name(), List.of(Value.operands(parameters())));
+    Plan _ = Recording.of(this::replay, arguments).program().plan();
+  }
+
+  private List<Value> parameters() {
+    return body.inputs().stream()
+        .limit(body.inputs().size() - constants.size())
+        .map(input -> new Value(input.spec()))
+        .toList();
   }
 
   @Override

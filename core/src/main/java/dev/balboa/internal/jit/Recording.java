@@ -34,6 +34,7 @@ final class Recording {
   private final List<VariableCell> assigned;
   private final Set<VariableCell> isAssigned;
   private final boolean isReusable;
+  private final CompilerRehearsal rehearsal = new CompilerRehearsal();
 
   private Recording(
       Program program, Tree output, List<Object> captured, List<VariableCell> assigned) {
@@ -72,6 +73,10 @@ final class Recording {
     }
   }
 
+  Program program() {
+    return program;
+  }
+
   /** Returns false if it captured a tensor that ends with an enclosing transform. */
   boolean isReusable() {
     return isReusable;
@@ -107,6 +112,7 @@ final class Recording {
 
   /** Runs the plan itself, which may then write into the variables that it assigns. */
   private List<Dense> runPlan(List<Tensor> arguments) {
+    rehearsal.beforeCall(program);
     Buffers buffers = new Buffers();
     Dense[] inputs = new Dense[arguments.size() + captured.size()];
     for (int i = 0; i < arguments.size(); i++) {

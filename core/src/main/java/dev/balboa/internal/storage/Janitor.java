@@ -1,7 +1,7 @@
 package dev.balboa.internal.storage;
-import dev.balboa.kernels.machine.Workers;
 
 import dev.balboa.ffi.Unloading;
+import dev.balboa.kernels.machine.Workers;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

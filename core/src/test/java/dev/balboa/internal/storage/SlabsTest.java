@@ -29,6 +29,17 @@ class SlabsTest {
   }
 
   @Test
+  void staleMemoryIsKeptUpToAnAllowance() {
+    IdleMemory idle = new IdleMemory();
+    long address = idle.allocate(MB, MB);
+    idle.blocks().add(address, MB);
+    IntStream.range(0, 3).forEach(_ -> idle.freeStale(MB));
+    assertThat(idle.bytes()).isEqualTo(MB);
+    idle.freeStale(0);
+    assertThat(idle.bytes()).isZero();
+  }
+
+  @Test
   void rangesDoNotJoinAcrossABorder() {
     Extents free = new Extents(Set.of(200L));
     free.add(200, 100);

@@ -116,7 +116,15 @@ final class Code {
    * compiles sooner.
    */
   void repeatRolled(int limit, int step, IntConsumer body) {
-    loop(limit, body, counter -> out.iinc(counter, step).iload(counter).loadConstant(Integer.MAX_VALUE).iand().istore(counter));
+    loop(
+        limit,
+        body,
+        counter ->
+            out.iinc(counter, step)
+                .iload(counter)
+                .loadConstant(Integer.MAX_VALUE)
+                .iand()
+                .istore(counter));
   }
 
   private void loop(int limit, IntConsumer body, IntConsumer advance) {

@@ -1,5 +1,4 @@
 package dev.balboa.kernels.codegen;
-import java.util.function.IntConsumer;
 
 import dev.balboa.kernels.codegen.Code.Address;
 import dev.balboa.kernels.codegen.Emitter.Value;
@@ -12,6 +11,7 @@ import dev.balboa.kernels.machine.Memory;
 import java.lang.classfile.TypeKind;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 
 /**
@@ -306,7 +306,9 @@ public final class FormulaLoops {
       return code.strided(starts[operand], column, fields[operand][Loop.COLUMN]);
     }
     int size = elements.get(operand).size();
-    return isRepeated(operand) ? starts[operand] : code.indexedUnchecked(starts[operand], column, size);
+    return isRepeated(operand)
+        ? starts[operand]
+        : code.indexedUnchecked(starts[operand], column, size);
   }
 
   private Address atVector(Address[] starts, int operand, int vector) {

@@ -177,15 +177,17 @@ public final class ErrorFunction {
 
   /** Returns {@code 1 - erf(x)}, within 8 ULP. */
   public static Expr erfc(Expr x) {
-    Expr tail = tail(x.abs(), 1, 1);
+    Expr tail = tail(withinTail(x.abs(), 1), 1, 1);
     Expr far = x.lt(0).select(x.like(2).sub(tail), tail);
     return x.abs().lt(0.5).select(x.like(1).sub(nearZero(x)), far);
   }
 
-  /** Returns the standard normal distribution function, within 8 ULP. */
-  public static Expr normalCdf(Expr x) {
-    Expr tail = tail(x.abs(), 0.5, 0.5);
-    return x.lt(0).select(tail, x.eq(0).select(x.like(0.5), x.like(1).sub(tail)));
+  /** Returns x times the standard normal distribution function, within 8 ULP. */
+  public static Expr gelu(Expr x) {
+    Expr magnitude = withinTail(x.abs(), 0.5);
+    Expr relu = x.lt(0).select(x.like(-0.0), x);
+    // A factor of 4 moves to the tail, which is subnormal while the result is not yet.
+    return magnitude.mul(-0.25).mulAdd(tail(magnitude, 0.5, 2), relu);
   }
 
   /** Returns the x whose error function is y, within 4 ULP. */
@@ -218,11 +220,18 @@ public final class ErrorFunction {
     return NEAR_ZERO.at(x.mul(x)).mulAdd(x, x);
   }
 
-  /** Returns {@code factor * erfc(magnitude * sqrt(share))}, for two powers of 2. */
-  private static Expr tail(Expr magnitude, double share, double factor) {
-    FloatFormat format = FloatFormat.of(magnitude);
+  /** Limits a magnitude to where its {@link #tail} has become 0. */
+  private static Expr withinTail(Expr magnitude, double share) {
+    return magnitude.atMost(
+        (FloatFormat.of(magnitude).isSingle() ? 10.2 : 27.4) / Math.sqrt(share));
+  }
+
+  /**
+   * Returns {@code factor * erfc(x * sqrt(share))}, for two powers of 2 and an x within the tail.
+   */
+  private static Expr tail(Expr x, double share, double factor) {
+    FloatFormat format = FloatFormat.of(x);
     double stretch = 1 / Math.sqrt(share);
-    Expr x = magnitude.atMost(stretch * (format.isSingle() ? 10.2 : 27.4));
     Expr u = x.like(2 * stretch).div(x.add(2 * stretch));
     // The exponential would magnify the rounding of the square, so that is taken back out.
     Expr scaled = x.mul(-share);

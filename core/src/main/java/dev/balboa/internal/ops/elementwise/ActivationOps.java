@@ -31,7 +31,7 @@ public final class ActivationOps {
 
   /** The element times the normal distribution function. 1 + erf would lose the negative tail. */
   public static final Unary GELU =
-      gated("gelu", ErrorFunction::normalCdf, ActivationOps::geluSlope);
+      sloped("gelu", ErrorFunction::gelu, x -> geluSlope(x.clip(-SATURATED, SATURATED)));
 
   /** Its approximation. (1 + tanh(u)) / 2 is sigmoid(2 u), which keeps the negative tail. */
   public static final Unary GELU_TANH =

@@ -1,6 +1,4 @@
 package dev.balboa.internal.ops.linalg;
-import java.util.List;
-import dev.balboa.internal.tensor.Size;
 
 import static dev.balboa.Balboa.concat;
 import static dev.balboa.Balboa.zerosLike;
@@ -14,7 +12,9 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.linalg.CholeskyKernel;
 import dev.balboa.internal.cpu.linalg.MatrixStack;
 import dev.balboa.internal.cpu.linalg.MatrixView;
+import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The lower Cholesky factor of the symmetric matrix that a lower triangle defines. */
@@ -74,7 +74,8 @@ public record CholeskyOp() implements Factorisation {
     Tensor first = left(top(l, half), half);
     Tensor between = left(below(l, half), half);
     Tensor ofLast = byHalves(right(below(l, half), half), right(below(upstream, half), half));
-    Tensor byBetween = left(below(upstream, half), half).sub(ofLast.add(transposed(ofLast)).matmul(between));
+    Tensor byBetween =
+        left(below(upstream, half), half).sub(ofLast.add(transposed(ofLast)).matmul(between));
     Tensor ofBetween = lowerSolve().callFromRight(first, byBetween);
     Tensor byFirst = left(top(upstream, half), half).sub(transposed(ofBetween).matmul(between));
     Tensor upper = concat(List.of(byHalves(first, byFirst), zerosLike(transposed(ofBetween))), -1);
