@@ -6,23 +6,45 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lease on the exact int32 product of rows of uint8 and a panel of int8 weights, which is packed
- * once for many products. Several threads may use it at once, each with its own scratch memory.
+ * A lease on the product of some rows and a panel of weights, which is packed once for many
+ * products. Several threads may use it at once, each with its own scratch memory.
  */
 public final class PanelProduct implements AutoCloseable {
+  /** The types of a product. */
+  public enum Kind {
+    /** Rows of uint8 and weights of int8, whose int32 sums are exact. */
+    BYTES,
+    /** Float32 throughout. */
+    FLOATS;
+
+    /**
+     * Returns whether this processor has a right and quick kernel. Without VNNI instructions,
+     * oneDNN adds pairs of the bytes' products in 16 bits, which saturate.
+     */
+    public boolean isAvailable() {
+      return this == BYTES ? IS_EXACT : OneDnn.hasFastSgemm();
+    }
+
+    private int typeOr(int ofBytes) {
+      return this == BYTES ? ofBytes : Dnnl.dnnl_f32();
+    }
+  }
+
   /**
-   * The sizes of a product. Its left operand is dense.
+   * The types and sizes of a product. Its left operand is dense.
    *
+   * @param kind the types
    * @param m the result's rows
    * @param n the result's columns
    * @param k the inner size
    * @param resultStride the distance in elements between the result's rows
    */
-  public record Sizes(long m, long n, long k, long resultStride) {}
+  public record Sizes(Kind kind, long m, long n, long k, long resultStride) {}
 
   private record Key(Sizes sizes) implements PrimitiveCache.Key {}
 
-  private record PackingKey(Layout packed, long rowStride) implements PrimitiveCache.Key {}
+  private record PackingKey(Kind kind, Layout packed, long rowStride)
+      implements PrimitiveCache.Key {}
 
   // Bits of dnnl_cpu_isa_t.
   private static final int AVX2_VNNI = 0x8;
@@ -40,24 +62,16 @@ public final class PanelProduct implements AutoCloseable {
     this.lease = lease;
   }
 
-  /**
-   * Returns whether this processor has an exact kernel. Without VNNI instructions, oneDNN adds
-   * pairs of products in 16 bits, which saturate.
-   */
-  public static boolean isAvailable() {
-    return IS_EXACT;
-  }
-
   private static boolean hasVnni(int isa) {
     return (isa & ((isa & AVX512) != 0 ? AVX512_VNNI : AVX2_VNNI)) != 0;
   }
 
   /**
-   * Leases a product. Returns null if oneDNN has no exact kernel for packed weights of these sizes.
+   * Leases a product. Returns null if oneDNN has no such kernel for packed weights of these sizes.
    */
   public static @Nullable PanelProduct of(Sizes sizes) {
     Lease lease =
-        IS_EXACT && fits(sizes)
+        sizes.kind().isAvailable() && fits(sizes)
             ? PrimitiveCache.SHARED.lease(new Key(sizes), descriptors -> create(sizes, descriptors))
             : null;
     return lease == null ? null : new PanelProduct(sizes, lease);
@@ -71,11 +85,15 @@ public final class PanelProduct implements AutoCloseable {
   private static Optional<Primitive> create(Sizes sizes, Descriptors descriptors) {
     MemorySegment rows =
         descriptors.strided(
-            Dnnl.dnnl_u8(), new long[] {sizes.m(), sizes.k()}, new long[] {sizes.k(), 1});
-    MemorySegment panel = descriptors.anyLayout(Dnnl.dnnl_s8(), new long[] {sizes.k(), sizes.n()});
+            sizes.kind().typeOr(Dnnl.dnnl_u8()),
+            new long[] {sizes.m(), sizes.k()},
+            new long[] {sizes.k(), 1});
+    MemorySegment panel =
+        descriptors.anyLayout(
+            sizes.kind().typeOr(Dnnl.dnnl_s8()), new long[] {sizes.k(), sizes.n()});
     MemorySegment result =
         descriptors.strided(
-            Dnnl.dnnl_s32(),
+            sizes.kind().typeOr(Dnnl.dnnl_s32()),
             new long[] {sizes.m(), sizes.n()},
             new long[] {sizes.resultStride(), 1});
     return descriptors
@@ -107,17 +125,19 @@ public final class PanelProduct implements AutoCloseable {
   }
 
   /**
-   * Copies a panel, whose dense rows lie so many bytes apart, into the layout that {@link #run}
+   * Copies a panel, whose dense rows lie so many elements apart, into the layout that {@link #run}
    * takes.
    */
   public void pack(long plain, long rowStride, long packed) {
     Reorder.run(
-        new PackingKey(layout(), rowStride),
+        new PackingKey(sizes.kind(), layout(), rowStride),
         descriptors ->
             Reorder.create(
                 descriptors,
                 descriptors.strided(
-                    Dnnl.dnnl_s8(), new long[] {sizes.k(), sizes.n()}, new long[] {rowStride, 1}),
+                    sizes.kind().typeOr(Dnnl.dnnl_s8()),
+                    new long[] {sizes.k(), sizes.n()},
+                    new long[] {rowStride, 1}),
                 lease.primitive().describe(Dnnl.DNNL_ARG_WEIGHTS())),
         plain,
         packed);

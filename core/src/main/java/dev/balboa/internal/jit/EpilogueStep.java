@@ -95,6 +95,11 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
     return new Task(step, inputs, task.results());
   }
 
+  /** Returns the same kernel after another way to compute the op. */
+  EpilogueStep withHost(String name, Epilogue.Host other) {
+    return new EpilogueStep(name, other, map, arity, position);
+  }
+
   @Override
   public Dense[] run(Dense[] inputs, Buffers buffers) {
     Dense result = runInto(Buffers.allocate(map.spec()), inputs);

@@ -30,7 +30,7 @@ final class Planner {
     List<Task> tasks = Task.needed(ConvolutionPadding.fold(calls.tasks()), results);
     tasks = Task.needed(Fusion.apply(tasks, results), results);
     tasks = Task.needed(EpilogueStep.fold(tasks, results), results);
-    tasks = RowBlocking.apply(tasks, results);
+    tasks = PackedProduct.substitute(RowBlocking.apply(tasks, results));
     return new Plan(changing(inputs), tasks, results, isOutermost);
   }
 

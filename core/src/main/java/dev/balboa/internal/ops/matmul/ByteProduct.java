@@ -7,7 +7,8 @@ import dev.balboa.Index;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.internal.cpu.matmul.ByteGemm;
+import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.cpu.matmul.PanelGemm;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Composite;
 import dev.balboa.internal.tensor.Dense;
@@ -39,7 +40,7 @@ public record ByteProduct() implements Composite.Simple, Shortcut {
 
   @Override
   public boolean suits(Tensor[] inputs) {
-    return ByteGemm.isAvailable()
+    return PanelGemm.takesBytes()
         && inputs[0].shape().numElements() > 0
         && inputs[1].shape().numElements() > 0;
   }
@@ -47,7 +48,9 @@ public record ByteProduct() implements Composite.Simple, Shortcut {
   @Override
   public Dense @Nullable [] tryRun(Dense[] inputs, Spec[] results) {
     Dense result = Dense.allocate(results[0]);
-    return ByteGemm.tryRun(result, inputs[0], inputs[1]) ? new Dense[] {result} : null;
+    return PanelGemm.tryRun(result, inputs[0], inputs[1], Epilogue.NONE)
+        ? new Dense[] {result}
+        : null;
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /** Runs the {@link Mix} on many threads, and watches the resident memory. */
 final class SoakRun {
@@ -46,7 +47,8 @@ final class SoakRun {
     Mix mix = new Mix();
     List<Thread> crew = new ArrayList<>();
     for (int i = 0; i < THREADS; i++) {
-      crew.add(Thread.ofPlatform().daemon().start(() -> work(mix)));
+      Duration delay = i == 0 ? Duration.ZERO : Duration.ofSeconds(seconds).dividedBy(PERIODS);
+      crew.add(Thread.ofPlatform().daemon().start(() -> work(mix, delay)));
     }
     List<Double> means = watchMemory();
     isOver = true;
@@ -63,7 +65,12 @@ final class SoakRun {
     return seconds < FULL_SECONDS || isSteady(means) ? 0 : 1;
   }
 
-  private void work(Mix mix) {
+  /**
+   * All threads but one sit out the first tenth. On a small machine they would starve the JVM's
+   * compilers for minutes, in which the rate of jobs keeps rising, and the heap with it.
+   */
+  private void work(Mix mix, Duration delay) {
+    LockSupport.parkNanos(delay.toNanos());
     while (!isOver && !hasFailed) {
       long seed = firstSeed + started.getAndIncrement();
       try {
