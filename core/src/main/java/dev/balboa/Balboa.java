@@ -1033,7 +1033,8 @@ public final class Balboa {
   /**
    * Starts to load and compile the common loops, on a thread of its own, so that a program's first
    * calls are fast. That takes some seconds of one core, and pauses while other threads make large
-   * calls. The shell does this as it opens.
+   * calls. It also touches 128 MB of native memory, which the pool then keeps for their results.
+   * The shell does this as it opens.
    *
    * {@snippet :
    * warmUp().join();   // A server waits before it takes requests.

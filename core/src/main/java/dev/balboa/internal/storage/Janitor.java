@@ -52,7 +52,7 @@ final class Janitor {
   private static void round() {
     try {
       NativePool.sweep();
-      Collector.afterReturning(NativePool.age(keptBytes()));
+      Collector.afterReturning(NativePool.age(Math.max(Reserve.bytes(), keptBytes())));
       Collector.collectSuspects();
     } catch (NoClassDefFoundError _) {
       return; // Our class loader has been closed. Unloading frees what is left.

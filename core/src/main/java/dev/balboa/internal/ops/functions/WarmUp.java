@@ -4,6 +4,7 @@ import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Rng;
 import dev.balboa.Tensor;
+import dev.balboa.internal.storage.Reserve;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.kernels.machine.BackgroundThread;
 import dev.balboa.kernels.machine.SlowLoops;
@@ -75,6 +76,7 @@ public final class WarmUp {
       worked += round(small);
     }
     worked += untilCompiled(small, worked);
+    Reserve.fill();
     List<Tensor> large = operands(LARGE_SIDE);
     for (int i = 0; i < LARGE_ROUNDS; i++) {
       worked += round(large);
