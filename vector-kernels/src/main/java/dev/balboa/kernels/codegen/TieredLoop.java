@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * processor never does, and the twin keeps the work. The two agree to the last bit.
  */
 public final class TieredLoop implements Loop {
-  /** Tests turn this off, to be sure that they run the vector loops. */
-  private static final boolean REHEARSES = !"off".equals(System.getProperty("balboa.warmup"));
-
   /**
    * Compiling takes a tenth of a second or more, which a loop that is hardly used would not repay.
    */
@@ -136,7 +133,9 @@ public final class TieredLoop implements Loop {
    */
   public static Loop of(
       String name, Supplier<Loop> generator, Supplier<Loop> twin, Rehearsal rehearsal) {
-    return REHEARSES ? new TieredLoop(name, generator, twin.get(), rehearsal) : generator.get();
+    return SlowLoops.ARE_AVOIDED
+        ? new TieredLoop(name, generator, twin.get(), rehearsal)
+        : generator.get();
   }
 
   @Override

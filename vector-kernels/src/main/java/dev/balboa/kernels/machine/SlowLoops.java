@@ -10,6 +10,12 @@ import java.util.WeakHashMap;
  * forms.
  */
 public final class SlowLoops {
+  /**
+   * Whether other code stands in for vector loops until they are compiled. Tests turn this off, to
+   * be sure that they run those.
+   */
+  public static final boolean ARE_AVOIDED = !"off".equals(System.getProperty("balboa.warmup"));
+
   private static final Map<Object, String> NAMES = new WeakHashMap<>();
 
   private SlowLoops() {}

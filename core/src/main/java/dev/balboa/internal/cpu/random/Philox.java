@@ -9,8 +9,10 @@ import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Lane;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
+import dev.balboa.kernels.machine.SlowLoops;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The Philox 4x32-10 generator of Salmon, Moraes, Dror and Shaw (2011). */
 public final class Philox {
@@ -25,6 +27,14 @@ public final class Philox {
 
   /** So many blocks are made one by one in less time than the kernels take to start. */
   private static final int FEW = 16;
+
+  /**
+   * A JVM makes its first so many blocks one by one too. That small method is compiled at once,
+   * where the kernels would take a short program longer than all its draws.
+   */
+  private static final long EARLY_BLOCKS = 1 << 22;
+
+  private static final AtomicLong BLOCKS_MADE = new AtomicLong();
 
   /** The most blocks that {@link #generateMany} makes at once. They stay in the level 1 cache. */
   static final int CHUNK = 512;
@@ -81,7 +91,7 @@ public final class Philox {
 
   /** Writes so many blocks from one on, a block to each column of four rows of words. */
   static void generateMany(long key, long draw, long block, int count, Matrix words) {
-    if (count <= FEW) {
+    if (count <= FEW || isEarly(count)) {
       for (int i = 0; i < count; i++) {
         long low = block + i;
         generate(
@@ -104,6 +114,12 @@ public final class Philox {
         Vectors.HALF.run(1, count, c[0], c[1], c[2], c[3], c[0], c[1], c[2], c[3], k0, k1);
       }
     }
+  }
+
+  private static boolean isEarly(int count) {
+    return SlowLoops.ARE_AVOIDED
+        && BLOCKS_MADE.get() < EARLY_BLOCKS
+        && BLOCKS_MADE.getAndAdd(count) < EARLY_BLOCKS;
   }
 
   private static Matrix repeated(Scratch scratch, int size, long bits) {
