@@ -7,6 +7,7 @@ import static dev.balboa.Balboa.zeros;
 import dev.balboa.DType;
 import dev.balboa.Fixed;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Types;
 import java.util.stream.IntStream;
 
@@ -21,6 +22,9 @@ import java.util.stream.IntStream;
  */
 public record GroupNorm(Tensor weight, Tensor bias, @Fixed int groups, @Fixed double epsilon)
     implements Layer {
+  private static final Fused RESCALE =
+      new Fused("groupNorm", x -> x[0].sub(x[1]).mul(x[2]).add(x[3]));
+
   /** Returns a layer with scales of 1, shifts of 0 and an epsilon of 1e-5. */
   public static GroupNorm of(int groups, long channels) {
     if (groups < 1 || channels % groups != 0) {
@@ -33,14 +37,19 @@ public record GroupNorm(Tensor weight, Tensor bias, @Fixed int groups, @Fixed do
   @Override
   public Tensor apply(Tensor x) {
     DType type = x.dtype().promote(weight.dtype());
-    Tensor runs = x.cast(Types.working(type)).unflatten(-1, groups, weight.size(0) / groups);
-    int[] axes = IntStream.range(1, runs.rank()).filter(axis -> axis != runs.rank() - 2).toArray();
-    Tensor centred = runs.sub(runs.mean(keepDims(axes)));
-    return centred
-        .div(centred.square().mean(keepDims(axes)).add(epsilon).sqrt())
-        .flatten(-2, -1)
-        .mul(weight)
-        .add(bias)
-        .cast(type);
+    // Each channel's own moments come first, since vectors run across the channels.
+    Tensor cells = x.cast(Types.working(type)).expandDims(1);
+    int[] spatial = IntStream.range(1, cells.rank() - 1).toArray();
+    Tensor means = cells.mean(keepDims(spatial));
+    Tensor centre = meanOfRuns(means);
+    Tensor variance = meanOfRuns(cells.var(keepDims(spatial)).add(means.sub(centre).square()));
+    Tensor gain = weight.div(variance.add(epsilon).sqrt());
+    return RESCALE.apply(cells, centre, gain, bias).squeeze(1).cast(type);
+  }
+
+  /** Gives each channel the mean of its run's values. */
+  private Tensor meanOfRuns(Tensor values) {
+    long length = weight.size(0) / groups;
+    return values.unflatten(-1, groups, length).mean(-1).repeat(length, -1);
   }
 }

@@ -9,16 +9,35 @@ import static dev.balboa.DType.FLOAT64;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.RuntimeCheck;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Types;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Polynomials, whose coefficients go from the highest power down. */
 public final class Polynomials {
+  /** So many steps of Horner's rule take one pass over memory. */
+  private static final int STEPS_AT_ONCE = 4;
+
+  // Each keeps the formulas for one number of operands.
+  private static final Fused SEVERAL_STEPS = new Fused("polyval", Polynomials::horner);
+  private static final Fused ONE_STEP = new Fused("polyval", Polynomials::horner);
+
   private Polynomials() {}
+
+  /** Takes the value so far, the points, and the next coefficients. */
+  private static Tensor horner(Tensor[] operands) {
+    Tensor value = operands[0];
+    for (int i = 2; i < operands.length; i++) {
+      value = value.mul(operands[1]).add(operands[i]);
+    }
+    return value;
+  }
 
   /** See {@link Balboa#polyfit}. */
   public static Tensor fit(Tensor x, Tensor y, int degree) {
@@ -52,8 +71,14 @@ public final class Polynomials {
   public static Tensor evaluate(Tensor coefficients, Tensor x) {
     Axes.requireVectors("polyval", coefficients, coefficients);
     Tensor value = zerosLike(x).add(coefficients.get(0));
-    for (long i = 1; i < coefficients.size(0); i++) {
-      value = value.mul(x).add(coefficients.get(i));
+    long next = 1;
+    for (; next + STEPS_AT_ONCE <= coefficients.size(0); next += STEPS_AT_ONCE) {
+      List<Tensor> operands = new ArrayList<>(List.of(value, x));
+      LongStream.range(next, next + STEPS_AT_ONCE).forEach(i -> operands.add(coefficients.get(i)));
+      value = SEVERAL_STEPS.apply(operands.toArray(Tensor[]::new));
+    }
+    for (; next < coefficients.size(0); next++) {
+      value = ONE_STEP.apply(value, x, coefficients.get(next));
     }
     return value;
   }
