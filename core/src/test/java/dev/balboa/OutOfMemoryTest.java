@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,19 @@ class OutOfMemoryTest {
           .isInstanceOf(OutOfMemoryError.class)
           .hasMessageContaining(8 * (1L << 40) + " bytes");
       assertThat(grad((Tensor x) -> x.square().sum(), ones(5000)).sum().item()).isEqualTo(10_000);
+    }
+  }
+
+  @Test
+  void aModelThatFitsOnlyOnceIsNotPackedAsWell() {
+    allowMore(100 * MEGABYTE);
+    List<Tensor> layers =
+        IntStream.range(0, 16).mapToObj(i -> ones(1024, 1024).mul(i).copy()).toList();
+    var model =
+        jit((Tensor x) ->
+            layers.stream().map(w -> x.matmul(w).max()).reduce(Tensor::add).orElseThrow());
+    for (int call = 0; call < 3; call++) {
+      assertThat(model.apply(ones(4, 1024)).item()).isEqualTo(1024 * 120);
     }
   }
 

@@ -44,6 +44,13 @@ public final class MemoryLimit {
     return (bytes <= SURELY_FITS && !isChosen()) || bytes <= bytes();
   }
 
+  /**
+   * Returns whether so many more bytes, kept only for speed, would leave half of the limit free.
+   */
+  public static boolean canSpare(long bytes) {
+    return allows(2 * (NativePool.use().leasedBytes() + bytes));
+  }
+
   /** Asks only about a chosen limit, which may have been lowered since a block was allocated. */
   static boolean forbids(long bytes) {
     long limit = chosen;

@@ -31,6 +31,8 @@ public final class Reserve {
         Memory.clear(block.address(), BLOCK_BYTES);
         blocks.add(block);
       }
+    } finally {
+      // A block that had been collected meanwhile would only be touched again.
       Reference.reachabilityFence(blocks);
     }
   }

@@ -3,6 +3,7 @@ package dev.balboa.internal.cpu.matmul;
 import dev.balboa.DType;
 import dev.balboa.ffi.PanelProduct;
 import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Workspace;
@@ -40,7 +41,9 @@ public final class PanelGemm implements AutoCloseable {
 
   private record Panel(long column, Object layout) {}
 
-  /** A matrix's note of its packed panels. They are kept from its second use on. */
+  /**
+   * A matrix's note of its packed panels. They are kept from its second use on, if there is room.
+   */
   private record Packed(Map<Panel, Storage> panels) {}
 
   private record Part(long row, long column, PanelProduct.Sizes sizes, PanelProduct product) {}
@@ -143,13 +146,13 @@ public final class PanelGemm implements AutoCloseable {
 
   private long addressOf(Panel panel, Part part, @Nullable Packed kept, Workspace work) {
     long bytes = part.product().panelBytes();
-    if (kept == null || bytes <= Storage.LARGEST_ON_HEAP) {
-      long address = work.temporary(bytes);
-      pack(part, address, work);
-      return address;
-    }
-    Storage copy = kept.panels().get(panel);
+    Storage copy = kept == null ? null : kept.panels().get(panel);
     if (copy == null) {
+      if (kept == null || bytes <= Storage.LARGEST_ON_HEAP || !MemoryLimit.canSpare(bytes)) {
+        long address = work.temporary(bytes);
+        pack(part, address, work);
+        return address;
+      }
       copy = Storage.unscoped(bytes);
       pack(part, copy.address(), work);
       kept.panels().put(panel, copy);
