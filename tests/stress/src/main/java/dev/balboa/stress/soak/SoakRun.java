@@ -25,6 +25,10 @@ final class SoakRun {
   private final int seconds;
   private final long firstSeed;
   private final AtomicLong started = new AtomicLong();
+
+  /** No more jobs start until this is raised. */
+  private volatile long allowed = Long.MAX_VALUE;
+
   private volatile boolean isOver;
   private volatile boolean hasFailed;
 
@@ -72,6 +76,10 @@ final class SoakRun {
   private void work(Mix mix, Duration delay) {
     LockSupport.parkNanos(delay.toNanos());
     while (!isOver && !hasFailed) {
+      if (started.get() >= allowed) {
+        LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
+        continue;
+      }
       long seed = firstSeed + started.getAndIncrement();
       try {
         mix.run(seed);
@@ -83,19 +91,29 @@ final class SoakRun {
     }
   }
 
-  /** Prints a line for each period, and returns their mean resident megabytes. */
+  /**
+   * Prints a line for each period, and returns their mean resident megabytes. The later periods
+   * start jobs no faster than the one that they are compared with, since G1 sizes the heap by the
+   * rate of work, and a shared host's speed comes and goes.
+   */
   private List<Double> watchMemory() throws IOException, InterruptedException {
     System.out.println("seconds      jobs  resident MB: mean  peak");
     List<Double> means = new ArrayList<>();
     long start = System.nanoTime();
+    long jobsPerSample = Integer.MAX_VALUE;
     for (int period = 1; period <= PERIODS && !hasFailed; period++) {
       Duration end = Duration.ofSeconds(seconds).multipliedBy(period).dividedBy(PERIODS);
       LongSummaryStatistics resident = new LongSummaryStatistics();
+      long before = started.get();
       do {
+        allowed = started.get() + jobsPerSample;
         Thread.sleep(BETWEEN_SAMPLES);
         resident.accept(residentMegabytes());
       } while (System.nanoTime() - start < end.toNanos() && !hasFailed);
       means.add(resident.getAverage());
+      if (period == SETTLED_PERIOD) {
+        jobsPerSample = Math.max(1, Math.ceilDiv(started.get() - before, resident.getCount()));
+      }
       System.out.printf(
           "%7d %9d %18.0f %5d%n",
           end.toSeconds(), started.get(), means.getLast(), resident.getMax());
