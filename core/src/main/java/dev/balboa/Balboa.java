@@ -524,7 +524,7 @@ public final class Balboa {
 
   /**
    * Returns the regularised lower incomplete gamma function: the chance that a gamma variable of
-   * shape {@code a} is below {@code x}. Only {@code x} has a gradient.
+   * shape {@code a} is below {@code x}.
    */
   public static Tensor gammaInc(Tensor a, Tensor x) {
     return SpecialOps.GAMMA_INC.apply(a, x);
@@ -537,16 +537,13 @@ public final class Balboa {
 
   /**
    * Returns the regularised incomplete beta function: the chance that a beta variable with the
-   * parameters {@code a} and {@code b} is below {@code x}. Only {@code x} has a gradient.
+   * parameters {@code a} and {@code b} is below {@code x}.
    */
   public static Tensor betaInc(Tensor a, Tensor b, Tensor x) {
     return BetaInc.apply(a, b, x);
   }
 
-  /**
-   * Returns Hurwitz's zeta function, the sum of {@code (q + k)^-s} over all k from 0. Only {@code
-   * q} has a gradient.
-   */
+  /** Returns Hurwitz's zeta function, the sum of {@code (q + k)^-s} over all k from 0. */
   public static Tensor zeta(Tensor s, Tensor q) {
     return SpecialOps.ZETA.apply(s, q);
   }

@@ -2,10 +2,10 @@ package dev.balboa;
 
 import dev.balboa.internal.cpu.random.Distribution;
 import dev.balboa.internal.ops.array.RuntimeCheck;
-import dev.balboa.internal.ops.elementwise.NoGradient;
 import dev.balboa.internal.ops.random.CovarianceRoot;
 import dev.balboa.internal.ops.random.Distributions;
 import dev.balboa.internal.ops.random.FloatBounds;
+import dev.balboa.internal.ops.random.GammaDraws;
 import dev.balboa.internal.ops.random.Probabilities;
 import dev.balboa.internal.ops.random.RandomDraw;
 import dev.balboa.internal.ops.random.RejectionSampling;
@@ -283,6 +283,7 @@ public final class Rng {
 
   /**
    * Draws a default float from the gamma distribution of each shape parameter, with a scale of 1.
+   * It has a gradient by them, as the quantile that was drawn has.
    */
   public Tensor standardGamma(Tensor shapes) {
     return logGamma("standardGamma", shapes).exp().cast(Balboa.defaultFloat());
@@ -309,14 +310,15 @@ public final class Rng {
   }
 
   private Tensor logGamma(String op, Tensor shapes) {
-    Tensor plain = Balboa.stopGradient(shapes).cast(DType.FLOAT64);
+    Tensor wide = shapes.cast(DType.FLOAT64);
     Tensor checked =
         RuntimeCheck.that(
             op,
-            plain.gt(0).logicalAnd(plain.isFinite()),
+            wide.gt(0).logicalAnd(wide.isFinite()),
             "a parameter must be finite and above 0",
-            plain);
-    return NoGradient.by(op, shapes, new RejectionSampling(split()).logGamma(checked));
+            wide);
+    Tensor drawn = new RejectionSampling(split()).logGamma(Balboa.stopGradient(checked));
+    return GammaDraws.withGradient(checked, drawn);
   }
 
   /** Draws an int64 count from the Poisson distribution of each mean. */

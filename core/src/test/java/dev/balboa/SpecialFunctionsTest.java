@@ -4,13 +4,17 @@ import static dev.balboa.Balboa.betaInc;
 import static dev.balboa.Balboa.gammaInc;
 import static dev.balboa.Balboa.gammaIncC;
 import static dev.balboa.Balboa.grad;
+import static dev.balboa.Balboa.jit;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.zeta;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.util.Arrays;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The special functions far from the op table's ranges. Expected values are SciPy's. */
 class SpecialFunctionsTest {
@@ -43,11 +47,57 @@ class SpecialFunctionsTest {
         .containsExactly(Double.POSITIVE_INFINITY, 1, 0);
   }
 
+  /** Each row has the operands, those to differentiate by in turn, and mpmath's value. */
+  @ParameterizedTest
+  @CsvSource({
+    "gammaInc, 2.0 1.0, 0, -0.2761960457028348",
+    "gammaInc, 3.0 200.0, 0, -1.224632839575223e-82",
+    "gammaInc, 1e-12 0.5, 0, -0.5597735947767476",
+    "gammaInc, 1e-12 3.0, 0, -0.01304838109424653",
+    "gammaInc, 500.0 100.0, 0, -6.135653495678038e-178",
+    "gammaInc, 10000.0 10100.0, 0, -0.002415688003176367",
+    "gammaInc, 4.0 6.0, 0 0, -0.04626003233571828",
+    "gammaInc, 1.0 2.0, 0 1, 0.1719249155037984",
+    "gammaInc, 2.5 1.0, 0 0 0, -0.09567394390885552",
+    "betaInc, 2.0 3.0 0.3, 0, -0.2460937277467235",
+    "betaInc, 2.0 3.0 0.9, 1, 0.007619564844077965",
+    "betaInc, 1e-09 2.0 0.1, 0, -1.402585091836801",
+    "betaInc, 200.0 300.0 0.05, 0, -9.31907304646649e-123",
+    "betaInc, 2000.0 3000.0 0.41, 1, 0.001648422520826804",
+    "betaInc, 1000000.0 0.5 0.999997, 0, -4.865203345549363e-8",
+    "betaInc, 1.5 1.0 0.4, 0 1, -0.1275531302741107",
+    "betaInc, 1.0 2.0 0.7, 0 0 2, 0.03431531029050037",
+    "zeta, 2.0 1.0, 0, -0.9375482543158438",
+    "zeta, 1.001 0.5, 0, -999998.6455713412",
+    "zeta, 40.0 30.0, 0, -3.866301856941886e-59",
+    "zeta, 3.0 0.2, 0 0, 324.0332128431339",
+    "zeta, 3.0 2.0, 0 1, 0.1244105639772379",
+    "gammaInc, 1e10 1.00001e10, 0, -2.419703212359468e-6",
+    "betaInc, 1e9 3e9 0.250005, 0, -8.368074196419679e-6"
+  })
+  void everyOperandHasDerivatives(String name, String operands, String by, double expected) {
+    Function<Tensor, Tensor> function =
+        p ->
+            switch (name) {
+              case "gammaInc" -> gammaInc(p.get(0), p.get(1));
+              case "betaInc" -> betaInc(p.get(0), p.get(1), p.get(2));
+              default -> zeta(p.get(0), p.get(1));
+            };
+    for (String operand : by.split(" ", -1)) {
+      function = grad(function).andThen(all -> all.get(Integer.parseInt(operand)));
+    }
+    Tensor at =
+        tensor(Arrays.stream(operands.split(" ", -1)).mapToDouble(Double::parseDouble).toArray());
+    assertEquals(expected, function.apply(at).item(), 1e-9 * Math.abs(expected));
+    assertEquals(expected, jit(function).apply(at).item(), 1e-9 * Math.abs(expected));
+  }
+
+  /** Values are mpmath's. */
   @Test
-  void aGradientByAParameterIsRefused() {
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> grad((Tensor a) -> gammaInc(a, tensor(1f)), tensor(2f)))
-        .withMessageContaining("stopGradient");
+  void theUpperGammaOfASmallParameterKeepsItsDigits() {
+    assertClose(5.597735947761611e-16, gammaIncC(tensor(1e-15), tensor(0.5)));
+    assertClose(0.04503799455616476, gammaIncC(tensor(0.2), tensor(1.1)));
+    assertClose(0.2761960457028348, grad((Tensor a) -> gammaIncC(a, tensor(1.0)), tensor(2.0)));
   }
 
   private static void assertClose(double expected, Tensor actual) {

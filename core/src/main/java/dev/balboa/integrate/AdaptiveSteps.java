@@ -16,7 +16,7 @@ import java.util.List;
 
 /**
  * Chooses the lengths of steps by their estimated errors. A step that would pass an output time
- * ends there. The lengths have no gradient, but for that last one.
+ * ends there. The lengths have no gradient.
  *
  * @param method takes the steps
  * @param options has the tolerances
@@ -31,10 +31,10 @@ record AdaptiveSteps(StepMethod method, OdeOptions options) {
 
   private record State(Tensor t, Tensor y, Tensor slope, Tensor length) {}
 
-  /** Returns a row for each time. */
-  Tensor run(Tensor times, Tensor y) {
+  /** Returns a row for each time, given the first state and its derivative. */
+  Tensor run(Tensor times, Tensor y, Tensor slope) {
     Tensor t = times.get(0);
-    Tensor slope = method.f().apply(t, y);
+
     Tensor span = times.get(-1).sub(t).abs();
     State first = new State(t, y, slope, stopGradient(firstLength(y, slope, span)));
     Tensor later =
@@ -49,6 +49,11 @@ record AdaptiveSteps(StepMethod method, OdeOptions options) {
     return concat(List.of(y.expandDims(0), later), 0);
   }
 
+  /** Returns the state at some time, which it first tries to reach in one step. */
+  Tensor across(Tensor t, Tensor end, Tensor y, Tensor slope) {
+    return advanced(new State(t, y, slope, end.sub(t).abs()), end).y();
+  }
+
   /** A hundredth of the time in which the state would double. */
   private Tensor firstLength(Tensor y, Tensor slope, Tensor span) {
     Tensor size = inTolerances(y, y.abs());
@@ -61,8 +66,7 @@ record AdaptiveSteps(StepMethod method, OdeOptions options) {
   private State advanced(State start, Tensor end) {
     State last =
         whileLoop(
-            now ->
-                now.t().ne(end).logicalAnd(now.length().gt(now.t().abs().mul(ROUNDINGS * 0x1p-52))),
+            now -> now.t().ne(end).logicalAnd(canMove(now, end)),
             now -> scope(() -> attempt(now, end)),
             start,
             LoopOptions.defaults().maxIterations(options.maxSteps));
@@ -77,10 +81,15 @@ record AdaptiveSteps(StepMethod method, OdeOptions options) {
     return new State(last.t(), y, last.slope(), last.length());
   }
 
+  private static Tensor canMove(State now, Tensor end) {
+    Tensor isResolved = now.length().gt(now.t().abs().mul(ROUNDINGS * 0x1p-52));
+    return isResolved.logicalOr(end.sub(now.t()).abs().le(now.length()));
+  }
+
   private State attempt(State now, Tensor end) {
     Tensor left = end.sub(now.t());
     Tensor isLast = left.abs().le(now.length());
-    Tensor length = where(isLast, left, now.length().copySign(stopGradient(left)));
+    Tensor length = where(isLast, left, now.length().copySign(left));
     StepMethod.Step step = method.step(now.t(), now.y(), now.slope(), length);
     Tensor error = stopGradient(inTolerances(step.error(), now.y().abs().maximum(step.y().abs())));
     Tensor isGood = error.le(1).logicalAnd(step.y().isFinite().all());
@@ -89,7 +98,7 @@ record AdaptiveSteps(StepMethod method, OdeOptions options) {
             error.isNan(),
             LEAST_FACTOR,
             error.pow(-1.0 / method.errorPower()).mul(SAFETY).clip(LEAST_FACTOR, MOST_FACTOR));
-    Tensor next = stopGradient(length.abs()).mul(where(isGood, factor, factor.minimum(SAFETY)));
+    Tensor next = length.abs().mul(where(isGood, factor, factor.minimum(SAFETY)));
     return new State(
         where(isGood, where(isLast, end, now.t().add(length)), now.t()),
         where(isGood, step.y(), now.y()),

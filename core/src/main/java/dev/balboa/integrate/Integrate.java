@@ -9,10 +9,16 @@ import dev.balboa.Trees;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.linalg.Matrices;
 import dev.balboa.internal.tensor.Axes;
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.internal.transform.solving.Closure;
 import dev.balboa.internal.transform.solving.Ravel;
+import dev.balboa.internal.transform.trace.Recorder;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Solves ordinary differential equations, and integrates samples.
@@ -28,8 +34,8 @@ public final class Integrate {
 
   /**
    * Solves {@code dy/dt = f(t, y)} with adaptive steps, and returns the state at each time, stacked
-   * along a new first axis. It runs under {@code jit} and {@code vmap}. Its gradient is that of the
-   * steps which it took.
+   * along a new first axis. It runs under {@code jit} and {@code vmap}. Its gradient solves the
+   * adjoint equation, to the same tolerances.
    *
    * @param times the first is that of the initial state. They ascend, or descend
    * @param initial any {@linkplain Trees tree} of real or complex tensors
@@ -51,14 +57,30 @@ public final class Integrate {
         gaps.ge(0).all().logicalOr(gaps.le(0).all()).logicalAnd(wide.isFinite().all());
     BinaryOperator<Tensor> slope =
         (t, y) -> ravel.flatten("the derivative", f.apply(t.cast(y.dtype()), ravel.unflatten(y)));
-    StepMethod method =
-        options.method == OdeMethod.ROSENBROCK ? new Rosenbrock(slope) : new DormandPrince(slope);
-    return ravel.unflatten(
-        new AdaptiveSteps(method, options)
-            .run(
-                RuntimeCheck.that(
-                    op, isInOrder, "the times must be finite, and ascend or descend", wide),
-                ravel.flatten("the state", initial)));
+    Tensor checked =
+        RuntimeCheck.that(op, isInOrder, "the times must be finite, and ascend or descend", wide);
+    return ravel.unflatten(solve(slope, checked, ravel.flatten("the state", initial), options));
+  }
+
+  /** Under a transform, f is recorded once, to find out what it captured. */
+  private static Tensor solve(
+      BinaryOperator<Tensor> f, Tensor times, Tensor y, OdeOptions options) {
+    Tensor t = times.get(0);
+    if (!Recorder.isOpen()
+        && t instanceof Dense
+        && y instanceof Dense
+        && f.apply(t, y) instanceof Dense) {
+      return new Flow(_ -> f, options).follow(times, y, List.of());
+    }
+    Closure closure =
+        new Closure("solveIvp", at -> f.apply(at.getFirst(), at.getLast()), List.of(t, y));
+    Field field =
+        parameters -> {
+          Function<List<Tensor>, Tensor> bound = closure.with(parameters.iterator());
+          return (now, state) -> bound.apply(List.of(now, state));
+        };
+    return new Flow(field, options)
+        .solve(Stream.concat(Stream.of(times, y), closure.captured().stream()).toList());
   }
 
   /** Integrates samples along their last axis, given where they lie. */

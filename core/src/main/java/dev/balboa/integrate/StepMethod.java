@@ -2,14 +2,13 @@ package dev.balboa.integrate;
 
 import dev.balboa.Tensor;
 import java.util.List;
-import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 
 /**
  * A way to take one step of {@code dy/dt = f(t, y)} and to estimate its error. Times are float64
  * scalars, and states vectors.
  */
-sealed interface StepMethod permits DormandPrince, Rosenbrock {
+interface StepMethod {
   /**
    * The end of a step.
    *
@@ -18,9 +17,6 @@ sealed interface StepMethod permits DormandPrince, Rosenbrock {
    * @param error the estimate of each element's error
    */
   record Step(Tensor y, Tensor slope, Tensor error) {}
-
-  /** Returns f. */
-  BinaryOperator<Tensor> f();
 
   /** Returns the power of the step's length with which the estimate grows. */
   int errorPower();

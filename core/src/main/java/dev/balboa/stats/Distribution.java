@@ -3,24 +3,21 @@ package dev.balboa.stats;
 import static dev.balboa.Balboa.broadcastArrays;
 import static dev.balboa.Balboa.customGradient;
 import static dev.balboa.Balboa.defaultFloat;
+import static dev.balboa.Balboa.onesLike;
 import static dev.balboa.Balboa.scope;
-import static dev.balboa.Balboa.stopGradient;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.vjp;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.Balboa.withDefaultFloat;
 import static dev.balboa.DType.FLOAT64;
 
-import dev.balboa.Balboa;
 import dev.balboa.Rng;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
-import dev.balboa.Trees;
 import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.elementwise.ChainRule;
-import dev.balboa.internal.ops.elementwise.NoGradient;
 import dev.balboa.internal.tensor.Types;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -29,8 +26,7 @@ import java.util.stream.Stream;
  * A continuous distribution from {@link Stats}. Its functions are computed in float64, keep their
  * digits far into both tails, and give their argument's float type.
  *
- * <p>All have gradients by their argument, the location and the scale. Only the density has one by
- * a shape parameter.
+ * <p>All have gradients by their argument and by every parameter.
  */
 public final class Distribution {
   private final Family family;
@@ -93,7 +89,7 @@ public final class Distribution {
 
   /** Returns the probability of a value up to x. */
   public Tensor cdf(Tensor x) {
-    return like(x, tail("cdf", standardised(x), false));
+    return like(x, tail(standardised(x), false));
   }
 
   /**
@@ -101,17 +97,17 @@ public final class Distribution {
    * none.
    */
   public Tensor sf(Tensor x) {
-    return like(x, tail("sf", standardised(x), true));
+    return like(x, tail(standardised(x), true));
   }
 
   /** Returns the quantile: the inverse of {@link #cdf}. It is NaN unless p is from 0 to 1. */
   public Tensor ppf(Tensor p) {
-    return like(p, quantile("ppf", p.cast(FLOAT64), false).mul(scale).add(loc));
+    return like(p, quantile(p.cast(FLOAT64), false).mul(scale).add(loc));
   }
 
   /** Returns the inverse of {@link #sf}. */
   public Tensor isf(Tensor p) {
-    return like(p, quantile("isf", p.cast(FLOAT64), true).mul(scale).add(loc));
+    return like(p, quantile(p.cast(FLOAT64), true).mul(scale).add(loc));
   }
 
   /** Draws default floats, in sizes to which the parameters broadcast. */
@@ -129,18 +125,25 @@ public final class Distribution {
     return result.cast(Types.floating(given.dtype()));
   }
 
-  private Tensor tail(String op, Tensor z, boolean isUpper) {
-    return withSlope(
-        op,
+  private Tensor tail(Tensor z, boolean isUpper) {
+    return withRule(
         z,
-        (x, parameters) ->
-            isUpper ? family.upperTail(x, parameters) : family.lowerTail(x, parameters),
-        (x, _, parameters) -> family.logDensity(x, parameters).exp().mul(isUpper ? -1 : 1));
+        (x, parameters) -> tail(x, parameters, isUpper),
+        (x, _, parameters, g) ->
+            withFirst(
+                ChainRule.times(g, family.logDensity(x, parameters).exp().mul(isUpper ? -1 : 1)),
+                byShapes(x, parameters, isUpper, g)));
   }
 
-  private Tensor quantile(String op, Tensor p, boolean isUpper) {
-    return withSlope(
-        op,
+  private Tensor tail(Tensor x, List<Tensor> parameters, boolean isUpper) {
+    return isUpper ? family.upperTail(x, parameters) : family.lowerTail(x, parameters);
+  }
+
+  /**
+   * The tail at a quantile stays the same as a parameter moves, which gives the gradient by that.
+   */
+  private Tensor quantile(Tensor p, boolean isUpper) {
+    return withRule(
         p,
         (share, parameters) -> {
           // The smaller tail has the more digits.
@@ -152,41 +155,43 @@ public final class Distribution {
                   parameters);
           return where(share.ge(0).logicalAnd(share.le(1)), x, Double.NaN);
         },
-        (_, x, parameters) -> family.logDensity(x, parameters).neg().exp().mul(isUpper ? -1 : 1));
+        (_, x, parameters, g) -> {
+          Tensor byShare =
+              ChainRule.times(
+                  g, family.logDensity(x, parameters).neg().exp().mul(isUpper ? -1 : 1));
+          List<Tensor> slopes = byShapes(x, parameters, isUpper, onesLike(x));
+          return withFirst(
+              byShare,
+              slopes.stream().map(slope -> ChainRule.product(byShare, slope).neg()).toList());
+        });
   }
 
-  /** The derivative of a function, given its argument, its result and the shape parameters. */
+  /** Takes the gradient of a tail back to the shape parameters. */
+  private List<Tensor> byShapes(Tensor x, List<Tensor> parameters, boolean isUpper, Tensor g) {
+    return vjp((List<Tensor> at) -> tail(x, at, isUpper), parameters).pullback().apply(g);
+  }
+
+  private static List<Tensor> withFirst(Tensor first, List<Tensor> rest) {
+    return Stream.concat(Stream.of(first), rest.stream()).toList();
+  }
+
+  /** Gives the gradients by a function's argument, and then by its shape parameters. */
   @FunctionalInterface
-  private interface Slope {
-    Tensor at(Tensor argument, Tensor result, List<Tensor> parameters);
+  private interface Rule {
+    List<Tensor> at(Tensor argument, Tensor result, List<Tensor> parameters, Tensor upstream);
   }
 
   /**
-   * Calls a function whose formula has cases or a search, and gives it the derivative that is
+   * Calls a function whose formula has cases or a search, and gives it the gradients that are
    * known.
    */
-  private Tensor withSlope(
-      String op, Tensor argument, BiFunction<Tensor, List<Tensor>, Tensor> function, Slope slope) {
-    List<Tensor> operands =
-        broadcastArrays(
-            Stream.concat(Stream.of(argument), stopGradient(shapes).stream())
-                .toArray(Tensor[]::new));
-    Tensor result =
-        customGradient(
-                (List<Tensor> all) ->
-                    scope(() -> function.apply(all.getFirst(), all.subList(1, all.size()))),
-                (all, y, g) -> {
-                  List<Tensor> gradients = new ArrayList<>(Trees.map(Balboa::zerosLike, all));
-                  gradients.set(
-                      0,
-                      ChainRule.times(g, slope.at(all.getFirst(), y, all.subList(1, all.size()))));
-                  return gradients;
-                })
-            .apply(operands);
-    for (Tensor shape : shapes) {
-      result = NoGradient.by(op, shape, result);
-    }
-    return result;
+  private Tensor withRule(
+      Tensor argument, BiFunction<Tensor, List<Tensor>, Tensor> function, Rule rule) {
+    return customGradient(
+            (List<Tensor> all) ->
+                scope(() -> function.apply(all.getFirst(), all.subList(1, all.size()))),
+            (all, y, g) -> rule.at(all.getFirst(), y, all.subList(1, all.size()), g))
+        .apply(broadcastArrays(withFirst(argument, shapes).toArray(Tensor[]::new)));
   }
 
   @Override

@@ -54,8 +54,9 @@ final class StudentFamily implements Family {
     Tensor total = x.square().add(n);
     Tensor usual =
         BetaFamily.below(n.mul(0.5), tensor(0.5), n.div(total), x.square().div(total)).mul(0.5);
-    return where(
-        x.ge(HUGE), where(x.isInf(), 0, logDensity(x, shapes).add(x.log()).exp().div(n)), usual);
+    Tensor far = where(x.isInf(), 0, logDensity(x, shapes).add(x.log()).exp().div(n));
+    // At 0, the beta's infinite density would spoil the gradient by n.
+    return where(x.ge(HUGE), far, where(x.lt(1 / HUGE), 0.5, usual));
   }
 
   @Override

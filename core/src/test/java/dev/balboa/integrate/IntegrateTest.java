@@ -2,7 +2,10 @@ package dev.balboa.integrate;
 
 import static dev.balboa.Balboa.complex;
 import static dev.balboa.Balboa.grad;
+import static dev.balboa.Balboa.hessian;
+import static dev.balboa.Balboa.jacobian;
 import static dev.balboa.Balboa.jit;
+import static dev.balboa.Balboa.jvp;
 import static dev.balboa.Balboa.linspace;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.sub;
@@ -18,6 +21,7 @@ import dev.balboa.ConvergenceException;
 import dev.balboa.Tensor;
 import java.util.List;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -55,6 +59,65 @@ class IntegrateTest {
     near(jit(vmap(atTwo)).apply(tensor(0.5, 1.0)), 1e-5, Math.exp(-1), Math.exp(-2));
     near(grad(atTwo, tensor(0.5)), 1e-5, -2 * Math.exp(-1));
     near(jit((Tensor k) -> grad(atTwo, k)).apply(tensor(0.5)), 1e-5, -2 * Math.exp(-1));
+  }
+
+  /**
+   * The state rests at 0, where one step would do. A push there turns with a period of 2 pi / 50.
+   */
+  @ParameterizedTest
+  @EnumSource(OdeMethod.class)
+  @Tag("full")
+  void derivativesTakeStepsOfTheirOwn(OdeMethod method) {
+    Function<Tensor, Tensor> path =
+        p ->
+            Integrate.solveIvp(
+                    (_, y) -> new Oscillator(y.v(), y.x().mul(-2500).add(p.get(1))),
+                    tensor(0.0, 0.25, 0.55),
+                    new Oscillator(p.get(0), tensor(0.0)),
+                    OdeOptions.defaults().method(method).tolerances(1e-5, 1e-9))
+                .x();
+    Tensor expected = tensor(Math.cos(27.5), (1 - Math.cos(27.5)) / 2500);
+    Function<Tensor, Tensor> reverse = grad((Tensor p) -> path.apply(p).get(-1).mul(1e-20));
+    near(jit(reverse).apply(tensor(0.0, 0.0)).mul(1e20), 1e-3, expected.toDoubleArray());
+    near(
+        jit((Tensor p) -> jacobian(path, p)).apply(tensor(0.0, 0.0)).get(-1),
+        1e-3,
+        expected.toDoubleArray());
+  }
+
+  /**
+   * With p as k, the first state and two times, {@code y' = -ky} gives {@code y0 exp(-k (t1 -
+   * t0))}.
+   */
+  @Test
+  @Tag("full")
+  void everyOperandHasDerivativesOfBothOrders() {
+    Function<Tensor, Tensor> solved =
+        p -> Integrate.solveIvp((_, y) -> y.mul(p.get(0)).neg(), p.get("2:"), p.get(1)).get(-1);
+    Function<Tensor, Tensor> exact = p -> p.get(2).sub(p.get(3)).mul(p.get(0)).exp().mul(p.get(1));
+    Tensor at = tensor(0.7, 2, 0.5, 1.5);
+    within(1e-5, grad(exact, at), grad(solved, at));
+    within(1e-5, jvp(exact, at, at).tangent(), jvp(solved, at, at).tangent());
+    within(1e-4, hessian(exact, at), hessian(solved, at));
+  }
+
+  /** {@code y' = k (cos t - y)} soon follows {@code (k^2 cos t + k sin t) / (k^2 + 1)}. */
+  @Test
+  @Tag("full")
+  void aStiffEquationHasAGradient() {
+    Function<Tensor, Tensor> atOne =
+        k ->
+            Integrate.solveIvp(
+                    (t, y) -> t.cos().sub(y).mul(k),
+                    tensor(0.0, 1.0),
+                    tensor(0.0),
+                    tight(OdeMethod.ROSENBROCK))
+                .get(-1);
+    double k = 1000;
+    near(
+        grad(atOne, tensor(k)),
+        1e-2,
+        (2 * k * Math.cos(1) + (1 - k * k) * Math.sin(1)) / Math.pow(k * k + 1, 2));
   }
 
   @Test

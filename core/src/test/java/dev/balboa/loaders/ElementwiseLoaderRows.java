@@ -110,6 +110,7 @@ final class ElementwiseLoaderRows {
             each(
                 "Igamma Igammac",
                 op -> op(op, parameters, tensor(-1, 0, 0.2, 3, 33, 390)).within(1e-12)));
+    rows.add(op("IgammaGradA", tensor(0.5, 2, 30), tensor(0.2, 3, 33)).within(1e-10));
     rows.add(op("Betainc", tensor(2.5), tensor(0.4), shares).within(1e-12));
     rows.add(op("Betainc", tensor(300.0), tensor(280.0), shares).within(1e-11));
     rows.add(

@@ -73,6 +73,39 @@ class StatsTest {
         1.5);
   }
 
+  /** Values are mpmath's. */
+  @Test
+  void tailsAndQuantilesHaveAGradientByTheirShape() {
+    near(grad((Tensor n) -> Stats.t(n).sf(tensor(2.0)), tensor(5.0)), 1e-10, -0.005696884352185706);
+    near(
+        grad((Tensor n) -> Stats.t(n).isf(tensor(0.025)), tensor(5.0)), 1e-10, -0.1546345088024841);
+    near(
+        grad((Tensor a) -> Stats.gamma(a).ppf(tensor(0.3)), tensor(3.0)),
+        1e-10,
+        0.8364989291446187);
+    near(
+        grad((Tensor b) -> Stats.beta(tensor(2.0), b).ppf(tensor(0.9)), tensor(3.0)),
+        1e-10,
+        -0.1091874848791626);
+    near(
+        grad((Tensor n) -> Stats.t(n).cdf(tensor(0, Double.POSITIVE_INFINITY)).sum(), tensor(5.0)),
+        0,
+        0);
+    near(grad((Tensor a) -> Stats.gamma(a).ppf(tensor(0.0)), tensor(3.0)), 0, 0);
+  }
+
+  /** A gamma's mean is a, and a beta's {@code a / (a + b)}. */
+  @Test
+  void drawsHaveTheGradientOfTheirMean() {
+    for (double shape : new double[] {0.05, 3}) {
+      near(grad((Tensor a) -> Stats.gamma(a).rvs(rng(5), DRAWS).mean(), tensor(shape)), 0.1, 1);
+    }
+    near(
+        grad((Tensor a) -> Stats.beta(a, tensor(3.0)).rvs(rng(6), DRAWS).mean(), tensor(2.0)),
+        0.02,
+        3.0 / 25);
+  }
+
   static Stream<Distribution> distributions() {
     return Stream.of(
         Stats.norm().loc(3).scale(2),

@@ -5,6 +5,7 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.BetaInc;
 import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.ops.elementwise.NextAfter;
+import dev.balboa.internal.ops.elementwise.ParameterDerivative;
 import dev.balboa.internal.ops.elementwise.ScaledDistance;
 import dev.balboa.internal.ops.elementwise.Where;
 import dev.balboa.internal.tensor.Spec;
@@ -18,6 +19,9 @@ final class ElementwiseExports {
     table.addPointwise(Cast.class, ElementwiseExports::cast);
     table.addPointwise(Where.class, (_, graph, inputs, _) -> where(graph, inputs));
     table.addPointwise(NextAfter.class, (_, graph, inputs, _) -> nextAfter(graph, inputs));
+    table.addPointwise(
+        ParameterDerivative.class,
+        (op, graph, inputs, _) -> parameterDerivative(op, graph, inputs));
     table.addPointwise(BetaInc.class, (_, graph, inputs, _) -> betaInc(graph, inputs));
     table.addPointwise(
         ScaledDistance.class, (_, graph, inputs, _) -> scaledDistance(graph, inputs));
@@ -68,6 +72,14 @@ final class ElementwiseExports {
     Port zeros = graph.op("ZerosLike", sum);
     Arrays.setAll(wide, i -> graph.op("AddV2", wide[i], zeros));
     return graph.op("Betainc", wide);
+  }
+
+  private static Port parameterDerivative(
+      ParameterDerivative op, GraphWriter graph, Port[] inputs) {
+    if (!op.isFirstOf(ParameterDerivative.Of.GAMMA_INC)) {
+      throw graph.refuse("TensorFlow has no such derivative by a parameter");
+    }
+    return graph.op("IgammaGradA", graph.widen(inputs[0]), graph.widen(inputs[1]));
   }
 
   private static Port scaledDistance(GraphWriter graph, Port[] inputs) {

@@ -11,6 +11,7 @@ import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.EnsureShape;
 import dev.balboa.internal.ops.elementwise.MathOps;
+import dev.balboa.internal.ops.elementwise.SpecialOps;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.tensorflow.nodes.NodeView;
@@ -46,6 +47,7 @@ final class BinaryLoaders {
       case "Xlog1py" ->
           _ -> binary((x, y) -> where(x.eq(0), 0, x.mul(where(x.eq(0), 0, y).log1p())));
       case "Igamma" -> _ -> binary(Balboa::gammaInc);
+      case "IgammaGradA" -> _ -> binary(SpecialOps::gammaIncByShape);
       case "Igammac" -> _ -> binary(Balboa::gammaIncC);
       case "Betainc" ->
           node -> taking(node, 3, in -> Balboa.betaInc(in.get(0), in.get(1), in.get(2)));

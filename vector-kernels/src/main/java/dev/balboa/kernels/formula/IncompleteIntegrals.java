@@ -9,14 +9,17 @@ import java.util.function.IntToDoubleFunction;
  * parameters. For huge ones, Temme's uniform expansion around the normal distribution takes over.
  */
 public final class IncompleteIntegrals {
-  private static final int MOST_TERMS = 1 << 20;
+  static final int MOST_TERMS = 1 << 20;
   private static final double EPSILON = 0x1p-52;
 
   /** From here on, the second term of Temme's expansion is below the rounding of the first. */
-  private static final double HUGE = 1e8;
+  static final double HUGE = 1e8;
 
   /** Further from the mean than this share of it, the series and fractions are short. */
-  private static final double NEAR = 0.01;
+  static final double NEAR = 0.01;
+
+  /** Below this parameter, the upper tail is small even near 0. */
+  private static final double SMALL = 0.25;
 
   /** Stands in for a denominator of 0. */
   private static final double TINY = 1e-300;
@@ -42,7 +45,10 @@ public final class IncompleteIntegrals {
     } else if (a >= HUGE && Math.abs(x - a) < NEAR * a) {
       return temme((a - x) / Math.sqrt(a), -skew((x - a) / a) / Math.sqrt(a));
     }
-    return x < a + 1 ? 1 - gammaSeries(a, x) : gammaFraction(a, x);
+    if (x >= a + 1) {
+      return gammaFraction(a, x);
+    }
+    return a < SMALL && x > 0 ? upperOfSmallShape(a, x) : 1 - gammaSeries(a, x);
   }
 
   /** Returns the share of the beta function's integral that lies below x. */
@@ -53,21 +59,32 @@ public final class IncompleteIntegrals {
       return x;
     }
     double total = a + b;
-    double excess = x < 0.5 ? Math.fma(total, x, -a) : Math.fma(total, x - 1, b);
+    double excess = betaExcess(a, b, x);
     if (Math.min(a, b) >= HUGE && Math.abs(excess) < NEAR * Math.min(a, b)) {
       double deviation = Math.sqrt(a * (b / total));
       double skew = (b * skew(excess / a) / a - a * skew(-excess / b) / b) / total;
       return temme(excess / deviation, skew * deviation);
     }
-    // This is x^a (1 - x)^b / B(a, b), in factors that stay small for large parameters.
-    double scale =
-        Math.exp(
-            logGammaScale(a, total * x)
-                + logGammaScale(b, total * (1 - x))
-                - logGammaScale(total, total));
+    double scale = Math.exp(logBetaScale(a, b, x));
     return x < (a + 1) / (total + 2)
         ? scale * betaFraction(a, b, x)
         : 1 - scale * betaFraction(b, a, 1 - x);
+  }
+
+  /** Returns how far x is above the beta distribution's mean, times {@code a + b}. */
+  static double betaExcess(double a, double b, double x) {
+    return x < 0.5 ? Math.fma(a + b, x, -a) : Math.fma(a + b, x - 1, b);
+  }
+
+  /**
+   * Returns the logarithm of {@code x^a (1 - x)^b / B(a, b)}, in terms that stay small for large
+   * parameters.
+   */
+  static double logBetaScale(double a, double b, double x) {
+    double total = a + b;
+    return logGammaScale(a, total * x)
+        + logGammaScale(b, total * (1 - x))
+        - logGammaScale(total, total);
   }
 
   /**
@@ -75,7 +92,7 @@ public final class IncompleteIntegrals {
    *
    * @param skew makes the density's exponent {@code -z^2 (1 + skew * z) / 2}
    */
-  private static double temme(double z, double skew) {
+  static double temme(double z, double skew) {
     double stretch = Math.sqrt(1 + skew * z);
     double exponent = z * z * (1 + skew * z) / 2;
     double tail = upperGamma(0.5, exponent) / 2;
@@ -84,7 +101,7 @@ public final class IncompleteIntegrals {
   }
 
   /** Returns the h for which {@code u - log1p(u)} is {@code u^2 (1 + h u) / 2}, for a small u. */
-  private static double skew(double u) {
+  static double skew(double u) {
     double sum = 0;
     for (int n = 11; n >= 3; n--) {
       sum = -2.0 / n - u * sum;
@@ -106,6 +123,18 @@ public final class IncompleteIntegrals {
       }
     }
     return Double.NaN;
+  }
+
+  /** Subtracts the alternating series of the lower tail from 1, with its first term apart. */
+  private static double upperOfSmallShape(double a, double x) {
+    double logFirst = a * Math.log(x) - ScalarMath.lgammaNearOne(a);
+    double term = 1;
+    double rest = 0;
+    for (int n = 1; Math.abs(term) > EPSILON * Math.abs(rest); n++) {
+      term *= -x / n;
+      rest += term / (a + n);
+    }
+    return -Math.expm1(logFirst) - a * Math.exp(logFirst) * rest;
   }
 
   private static double gammaFraction(double a, double x) {
@@ -147,7 +176,7 @@ public final class IncompleteIntegrals {
   }
 
   /** Returns the logarithm of {@code x^a exp(-x) / gamma(a)}. */
-  private static double logGammaScale(double a, double x) {
+  static double logGammaScale(double a, double x) {
     if (a < 100) {
       return a * Math.log(x) - x - ScalarMath.lgamma(a);
     }

@@ -8,7 +8,7 @@ public final class ScalarMath {
   private static final double EULER = 0.5772156649015329;
 
   /** The Bernoulli numbers B2, B4, ..., which are the terms of every asymptotic series here. */
-  private static final double[] BERNOULLI = {
+  static final double[] BERNOULLI = {
     1.0 / 6, -1.0 / 30, 1.0 / 42, -1.0 / 30, 5.0 / 66, -691.0 / 2730, 7.0 / 6, -3617.0 / 510
   };
 
@@ -137,7 +137,8 @@ public final class ScalarMath {
     return sum;
   }
 
-  private static double lgammaNearOne(double x) {
+  /** Returns {@code lgamma(1 + x)}, for an x within a quarter of 0. */
+  static double lgammaNearOne(double x) {
     double sum = 0;
     for (int i = NEAR_ONE.length - 1; i >= 0; i--) {
       sum = sum * x + NEAR_ONE[i];

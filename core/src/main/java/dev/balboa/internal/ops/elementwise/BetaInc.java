@@ -3,6 +3,7 @@ package dev.balboa.internal.ops.elementwise;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.ParameterDerivative.Of;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
@@ -47,15 +48,14 @@ public final class BetaInc extends Pointwise {
 
   @Override
   protected Tensor localGradient(int input, Tensor upstream, Tensor[] inputs, Tensor result) {
-    if (input < 2) {
-      throw SpecialOps.noGradientByParameter(name());
-    }
-    Tensor a = inputs[0];
-    Tensor b = inputs[1];
-    Tensor logPowers =
-        SpecialOps.timesLog(a.sub(1), inputs[2])
-            .add(SpecialOps.timesLog(b.sub(1), Balboa.sub(1, inputs[2])));
     return ChainRule.times(
-        upstream, logPowers.add(a.add(b).lgamma()).sub(a.lgamma()).sub(b.lgamma()).exp());
+        upstream,
+        input < 2 ? Of.BETA_INC.by(input, inputs) : density(inputs[0], inputs[1], inputs[2]));
+  }
+
+  static Tensor density(Tensor a, Tensor b, Tensor x) {
+    Tensor logPowers =
+        SpecialOps.timesLog(a.sub(1), x).add(SpecialOps.timesLog(b.sub(1), Balboa.sub(1, x)));
+    return logPowers.add(a.add(b).lgamma()).sub(a.lgamma()).sub(b.lgamma()).exp();
   }
 }

@@ -5,6 +5,7 @@ import static dev.balboa.internal.ops.elementwise.Typing.FLOATING;
 
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.ParameterDerivative.Of;
 import dev.balboa.kernels.formula.IncompleteIntegrals;
 import dev.balboa.kernels.formula.ScalarMath;
 
@@ -16,8 +17,8 @@ public final class SpecialOps {
           "zeta",
           FLOATING,
           (s, q) -> s.call(ScalarMath::hurwitzZeta, q),
-          byParameter("zeta"),
-          (g, s, q, _) -> times(g, s.mul(SpecialOps.ZETA.apply(s.add(1), q))).neg());
+          (g, s, q, _) -> times(g, Of.ZETA.by(0, s, q)),
+          (g, s, q, _) -> times(g, zetaSlope(s, q)));
 
   /** The regularised lower incomplete gamma function. */
   public static final Binary GAMMA_INC =
@@ -25,7 +26,7 @@ public final class SpecialOps {
           "gammaInc",
           FLOATING,
           (a, x) -> a.call(IncompleteIntegrals::lowerGamma, x),
-          byParameter("gammaInc"),
+          (g, a, x, _) -> times(g, Of.GAMMA_INC.by(0, a, x)),
           (g, a, x, _) -> times(g, gammaDensity(a, x)));
 
   /** The regularised upper incomplete gamma function. */
@@ -34,7 +35,7 @@ public final class SpecialOps {
           "gammaIncC",
           FLOATING,
           (a, x) -> a.call(IncompleteIntegrals::upperGamma, x),
-          byParameter("gammaIncC"),
+          (g, a, x, _) -> times(g, Of.GAMMA_INC.by(0, a, x)).neg(),
           (g, a, x, _) -> times(g, gammaDensity(a, x)).neg());
 
   private SpecialOps() {}
@@ -48,24 +49,21 @@ public final class SpecialOps {
     return order == 0 ? x.digamma() : MathOps.POLYGAMMA.apply(order, x);
   }
 
-  /** Returns the error for a gradient by a parameter, which has no closed form. */
-  static IllegalArgumentException noGradientByParameter(String op) {
-    return new IllegalArgumentException(
-        op + ": only the last operand has a gradient. Pass the others through stopGradient.");
+  /** Returns the derivative of {@code gammaInc} by its parameter, given floats of one type. */
+  public static Tensor gammaIncByShape(Tensor a, Tensor x) {
+    return Of.GAMMA_INC.by(0, a, x);
   }
 
   /** Returns {@code factor * log(x)}, which is 0 at an x of 0 if the factor is. */
   static Tensor timesLog(Tensor factor, Tensor x) {
-    return factor.mul(Balboa.where(factor.eq(0), 1, x).log());
+    return factor.mul(Balboa.where(factor.eq(0).logicalAnd(x.eq(0)), 1, x).log());
   }
 
-  private static Binary.Gradient byParameter(String op) {
-    return (_, _, _, _) -> {
-      throw noGradientByParameter(op);
-    };
+  static Tensor zetaSlope(Tensor s, Tensor q) {
+    return s.mul(ZETA.apply(s.add(1), q)).neg();
   }
 
-  private static Tensor gammaDensity(Tensor a, Tensor x) {
+  static Tensor gammaDensity(Tensor a, Tensor x) {
     return timesLog(a.sub(1), x).sub(x).sub(a.lgamma()).exp();
   }
 }

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +26,20 @@ import org.jspecify.annotations.Nullable;
  * function's inputs, and then the results, which it returns.
  *
  * @param arity how many inputs the function has
- * @param rule takes the inputs, the results and their gradients, in one list, to the inputs'
- *     gradients
+ * @param rule gives their gradients
  */
-public record CustomGradient(int arity, UnaryOperator<List<Tensor>> rule) implements Op {
+public record CustomGradient(int arity, Rule rule) implements Op {
+  /** Gives the gradients of a function's inputs. */
+  @FunctionalInterface
+  public interface Rule {
+    /**
+     * Returns one for each input, given the inputs, the results and their gradients in one list.
+     *
+     * @param wanted says, by an input's position, whether its gradient will be used
+     */
+    List<Tensor> gradients(List<Tensor> all, IntPredicate wanted);
+  }
+
   static final String OP = "customGradient";
 
   /** See {@link Balboa#customGradient}. */
@@ -43,10 +54,18 @@ public record CustomGradient(int arity, UnaryOperator<List<Tensor>> rule) implem
     return result.with(List.of(Dispatch.callAll(op, operands.toArray(Tensor[]::new))));
   }
 
+  /** Calls a function of some tensors that captures no traced one, and gives it a rule. */
+  public static List<Tensor> attach(
+      UnaryOperator<List<Tensor>> function, Rule rule, List<Tensor> inputs) {
+    List<Tensor> operands = new ArrayList<>(inputs);
+    operands.addAll(function.apply(Balboa.stopGradient(inputs)));
+    return List.of(
+        Dispatch.callAll(new CustomGradient(inputs.size(), rule), operands.toArray(Tensor[]::new)));
+  }
+
   @SuppressWarnings({"unchecked", "NullAway"})
-  private static <I, O> UnaryOperator<List<Tensor>> flat(
-      GradientRule<I, O> rule, Structure input, Structure result) {
-    return all -> {
+  private static <I, O> Rule flat(GradientRule<I, O> rule, Structure input, Structure result) {
+    return (all, _) -> {
       Iterator<Tensor> next = all.iterator();
       I gradient =
           rule.gradient((I) input.build(next), (O) result.build(next), (O) result.build(next));
@@ -81,7 +100,7 @@ public record CustomGradient(int arity, UnaryOperator<List<Tensor>> rule) implem
     for (int i = 0; i < results.length; i++) {
       all.add(Pullback.orZeros(upstream[i], results[i]));
     }
-    List<@Nullable Tensor> gradients = new ArrayList<>(rule.apply(all));
+    List<@Nullable Tensor> gradients = new ArrayList<>(rule.gradients(all, i -> wanted[i]));
     for (int i = 0; i < upstream.length; i++) {
       Tensor share = wanted[arity + i] ? upstream[i] : null;
       gradients.add(share == null ? null : CapturedGradient.of(share, all.subList(0, arity)));
@@ -100,9 +119,11 @@ public record CustomGradient(int arity, UnaryOperator<List<Tensor>> rule) implem
     return Arrays.stream(results).map(Mapped::rows).toArray(Mapped[]::new);
   }
 
-  private List<Tensor> applyToRows(List<Tensor> stacks) {
+  private List<Tensor> applyToRows(List<Tensor> stacks, IntPredicate wanted) {
     Size count = Size.of(stacks.getFirst(), 0);
-    return Batcher.run(count, stacks.stream().map(Mapped::rows).toList(), rule).stream()
+    return Batcher.run(
+            count, stacks.stream().map(Mapped::rows).toList(), all -> rule.gradients(all, wanted))
+        .stream()
         .map(gradient -> gradient.stacked(count))
         .toList();
   }

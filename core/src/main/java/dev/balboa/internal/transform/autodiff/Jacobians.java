@@ -65,7 +65,7 @@ public final class Jacobians {
         result.with(result.leaves()),
         upstream -> {
           List<Tensor> seeds = leavesLike("vjp", "the gradient", result, upstream);
-          return flat.input.with(orZeros(pullback.apply(seeds), flat.input.leaves()));
+          return flat.input.with(Pullback.orZeros(pullback.apply(seeds), flat.input.leaves()));
         });
   }
 
@@ -79,7 +79,8 @@ public final class Jacobians {
     List<Tensor> zeros = result.leaves().stream().map(Creation::zerosView).toList();
     Pullback transposed = transposed("jvp", forward, inputs, zeros);
     return new ValueAndTangent<>(
-        result.with(result.leaves()), result.with(orZeros(transposed.apply(tangents), zeros)));
+        result.with(result.leaves()),
+        result.with(Pullback.orZeros(transposed.apply(tangents), zeros)));
   }
 
   /** See {@link Balboa#jacobian}. */
@@ -114,7 +115,7 @@ public final class Jacobians {
         Batcher.run(
             count,
             List.of(Mapped.rows(basis(result, count))),
-            seed -> orZeros(pullback.apply(seed), inputs));
+            seed -> Pullback.orZeros(pullback.apply(seed), inputs));
     return IntStream.range(0, inputs.size())
         .mapToObj(i -> block(rows.get(i).stacked(count), result, inputs.get(i)))
         .toList();
@@ -132,7 +133,7 @@ public final class Jacobians {
           tangent -> {
             @Nullable Tensor[] tangents = new Tensor[inputs.size()];
             tangents[blocks.size()] = tangent.getFirst();
-            return orZeros(transposed.apply(Arrays.asList(tangents)), zeros);
+            return Pullback.orZeros(transposed.apply(Arrays.asList(tangents)), zeros);
           };
       Mapped columns =
           Batcher.run(count, List.of(Mapped.rows(basis(input, count))), column).getFirst();
@@ -153,7 +154,8 @@ public final class Jacobians {
    */
   private static Pullback transposed(
       String op, Pullback pullback, List<Tensor> inputs, List<Tensor> zeros) {
-    return Pullback.of(op, seeds -> orZeros(pullback.apply(seeds), inputs), zeros, _ -> true);
+    return Pullback.of(
+        op, seeds -> Pullback.orZeros(pullback.apply(seeds), inputs), zeros, _ -> true);
   }
 
   /** See {@link Balboa#hessian}. */
@@ -168,12 +170,6 @@ public final class Jacobians {
     List<Size> sizes = Sizes.of(like);
     sizes.addFirst(count);
     return Reshape.to(positions.expandDims(1).eq(positions).cast(like.dtype()), sizes);
-  }
-
-  private static List<Tensor> orZeros(List<@Nullable Tensor> gradients, List<Tensor> like) {
-    return IntStream.range(0, like.size())
-        .mapToObj(i -> Pullback.orZeros(gradients.get(i), like.get(i)))
-        .toList();
   }
 
   /** Returns the tensors of a value whose floats must have the types and shapes of a tree's. */

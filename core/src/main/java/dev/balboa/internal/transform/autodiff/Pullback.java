@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,5 +80,12 @@ public final class Pullback {
     return gradient == null
         ? Creation.zerosView(like)
         : EnsureShape.to("grad", "a gradient", gradient, like.shape());
+  }
+
+  /** As {@link #orZeros(Tensor, Tensor)}, for each of some gradients. */
+  public static List<Tensor> orZeros(List<@Nullable Tensor> gradients, List<Tensor> like) {
+    return IntStream.range(0, like.size())
+        .mapToObj(i -> orZeros(gradients.get(i), like.get(i)))
+        .toList();
   }
 }

@@ -13,7 +13,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +64,10 @@ public interface Equation {
       return search(given);
     }
     List<Closure> closures =
-        given.functions().stream().map(function -> new Closure(name(), function, sample)).toList();
+        given.functions().stream()
+            .map(
+                function -> new Closure(name(), x -> function.apply(x.getFirst()), List.of(sample)))
+            .toList();
     List<Tensor> operands = new ArrayList<>(given.data());
     closures.forEach(closure -> operands.addAll(closure.captured()));
     int count = given.data().size();
@@ -73,7 +75,7 @@ public interface Equation {
         all -> {
           Iterator<Tensor> captured = all.listIterator(count);
           return new Given(
-              closures.stream().map(closure -> closure.with(captured)).toList(),
+              closures.stream().map(closure -> unary(closure.with(captured))).toList(),
               all.subList(0, count));
         };
     return customGradient(
@@ -89,8 +91,10 @@ public interface Equation {
     List<@Nullable Tensor> found =
         Pullback.of(name(), all -> List.of(residual(bind.apply(all), x)), operands, _ -> true)
             .apply(List.of(adjoint.neg()));
-    return IntStream.range(0, operands.size())
-        .mapToObj(i -> Pullback.orZeros(found.get(i), operands.get(i)))
-        .toList();
+    return Pullback.orZeros(found, operands);
+  }
+
+  private static UnaryOperator<Tensor> unary(Function<List<Tensor>, Tensor> function) {
+    return x -> function.apply(List.of(x));
   }
 }
