@@ -1,6 +1,7 @@
 package dev.balboa.linalg;
 
 import static dev.balboa.Balboa.arange;
+import static dev.balboa.Balboa.complex;
 import static dev.balboa.Balboa.eye;
 import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.rng;
@@ -71,6 +72,77 @@ class SmallMatricesTest {
       Expect.close(x, product(Linalg.inv(a), product(a, x)).cast(type), "inv");
       Expect.close(diagonal.prod(1, 2).mul(n % 4 < 2 ? 1 : -1), Linalg.det(a), "det");
     }
+  }
+
+  /** Among the matrices are zeros, ties, repeated eigenvalues and dependent columns. */
+  private static Tensor mixed(DType type, int m, int n) {
+    Tensor kind = arange(COUNT).remainder(7).reshape(-1, 1, 1);
+    Tensor drawn = rng(6).standardNormal(type, COUNT, m, n);
+    return where(kind.eq(0), drawn.round(), where(kind.eq(1), 1, where(kind.eq(2), 0, drawn)));
+  }
+
+  private static void checkOrthonormal(Tensor q) {
+    checkNear(eye(FLOAT64, q.size(-1)), product(q.matrixTranspose(), q), q.dtype());
+  }
+
+  private static void checkNear(Tensor expected, Tensor actual, DType type) {
+    assertThat(actual.sub(expected).abs().max().item()).isLessThan(200 * type.finfo().eps());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "2, 2", "3, 3", "8, 3", "3, 7", "16, 16"})
+  void qrFactorsAreOrthonormalAndTriangular(int m, int n) {
+    for (DType type : List.of(FLOAT32, FLOAT64)) {
+      for (double scale : new double[] {1, 0x1p100, 0x1p-100}) {
+        Tensor a = mixed(type, m, n);
+        Qr found = Linalg.qr(a.mul(scale));
+        checkOrthonormal(found.q());
+        checkNear(a, product(found.q(), found.r().triu().div(scale)), type);
+        assertThat(found.r().tril(-1).ne(0).any().getBoolean()).isFalse();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 5, 8})
+  void eigenvectorsRebuildTheLowerTriangle(int n) {
+    for (double scale : new double[] {1, 0x1p600, 0x1p-600}) {
+      Tensor lower = mixed(FLOAT64, n, n).tril();
+      Eigh found = Linalg.eigh(where(ones(n, n).tril().eq(0), Double.NaN, lower.mul(scale)));
+      Tensor v = found.eigenvectors();
+      Tensor values = found.eigenvalues().div(scale);
+      checkOrthonormal(v);
+      checkNear(lower, product(v.mul(values.expandDims(1)), v.matrixTranspose()).tril(), FLOAT64);
+      checkNear(values.sort(), Linalg.eigvalsh(lower), FLOAT64);
+      checkNear(values.sort(), values, FLOAT64);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 4, 7})
+  void luHasThePivotsThatEachMatrixHasAlone(int n) {
+    Tensor a = mixed(FLOAT64, n, n);
+    Lu found = Linalg.lu(a);
+    checkNear(
+        a.takeAlongAxis(found.permutation().expandDims(-1), 1),
+        product(found.l(), found.u()),
+        FLOAT64);
+    for (int i = 0; i < 70; i++) {
+      assertThat(found.permutation().get(i).toLongArray())
+          .isEqualTo(Linalg.lu(a.get(i)).permutation().toLongArray());
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "5, 5", "7, 3", "3, 7", "1, 4"})
+  void complexLuFactorsRebuildTheirMatrices(int m, int n) {
+    Tensor a = complex(mixed(FLOAT64, m, n), mixed(FLOAT64, m, n).flip(1));
+    Lu found = Linalg.lu(a);
+    checkNear(
+        a.takeAlongAxis(found.permutation().expandDims(-1), 1),
+        found.l().matmul(found.u()),
+        FLOAT64);
+    assertThat(found.l().abs().max().item()).isLessThan(1.42);
   }
 
   @Test

@@ -135,6 +135,10 @@ final class ComplexRows {
               return svd.u().mul(svd.s().sqrt()).matmul(svd.vh());
             },
             "(lambda u, s, vh: u * np.sqrt(s) @ vh)(*np.linalg.svd(z))"),
+        matrix(
+            "complex lu",
+            z -> Linalg.lu(z).u().add(Linalg.lu(z).l()).abs(),
+            "abs(sum(scipy.linalg.lu(z)[1:]))"),
         matrix("complex qr", z -> Linalg.qr(z).r().abs(), "abs(np.linalg.qr(z)[1])"),
         matrix("complex pinv", z -> Linalg.pinv(z.get(":, :2")), "np.linalg.pinv(z[:, :2])"),
         matrix("complex norm", Linalg::norm, "np.linalg.norm(z)"),

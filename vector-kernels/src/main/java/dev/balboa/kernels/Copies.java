@@ -13,6 +13,9 @@ import java.util.List;
  */
 public final class Copies {
 
+  /** So much of the lines that are interleaved stays in the level 1 cache. */
+  private static final int WEAVE_BYTES = 16 << 10;
+
   private static final Elementwise[] WHOLE = new Elementwise[Long.BYTES + 1];
 
   static {
@@ -36,6 +39,32 @@ public final class Copies {
     } else {
       WHOLE[Long.BYTES].run(append(sizes, size / Long.BYTES), inLongs(target), inLongs(source));
     }
+  }
+
+  /**
+   * Writes dense lines as the columns of a dense matrix, on the workers. Their elements have at
+   * most 8 bytes.
+   */
+  public static void interleave(int size, long length, long target, long[] lines) {
+    int piece = Math.max(WEAVE_BYTES / size / lines.length & -64, 64);
+    Matrix all = new Matrix(target, (long) lines.length * size, size);
+    Workers.split(
+        Math.ceilDiv(length, piece),
+        WEAVE_BYTES / 16.0,
+        (start, end) -> {
+          try (Scratch scratch = Scratch.open()) {
+            long rowBytes = TileCopy.spreadOverCache((long) piece * size);
+            Matrix tile = new Matrix(scratch.allocate(lines.length * rowBytes), rowBytes, size);
+            for (long first = start * piece; first < end * piece; first += piece) {
+              int count = (int) Math.min(piece, length - first);
+              for (int i = 0; i < lines.length; i++) {
+                Memory.copy(
+                    lines[i] + first * size, tile.from(i, 0).address(), (long) count * size);
+              }
+              TileCopy.of(size).copy(count, lines.length, all.from(first, 0), tile.transposed());
+            }
+          }
+        });
   }
 
   /** Gives an array one more axis, which runs over the longs within each element. */

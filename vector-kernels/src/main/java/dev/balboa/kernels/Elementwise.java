@@ -5,12 +5,14 @@ import static dev.balboa.kernels.codegen.Loop.COLUMN;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
 
 import dev.balboa.kernels.codegen.FormulaLoops;
+import dev.balboa.kernels.formula.Bitwise;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.PrimitiveOp;
 import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,7 @@ public final class Elementwise {
   private final Twins loops;
   private final boolean isVectorised;
   private final int cost;
+  private final @Nullable Elementwise onWords;
   private volatile @Nullable Twins pickedRows;
 
   private Elementwise(String name, Formula formula) {
@@ -51,6 +54,8 @@ public final class Elementwise {
     this.cost = formula.cost();
     this.loops = Twins.map(name, formula);
     this.isVectorised = FormulaLoops.hasVectorForm(formula);
+    Formula words = Bitwise.onWords(formula);
+    this.onWords = words == null ? null : new Elementwise(name, words);
   }
 
   /** Makes a kernel. Its loops are generated on first use, so keep it. */
@@ -89,7 +94,9 @@ public final class Elementwise {
         return;
       }
     }
-    if (sizes.length == 1 && suitVectors(operands)) {
+    if (onWords != null && sizes.length == 1 && sizes[0] >= TILE && areDense(operands)) {
+      runInWords(onWords, sizes[0], operands);
+    } else if (sizes.length == 1 && suitVectors(operands)) {
       runLine(sizes[0], operands);
     } else {
       runRows(Space.of(sizes, operands));
@@ -136,6 +143,24 @@ public final class Elementwise {
       }
     }
     return true;
+  }
+
+  private boolean areDense(Operand[] operands) {
+    return Arrays.stream(operands).allMatch(operand -> operand.strides()[0] == loops.size(0));
+  }
+
+  /** A narrow element takes a whole lane, so a bitwise formula does several at once as an int. */
+  private void runInWords(Elementwise kernel, long length, Operand[] operands) {
+    long words = length * loops.size(0) / Integer.BYTES;
+    long done = words * Integer.BYTES / loops.size(0);
+    Operand[] wide = new Operand[operands.length];
+    Operand[] rest = new Operand[operands.length];
+    for (int i = 0; i < operands.length; i++) {
+      wide[i] = new Operand(operands[i].address(), new long[] {Integer.BYTES});
+      rest[i] = operands[i].skip(0, done);
+    }
+    kernel.runLine(words, wide);
+    runLine(length - done, rest);
   }
 
   /** The common case, in which a worker has only one array to fetch from the caller's cache. */

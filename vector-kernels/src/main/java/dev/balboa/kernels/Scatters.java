@@ -88,6 +88,30 @@ public record Scatters(long target, long height, long rowLength, long positions,
     }
   }
 
+  /**
+   * Replaces the picked elements of a vector, none of them skipped, by values of some size that lie
+   * a stride apart.
+   */
+  public void set(int size, long values, long stride) {
+    for (long first = 0; first < count; first += STRIP) {
+      setSome(
+          size,
+          positions + first * Long.BYTES,
+          values + first * stride,
+          stride,
+          (int) Math.min(STRIP, count - first));
+    }
+  }
+
+  private void setSome(int size, long chosen, long values, long stride, int length) {
+    for (int i = 0; i < length; i++) {
+      Memory.setBits(
+          target + Memory.getLong(chosen + (long) i * Long.BYTES) * size,
+          size,
+          Memory.getBits(values + i * stride, size));
+    }
+  }
+
   /** Adds dense doubles to the picked elements of a vector of doubles, none of them skipped. */
   public void addToDoubles(long terms) {
     for (long first = 0; first < count; first += STRIP) {

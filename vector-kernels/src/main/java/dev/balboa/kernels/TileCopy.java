@@ -151,9 +151,12 @@ public final class TileCopy {
       Matrix to = new Matrix(target.from(row, 0).address(), 0, vector);
       Matrix from =
           new Matrix(source.from(row, step < 0 ? lanes - 1 : 0).address(), vector, step * vector);
-      // The last element stays out, since the vector that held it would reach past the array.
+      // A pick leaves out the last element, since the vector that held it would reach past the
+      // array.
       done =
-          shuffle(step < 0 ? Move.REVERSE : Move.PICK, (int) Math.abs(step), columns - 1, to, from);
+          step < 0
+              ? shuffle(Move.REVERSE, 1, columns, to, from)
+              : shuffle(Move.PICK, (int) step, columns - 1, to, from);
     }
     copyAlongRows(rows, columns - done, target.from(0, done), source.from(0, done));
   }

@@ -61,8 +61,8 @@ class SortsTest {
       Buffer sorted = Buffer.ofBits(arena, INT64, keys.count(), keys::bits);
       Buffer order = Buffer.dirty(arena, INT64, keys.count());
       Buffer spare = Buffer.dirty(arena, INT64, keys.count());
-      new Sorts(lines, length).sort(Long.BYTES, sorted.address(), spare.address(), _ -> null);
-      new Sorts(lines, length).argsort(order.address(), keys.address(), true, spare.address());
+      new Sorts(lines, length, 0).sort(Long.BYTES, sorted.address(), spare.address(), _ -> null);
+      new Sorts(lines, length, 52).argsort(order.address(), keys.address(), true, spare.address());
       for (long first = 0; first < keys.count(); first += length) {
         long[] line = read(keys, first, length);
         long[] stable =
@@ -84,7 +84,7 @@ class SortsTest {
     for (LongUnaryOperator kind : kinds()) {
       Buffer keys = Buffer.ofBits(arena, INT64, 70_000, kind);
       long[] line = read(keys, 0, 70_000);
-      new Sorts(1, line.length)
+      new Sorts(1, line.length, 0)
           .sort(
               Long.BYTES,
               keys.address(),

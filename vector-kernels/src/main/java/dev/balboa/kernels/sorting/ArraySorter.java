@@ -14,52 +14,113 @@ final class ArraySorter {
 
   private static final int MOST_BITS = 14;
 
+  private static final int DOUBLE_FRACTION = 52;
+
+  private final int fractionBits;
   private long[] keys = {};
   private long[] spare = {};
   private int[] places = {};
+
+  private int[] digits = {};
+
+  /** Takes the keys' {@link Sorts#fractionBits}. */
+  ArraySorter(int fractionBits) {
+    this.fractionBits = fractionBits;
+  }
 
   /** Sorts so many keys from one address to another, which may be the same. */
   void sort(long from, long to, int count) {
     if (keys.length < count) {
       keys = new long[Math.max(count, 2 * keys.length)];
       spare = new long[keys.length];
+      digits = new int[fractionBits > 0 ? keys.length : 0];
       places = new int[Math.min(2 * keys.length, 1 << MOST_BITS)];
     }
     Memory.copy(from, keys, count);
     if (count <= FEW) {
       insert(keys, 0, count);
     } else {
-      sort(0, count, places);
+      sort(0, count, places, fractionBits > 0);
     }
     Memory.copy(keys, to, count);
   }
 
-  private void sort(int start, int end, int[] ends) {
+  private void sort(int start, int end, int[] ends, boolean byValue) {
     int bits = Math.min(Integer.SIZE - Integer.numberOfLeadingZeros(end - start), MOST_BITS);
     Digit digit = digitOf(keys, start, end, bits);
     if (digit.values() == 1) {
       return;
     }
-    Arrays.fill(ends, 0, digit.values(), 0);
-    count(keys, start, end, digit, ends);
-    int largest = toPlaces(ends, digit.values(), start);
-    scatter(keys, start, end, digit, ends, spare);
-    // Keys move only within their buckets, so one insertion takes all small neighbours at once.
+    if (byValue && spreadByValue(start, end, digit, 1 << bits)) {
+      Arrays.fill(ends, 0, 1 << bits, 0);
+      count(digits, start, end, ends);
+      int largest = toPlaces(ends, 1 << bits, start);
+      scatter(keys, start, end, digits, ends, spare);
+      sortBuckets(start, ends, 1 << bits, largest, true);
+    } else {
+      Arrays.fill(ends, 0, digit.values(), 0);
+      count(keys, start, end, digit, ends);
+      int largest = toPlaces(ends, digit.values(), start);
+      scatter(keys, start, end, digit, ends, spare);
+      sortBuckets(start, ends, digit.values(), largest, digit.shift() > 0);
+    }
+  }
+
+  /** Keys move only within their buckets, so one insertion takes all small neighbours at once. */
+  private void sortBuckets(int start, int[] ends, int buckets, int largest, boolean mayDiffer) {
     int pending = start;
-    for (int value = 0, first = start;
-        largest > FEW && value < digit.values();
-        first = ends[value++]) {
+    for (int value = 0, first = start; largest > FEW && value < buckets; first = ends[value++]) {
       int size = ends[value] - first;
       if (size > FEW) {
         insert(spare, pending, first);
         System.arraycopy(spare, first, keys, first, size);
-        if (digit.shift() > 0) {
-          sort(first, ends[value], new int[Math.min(2 * size, 1 << MOST_BITS)]);
+        if (mayDiffer) {
+          sort(first, ends[value], new int[Math.min(2 * size, 1 << MOST_BITS)], false);
         }
         pending = ends[value];
       }
     }
-    insert(spare, pending, end);
+    insert(spare, pending, ends[buckets - 1]);
+  }
+
+  /**
+   * Gives each key one of so many buckets of equal width in value, or returns false if that would
+   * gain nothing. By their leading bits, floats would crowd into the buckets of a few exponents.
+   */
+  private boolean spreadByValue(int start, int end, Digit digit, int buckets) {
+    int left = Math.max(0, DOUBLE_FRACTION - fractionBits);
+    int right = Math.max(0, fractionBits - DOUBLE_FRACTION);
+    double least = valueOf(digit.least() << left >> right);
+    double scale = (buckets - 1) / (valueOf(digit.most() << left >> right) - least);
+    if (((digit.most() - digit.least()) >>> fractionBits) < 2
+        || !(scale > 0 && Double.isFinite(scale))) {
+      return false;
+    }
+    for (int i = start; i < end; i++) {
+      // Adding 2^52 leaves the rounded number in the low bits.
+      digits[i] =
+          (int)
+              Double.doubleToRawLongBits(
+                  (valueOf(keys[i] << left >> right) - least) * scale + 0x1p52);
+    }
+    return true;
+  }
+
+  private static double valueOf(long key) {
+    return Double.longBitsToDouble(key ^ (key >> 63 >>> 1));
+  }
+
+  private static void count(int[] digits, int start, int end, int[] counts) {
+    for (int i = start; i < end; i++) {
+      counts[digits[i]]++;
+    }
+  }
+
+  private static void scatter(
+      long[] from, int start, int end, int[] digits, int[] places, long[] to) {
+    for (int i = start; i < end; i++) {
+      to[places[digits[i]]++] = from[i];
+    }
   }
 
   private static Digit digitOf(long[] keys, int start, int end, int bits) {

@@ -113,7 +113,7 @@ final class RadixSort {
         length,
         NANOS_PER_KEY,
         (low, high) -> {
-          ArraySorter own = new ArraySorter();
+          ArraySorter own = new ArraySorter(0);
           for (int value = 0, first = start;
               value < ends.length && first - start < high;
               first = ends[value++]) {

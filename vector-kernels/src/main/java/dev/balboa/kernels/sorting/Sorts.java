@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lines how many lines there are
  * @param length the keys in each
+ * @param fractionBits for keys that stand for floats, how many of their bits lie below the
+ *     exponent; for others 0
  */
-public record Sorts(long lines, int length) {
+public record Sorts(long lines, int length, int fractionBits) {
   /** The longest line. */
   public static final int LONGEST = Integer.MAX_VALUE - 8;
 
@@ -147,7 +149,7 @@ public record Sorts(long lines, int length) {
         lines,
         lines < Workers.count() ? 0 : NANOS_PER_KEY * length,
         (start, end) -> {
-          ArraySorter sorter = new ArraySorter();
+          ArraySorter sorter = new ArraySorter(fractionBits);
           for (long line = start; line < end; line++) {
             task.run(line, line * length * Long.BYTES, sorter);
           }

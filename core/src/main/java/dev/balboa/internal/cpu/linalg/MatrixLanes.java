@@ -13,6 +13,7 @@ import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 
 /**
@@ -25,13 +26,16 @@ import java.util.function.UnaryOperator;
 public final class MatrixLanes {
   private static final PerType<Steps> STEPS = new PerType<>(Steps::new);
 
+  /** The largest element, the determinant, the doubts, and those of {@link #spare}. */
+  private static final int SPARE = 6;
+
   private final Steps steps;
   private final VectorArithmetic lines;
   private final int count;
   private final int rows;
   private final int width;
 
-  /** Each row is an element. The matrices' own come first, and then the three below. */
+  /** Each row is an element. The matrices' own come first, and then the spare ones. */
   private final Matrix elements;
 
   private final Matrix largest;
@@ -46,7 +50,8 @@ public final class MatrixLanes {
     this.rows = rows;
     this.width = width;
     long bytes = TileCopy.spreadOverCache((long) count * lines.size());
-    this.elements = new Matrix(scratch.allocate((rows * width + 3) * bytes), bytes, lines.size());
+    this.elements =
+        new Matrix(scratch.allocate((rows * width + SPARE) * bytes), bytes, lines.size());
     this.largest = same(rows, 0);
     this.determinant = same(rows, 1);
     this.doubts = same(rows, 2);
@@ -63,9 +68,14 @@ public final class MatrixLanes {
 
   /** Copies the columns from one on to a stack's matrices. */
   public void write(MatrixStack stack, long first, int column) {
-    for (int row = 0; row < rows; row++) {
+    write(stack, first, row -> along(row, column));
+  }
+
+  /** Copies to each row of a stack's matrices the elements that a function picks. */
+  void write(MatrixStack stack, long first, IntFunction<Matrix> source) {
+    for (int row = 0; row < stack.rows(); row++) {
       TileCopy.of(lines.size())
-          .copy((int) stack.columns(), count, stack.rowAcross(first, row), along(row, column));
+          .copy((int) stack.columns(), count, stack.rowAcross(first, row), source.apply(row));
     }
   }
 
@@ -76,11 +86,29 @@ public final class MatrixLanes {
 
   /** Makes the square part upper triangular, by Gaussian elimination with partial pivoting. */
   public void eliminate() {
+    eliminate(false);
+  }
+
+  /** Takes whether the multipliers are results too, which must then follow their rows. */
+  private void eliminate(boolean keepsLower) {
     for (int step = 0; step < rows; step++) {
       Matrix pivot = same(step, step);
       for (int row = step + 1; row < rows; row++) {
         Matrix other = same(row, step);
         steps.flipSign.run(1, count, determinant, determinant, pivot, other);
+        if (keepsLower) {
+          // LAPACK would break a tie by another order of the rows.
+          steps.noteTie.run(1, count, doubts, doubts, pivot, other);
+          steps.exchange.run(
+              step,
+              count,
+              along(step, 0),
+              along(row, 0),
+              along(step, 0),
+              along(row, 0),
+              pivot,
+              other);
+        }
         Matrix upper = along(step, step + 1);
         Matrix lower = along(row, step + 1);
         steps.exchange.run(width - step - 1, count, upper, lower, upper, lower, pivot, other);
@@ -90,7 +118,28 @@ public final class MatrixLanes {
       steps.takePivot.run(1, count, determinant, doubts, determinant, doubts, pivot, largest);
       for (int row = step + 1; row < rows; row++) {
         steps.divide.run(1, count, same(row, step), same(row, step), pivot);
-        subtractRow(row, step, step + 1, width);
+        subtractRow(row, step, step + 1, keepsLower ? rows : width);
+      }
+    }
+  }
+
+  /**
+   * Writes the LU factors of square matrices that have one spare column.
+   *
+   * @param permutations the address of each one's row numbers, as longs
+   */
+  public void factorisePivoted(MatrixStack packed, long permutations, long first) {
+    for (int row = 0; row < rows; row++) {
+      fill(1, same(row, rows), row);
+    }
+    eliminate(true);
+    write(packed, first, 0);
+    for (int row = 0; row < rows; row++) {
+      Matrix numbers = same(row, rows);
+      for (int lane = 0; lane < count; lane++) {
+        Memory.setLong(
+            permutations + ((first + lane) * rows + row) * Long.BYTES,
+            (long) lines.get(numbers.from(0, lane).address()));
       }
     }
   }
@@ -110,8 +159,7 @@ public final class MatrixLanes {
     for (int step = 0; step < rows; step++) {
       Matrix pivot = same(step, step);
       steps.takeRoot.run(1, count, pivot, doubts, pivot, doubts);
-      Matrix below =
-          new Matrix(same(step + 1, step).address(), width * elements.rowStride(), lines.size());
+      Matrix below = down(step + 1, step);
       steps.divide.run(rows - step - 1, count, below, below, pivot);
       for (int row = step + 1; row < rows; row++) {
         Matrix rest = along(row, step + 1);
@@ -130,6 +178,42 @@ public final class MatrixLanes {
     return lines.get(doubts.from(0, lane).address()) != 0;
   }
 
+  int rows() {
+    return rows;
+  }
+
+  int width() {
+    return width;
+  }
+
+  VectorArithmetic lines() {
+    return lines;
+  }
+
+  /** Returns the element that marks the doubtful matrices, by a number that is not 0. */
+  Matrix doubts() {
+    return doubts;
+  }
+
+  /** Returns one of three elements that are free for any use. */
+  Matrix spare(int number) {
+    return same(rows, 3 + number);
+  }
+
+  /** Sets so many elements to a number. */
+  void fill(int length, Matrix target, double value) {
+    try (Scratch scratch = Scratch.open()) {
+      long number = scratch.allocate(lines.size());
+      lines.set(number, value);
+      TileCopy.of(lines.size()).copy(length, count, target, new Matrix(number, 0, 0));
+    }
+  }
+
+  /** Returns the elements of a column from a row on. */
+  Matrix down(int row, int column) {
+    return new Matrix(along(row, column).address(), width * elements.rowStride(), lines.size());
+  }
+
   /**
    * Subtracts from some columns of a row those of another, times its element in that one's column.
    */
@@ -140,13 +224,28 @@ public final class MatrixLanes {
   }
 
   /** Returns the elements of a row from a column on. */
-  private Matrix along(int row, int column) {
+  Matrix along(int row, int column) {
     return elements.from((long) row * width + column, 0);
   }
 
   /** Returns one element, repeated for as many rows as a kernel takes. */
-  private Matrix same(int row, int column) {
+  Matrix same(int row, int column) {
     return new Matrix(along(row, column).address(), 0, elements.columnStride());
+  }
+
+  /** Returns a doubt, which grows unless a step was sound. */
+  static Expr unless(Expr isSound, Expr doubt) {
+    return isSound.select(doubt, doubt.like(1));
+  }
+
+  static List<Expr> exchanged(Expr swaps, Expr one, Expr other) {
+    return List.of(swaps.select(other, one), swaps.select(one, other));
+  }
+
+  static TileKernel kernel(
+      DType type, String name, int inputs, UnaryOperator<List<Expr>> function) {
+    Element element = Types.element(type);
+    return TileKernel.of(name, Codelet.of(Collections.nCopies(inputs, element), element, function));
   }
 
   /** The kernels for one type. A doubt is a number that is not 0. */
@@ -154,6 +253,7 @@ public final class MatrixLanes {
     final TileKernel begin;
     final TileKernel exchange;
     final TileKernel flipSign;
+    final TileKernel noteTie;
     final TileKernel largest;
     final TileKernel takePivot;
     final TileKernel takeRoot;
@@ -164,28 +264,37 @@ public final class MatrixLanes {
     Steps(DType type) {
       this.type = type;
       Expr zero = Expr.constant(Types.element(type).lane(), 0);
-      begin = kernel("begin", 0, _ -> List.of(zero, zero.like(1), zero));
+      begin = kernel(type, "begin", 0, _ -> List.of(zero, zero.like(1), zero));
       exchange =
           kernel(
+              type,
               "exchange",
               4,
-              x -> {
-                Expr swaps = x.get(3).abs().gt(x.get(2).abs());
-                return List.of(swaps.select(x.get(1), x.get(0)), swaps.select(x.get(0), x.get(1)));
-              });
+              x -> exchanged(x.get(3).abs().gt(x.get(2).abs()), x.get(0), x.get(1)));
       flipSign =
           kernel(
+              type,
               "flipSign",
               3,
               x -> List.of(x.get(2).abs().gt(x.get(1).abs()).select(x.get(0).neg(), x.get(0))));
-      largest = kernel("largest", 2, x -> List.of(x.get(0).max(x.get(1).abs())));
-      takePivot = kernel("takePivot", 4, x -> takePivot(x.get(0), x.get(1), x.get(2), x.get(3)));
+      noteTie =
+          kernel(
+              type,
+              "noteTie",
+              3,
+              x -> List.of(unless(x.get(2).abs().ne(x.get(1).abs()).or(x.get(1).eq(0)), x.get(0))));
+      largest = kernel(type, "largest", 2, x -> List.of(x.get(0).max(x.get(1).abs())));
+      takePivot =
+          kernel(type, "takePivot", 4, x -> takePivot(x.get(0), x.get(1), x.get(2), x.get(3)));
       takeRoot =
           kernel(
-              "takeRoot", 2, x -> List.of(x.get(0).sqrt(), unless(isOrdinary(x.get(0)), x.get(1))));
-      divide = kernel("divide", 2, x -> List.of(x.get(0).div(x.get(1))));
+              type,
+              "takeRoot",
+              2,
+              x -> List.of(x.get(0).sqrt(), unless(isOrdinary(x.get(0)), x.get(1))));
+      divide = kernel(type, "divide", 2, x -> List.of(x.get(0).div(x.get(1))));
       subtractMultiple =
-          kernel("subtractMultiple", 3, x -> List.of(x.get(0).sub(x.get(1).mul(x.get(2)))));
+          kernel(type, "subtractMultiple", 3, x -> List.of(x.get(0).sub(x.get(1).mul(x.get(2)))));
     }
 
     /** A pivot that is as small as rounding errors are may stand for a singular matrix. */
@@ -198,16 +307,6 @@ public final class MatrixLanes {
 
     private Expr isOrdinary(Expr x) {
       return x.gt(type.finfo().smallestNormal()).and(x.lt(Double.POSITIVE_INFINITY));
-    }
-
-    private static Expr unless(Expr isSound, Expr doubt) {
-      return isSound.select(doubt, doubt.like(1));
-    }
-
-    private TileKernel kernel(String name, int inputs, UnaryOperator<List<Expr>> function) {
-      Element element = Types.element(type);
-      return TileKernel.of(
-          name, Codelet.of(Collections.nCopies(inputs, element), element, function));
     }
   }
 }

@@ -78,6 +78,11 @@ public final class MatrixStack {
     return columns;
   }
 
+  /** Returns the rows of each matrix. */
+  public long rows() {
+    return rows;
+  }
+
   /** Returns a row's elements as rows, along which the matrices from one on follow each other. */
   Matrix rowAcross(long first, int row) {
     long stride = matrixStride.orElseThrow();
@@ -125,20 +130,27 @@ public final class MatrixStack {
   }
 
   /**
-   * As the other {@code forEach}, but many small square matrices are done in lanes first.
-   *
-   * @param sides matrices that go beside them in the lanes, if any
+   * As the other {@code forEach}, but many small matrices are done in lanes first, each with one of
+   * some others to its right.
    */
-  public void forEach(String op, @Nullable MatrixStack sides, LanesTask inLanes, Task alone) {
+  public void forEach(String op, MatrixStack sides, LanesTask inLanes, Task alone) {
+    if (sides.matrixStride.isPresent()) {
+      forEach(op, sides.columns, inLanes, alone);
+    } else {
+      forEach(op, alone);
+    }
+  }
+
+  /** As above, with so many spare columns to the right of each. */
+  public void forEach(String op, long spareColumns, LanesTask inLanes, Task alone) {
     long count = Shape.of(batch).numElements();
-    long width = columns + (sides == null ? 0 : sides.columns);
-    boolean lieEvenly =
-        matrixStride.isPresent() && (sides == null || sides.matrixStride.isPresent());
+    long width = columns + spareColumns;
+
     if (count < FEWEST_IN_LANES
-        || rows == 0
+        || rows * columns == 0
         || rows > LARGEST_IN_LANES
         || width > 2 * LARGEST_IN_LANES
-        || !lieEvenly) {
+        || matrixStride.isEmpty()) {
       forEach(op, alone);
       return;
     }

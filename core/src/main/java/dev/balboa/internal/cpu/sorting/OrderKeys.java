@@ -46,6 +46,18 @@ final class OrderKeys {
     return write(work, ENCODERS.get(x.dtype()).get(key), x, key);
   }
 
+  /** Returns how many bits of an encoded key lie below a float's exponent, or 0 for other types. */
+  static int fractionBits(DType type) {
+    return type.isFloating() ? -Math.getExponent(type.finfo().eps()) : 0;
+  }
+
+  /** As {@link #fractionBits}, for the keys of {@link #toCompare}. */
+  static int comparedFractionBits(DType type) {
+    return type.isFloating() && type != DType.FLOAT64
+        ? fractionBits(DType.FLOAT32) + Integer.SIZE
+        : fractionBits(type);
+  }
+
   /** Writes the elements of such keys into a new tensor. */
   static void decode(Workspace work, long keys, DType key, Dense result) {
     long[] count = {result.shape().numElements()};

@@ -48,7 +48,7 @@ public final class SortKernels {
 
   private static Dense sort(Dense x, LongFunction<int @Nullable []> ranks) {
     Dense result = Dense.allocate(Spec.of(x));
-    Sorts sorts = linesOf(x);
+    Sorts sorts = linesOf(x, OrderKeys.fractionBits(x.dtype()));
     DType key = sorts.runAcross() && x.dtype().byteSize() < Long.BYTES ? INT32 : INT64;
     try (Workspace work = new Workspace()) {
       long keys = OrderKeys.encode(work, x, key);
@@ -72,7 +72,8 @@ public final class SortKernels {
     try (Workspace work = new Workspace()) {
       long keys = OrderKeys.toCompare(work, x, descending);
       long spare = work.temporary(Dense.byteSize(INT64, x.shape()));
-      linesOf(x).argsort(work.output(result), keys, x.dtype().byteSize() == Long.BYTES, spare);
+      linesOf(x, OrderKeys.comparedFractionBits(x.dtype()))
+          .argsort(work.output(result), keys, x.dtype().byteSize() == Long.BYTES, spare);
     }
     return result;
   }
@@ -113,9 +114,9 @@ public final class SortKernels {
     return result;
   }
 
-  private static Sorts linesOf(Dense x) {
+  private static Sorts linesOf(Dense x, int fractionBits) {
     int length = (int) x.size(-1);
-    return new Sorts(x.shape().numElements() / Math.max(length, 1), length);
+    return new Sorts(x.shape().numElements() / Math.max(length, 1), length, fractionBits);
   }
 
   private static boolean fitsInt(Tensor scalar) {

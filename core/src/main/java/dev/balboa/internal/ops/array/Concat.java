@@ -19,6 +19,7 @@ import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Operand;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * @param axis the axis, counted from the front
  */
 public record Concat(int axis) implements SimpleOp, Partwise {
+  private static final int MOST_INTERLEAVED = 256;
+  private static final int SHORTEST_INTERLEAVED = 1024;
+
   /** Promotes the tensors and joins them along an axis that they have. */
   public static Tensor apply(List<Tensor> parts, int axis) {
     Tensor[] promoted = promoted("concat", parts);
@@ -94,6 +98,12 @@ public record Concat(int axis) implements SimpleOp, Partwise {
   public Dense run(Dense[] inputs, Spec spec) {
     Dense result = Dense.allocate(spec);
     try (Workspace work = new Workspace()) {
+      if (interleaves(inputs, spec)) {
+        long[] lines = Arrays.stream(inputs).mapToLong(work::address).toArray();
+        Copies.interleave(
+            spec.dtype().byteSize(), inputs[0].shape().numElements(), work.output(result), lines);
+        return result;
+      }
       Operand target = work.target(result);
       for (Dense part : inputs) {
         try (Workspace one = new Workspace()) {
@@ -103,6 +113,18 @@ public record Concat(int axis) implements SimpleOp, Partwise {
       }
     }
     return result;
+  }
+
+  /**
+   * Returns whether each part is one long column, which alone would be written element by element.
+   */
+  private boolean interleaves(Dense[] parts, Spec result) {
+    return axis == result.shape().rank() - 1
+        && parts.length > 1
+        && parts.length <= MOST_INTERLEAVED
+        && parts[0].shape().numElements() >= SHORTEST_INTERLEAVED
+        && result.dtype().byteSize() <= Long.BYTES
+        && Arrays.stream(parts).allMatch(part -> part.size(axis) == 1 && part.isContiguous());
   }
 
   /** In one pass over the inputs, since each one's start is the sum of the lengths before it. */

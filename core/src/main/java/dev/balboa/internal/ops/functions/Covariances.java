@@ -6,6 +6,7 @@ import dev.balboa.DType;
 import dev.balboa.InvalidShapeException;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.ops.reduction.Variance;
@@ -20,13 +21,19 @@ public final class Covariances {
   /** Float32 holds the sum of 2^40 squares of numbers up to 2 to this power. */
   private static final int LARGEST_EXPONENT = 40;
 
+  private static final Fused MAGNITUDE = new Fused("magnitude", x -> x[0].abs());
+  private static final Fused SCALED = new Fused("scaled", x -> x[0].mul(x[1]));
+  private static final Fused SHIFTED = new Fused("shifted", x -> x[0].mul(x[1]).sub(x[2]));
+  private static final Fused CENTRED =
+      new Fused("centred", x -> x[0].mul(x[1]).sub(x[2]).sub(x[3]));
+
   private Covariances() {}
 
   /** Returns the covariances of the rows; for a vector, its variance. */
   public static Tensor cov(Tensor rows, Correction correction) {
     Tensor values = working("cov", rows);
     Tensor units = units(values);
-    Tensor scaled = covariances(centred(values.div(units)), correction);
+    Tensor scaled = covariances(centred(values, units), correction);
     Tensor across = rows.rank() == 1 ? units.reshape() : units.transpose();
     return scaled.mul(across).mul(across.transpose()).cast(Types.floating(rows.dtype()));
   }
@@ -34,7 +41,7 @@ public final class Covariances {
   /** Returns the correlations of the rows. */
   public static Tensor corrcoef(Tensor rows) {
     Tensor values = working("corrcoef", rows);
-    Tensor centred = centred(values.div(units(values)));
+    Tensor centred = centred(values, units(values));
     // Correlation does not depend on a row's scale, so each row is scaled so that no product
     // overflows or underflows.
     boolean[] last = Reduce.mark("corrcoef", rows, new int[] {-1});
@@ -74,16 +81,21 @@ public final class Covariances {
   private static Tensor units(Tensor values) {
     boolean[] last = Reduce.mark("cov", values, new int[] {-1});
     Tensor largest =
-        new Reduce("cov", Reducer.MAX_OR_LOWEST, last, true, Types.part(values.dtype()))
-            .call(Balboa.stopGradient(values).abs());
+        MAGNITUDE.reduce(
+            new Reduce("cov", Reducer.MAX_OR_LOWEST, last, true, Types.part(values.dtype())),
+            Balboa.stopGradient(values));
     Tensor excess = largest.log2().floor().sub(LARGEST_EXPONENT);
     return Balboa.pow(2, Balboa.where(excess.isFinite(), excess.maximum(0), 0));
   }
 
-  private static Tensor centred(Tensor values) {
-    Tensor nearly = values.sub(values.mean(Balboa.keepDims(-1)));
+  private static Tensor centred(Tensor values, Tensor units) {
+    Tensor scale = Balboa.div(1, units);
+    Reduce mean =
+        new Reduce(
+            "cov", Reducer.MEAN, Reduce.mark("cov", values, new int[] {-1}), true, values.dtype());
+    Tensor nearly = SCALED.reduce(mean, values, scale);
     // The rounding of a large mean can be as much as the deviations themselves.
-    return nearly.sub(nearly.mean(Balboa.keepDims(-1)));
+    return CENTRED.apply(values, scale, nearly, SHIFTED.reduce(mean, values, scale, nearly));
   }
 
   private static Tensor covariances(Tensor centred, Correction correction) {

@@ -11,6 +11,9 @@ import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.elementwise.Cast;
+import dev.balboa.internal.ops.elementwise.Fused;
+import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Reducer;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import java.util.List;
@@ -27,6 +30,10 @@ import java.util.function.UnaryOperator;
 public record Resize(String name, Method method, Grid grid, DType precision) {
   /** TensorFlow looks cubic weights up in a table with so many steps to a pixel. */
   private static final int CUBIC_STEPS = 1024;
+
+  /** A pixel that has no weight must not pass on its NaN. */
+  private static final Fused WEIGHTED =
+      new Fused("weighted", x -> where(x[1].eq(0), 0, x[0]).mul(x[1]));
 
   /** How a pixel is made from its neighbours. All but the first need floats. */
   public enum Method {
@@ -152,8 +159,16 @@ public record Resize(String name, Method method, Grid grid, DType precision) {
   /** Sums neighbours, whose positions and weights are {@code [new pixel, neighbour]}. */
   private static Tensor weighted(Tensor images, int axis, Tensor positions, Tensor weights) {
     Tensor factors = spread(weights, images, axis);
-    // A pixel that has no weight must not pass on its NaN.
-    return where(factors.eq(0), 0, images.take(positions, axis)).mul(factors).sum(axis + 1);
+    Tensor neighbours = images.take(positions, axis);
+    return WEIGHTED.reduce(
+        new Reduce(
+            "sum",
+            Reducer.SUM,
+            Reduce.mark("resize", neighbours, new int[] {axis + 1}),
+            false,
+            images.dtype()),
+        neighbours,
+        factors);
   }
 
   private static Tensor within(Tensor places, Tensor last) {

@@ -119,6 +119,9 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
     if (isLongSum(type, count)) {
       new ScatterAddKernel(positions, count)
           .add(target, height, rowLength, work.contiguous(inputs[2], type));
+    } else if (rowLength == 1 && mode == Mode.SET) {
+      Operand values = work.operand(inputs[2], type);
+      scatters.set(type.byteSize(), values.address(), values.strides()[0]);
     } else if (rowLength == 1 && isCount(type, inputs[2])) {
       scatters.addToLongs(inputs[2].bitsAt(0));
     } else if (rowLength == 1 && mode == Mode.ADD && type == DType.FLOAT64) {

@@ -59,6 +59,10 @@ public final class Decompositions {
 
   /** Returns the permutation, L and U. */
   public static List<Tensor> lu(Tensor a) {
+    if (a instanceof ComplexTensor) {
+      ComplexLu found = ComplexLu.of(require("lu", a));
+      return List.of(found.permutation(), LuOp.lower(found.packed()), LuOp.upper(found.packed()));
+    }
     Tensor[] parts = Dispatch.callAll(new LuOp(), working(require("lu", a)));
     Tensor packed = Matrices.rounded(parts[0], a);
     return List.of(parts[1], LuOp.lower(packed), LuOp.upper(packed));

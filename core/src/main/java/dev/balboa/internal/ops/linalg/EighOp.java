@@ -5,6 +5,8 @@ import static dev.balboa.internal.ops.linalg.Matrices.transposed;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.linalg.EighKernel;
+import dev.balboa.internal.cpu.linalg.LaneRotations;
+import dev.balboa.internal.cpu.linalg.MatrixStack;
 import dev.balboa.internal.cpu.linalg.MatrixView;
 import dev.balboa.internal.tensor.Spec;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,20 @@ public record EighOp(boolean vectors) implements Factorisation {
   public @Nullable String factorise(MatrixView a, MatrixView[] results) {
     boolean found = a.rows() == 0 || EighKernel.eigh(a, results[0], vectors ? results[1] : null);
     return found ? null : "has eigenvalues that did not converge.";
+  }
+
+  @Override
+  public MatrixStack.@Nullable LanesTask inLanes(MatrixStack[] results) {
+    if (results[0].columns() > LaneRotations.LARGEST_SYMMETRIC) {
+      return null;
+    }
+    return (lanes, first) ->
+        new LaneRotations(lanes).eigh(results[0], vectors ? results[1] : null, first);
+  }
+
+  @Override
+  public boolean rotatesInLanes() {
+    return true;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.balboa.internal.ops.linalg;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
+import dev.balboa.internal.cpu.linalg.LaneRotations;
 import dev.balboa.internal.cpu.linalg.MatrixStack;
 import dev.balboa.internal.cpu.linalg.MatrixView;
 import dev.balboa.internal.ops.Stacks;
@@ -39,9 +40,14 @@ interface Factorisation extends Op {
     return type;
   }
 
-  /** Returns how many small square matrices are factorised at once, if they can be. */
+  /** Returns how many small matrices are factorised at once, if they can be. */
   default MatrixStack.@Nullable LanesTask inLanes(MatrixStack[] results) {
     return null;
+  }
+
+  /** Returns whether that is by {@link LaneRotations}, which need more room. */
+  default boolean rotatesInLanes() {
+    return false;
   }
 
   default Tensor[] call(Tensor a) {
@@ -63,7 +69,7 @@ interface Factorisation extends Op {
       if (inLanes == null) {
         a.forEach(name(), alone);
       } else {
-        a.forEach(name(), null, inLanes, alone);
+        a.forEach(name(), rotatesInLanes() ? a.rows() : 0, inLanes, alone);
       }
     }
     return results;

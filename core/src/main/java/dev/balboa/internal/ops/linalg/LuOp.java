@@ -58,12 +58,20 @@ public record LuOp() implements Op {
       MatrixStack a = MatrixStack.reading(work, inputs[0], type);
       MatrixStack packed = MatrixStack.writing(work, results[0], type, inputs[0].rank() - 2);
       long permutations = work.output(results[1]);
-      a.forEach(
-          name(),
+      MatrixStack.Task alone =
           i -> {
             factorise(a.get(i), packed.get(i), permutations + i * permutationBytes);
             return null;
-          });
+          };
+      if (a.rows() == a.columns()) {
+        a.forEach(
+            name(),
+            1,
+            (lanes, first) -> lanes.factorisePivoted(packed, permutations, first),
+            alone);
+      } else {
+        a.forEach(name(), alone);
+      }
     }
     return results;
   }

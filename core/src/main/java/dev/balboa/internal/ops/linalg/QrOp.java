@@ -7,6 +7,8 @@ import static dev.balboa.internal.ops.linalg.Matrices.transposed;
 import dev.balboa.Balboa;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.linalg.HouseholderQr;
+import dev.balboa.internal.cpu.linalg.LaneRotations;
+import dev.balboa.internal.cpu.linalg.MatrixStack;
 import dev.balboa.internal.cpu.linalg.MatrixView;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -38,6 +40,16 @@ public record QrOp() implements Factorisation {
       results[1].copyFrom(reflections.r());
     }
     return null;
+  }
+
+  @Override
+  public MatrixStack.LanesTask inLanes(MatrixStack[] results) {
+    return (lanes, first) -> new LaneRotations(lanes).qr(results[0], results[1], first);
+  }
+
+  @Override
+  public boolean rotatesInLanes() {
+    return true;
   }
 
   /** A wide matrix's first columns fix Q, and the others are only multiplied by its transpose. */
