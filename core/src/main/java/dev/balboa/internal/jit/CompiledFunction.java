@@ -9,6 +9,7 @@ import dev.balboa.internal.tensor.Stops;
 import dev.balboa.internal.tensor.tree.Tree;
 import dev.balboa.internal.transform.context.XlaRegion;
 import dev.balboa.internal.transform.trace.Recorder;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +33,14 @@ public final class CompiledFunction<I, O> implements Compiled<I, O> {
   @Override
   public O apply(I input) {
     Stops.beforeCall();
+    boolean isRecorded = Recorder.isOpen();
+    Recordings.Entry latest = isRecorded ? null : recordings.latest();
+    List<Tensor> leaves = latest == null ? null : latest.signature().leavesOf(input);
+    if (latest != null && leaves != null) {
+      return latest.recording().call(usable(leaves));
+    }
     Tree arguments = arguments(input);
-    if (Recorder.isOpen()) {
+    if (isRecorded) {
       return inline(input);
     }
     return recordingFor(arguments).call(arguments.leaves());
@@ -46,10 +53,15 @@ public final class CompiledFunction<I, O> implements Compiled<I, O> {
 
   private static Tree arguments(@Nullable Object input) {
     Tree arguments = Tree.of(OP, input);
-    for (Tensor leaf : arguments.leaves()) {
-      Dispatch.usable(OP, leaf);
-    }
+    var _ = usable(arguments.leaves());
     return arguments;
+  }
+
+  private static List<Tensor> usable(List<Tensor> leaves) {
+    for (int i = 0; i < leaves.size(); i++) {
+      Dispatch.usable(OP, leaves.get(i));
+    }
+    return leaves;
   }
 
   /**

@@ -92,8 +92,8 @@ final class Recording {
   private List<? extends Tensor> run(List<Tensor> arguments) {
     boolean isPlain =
         isReusable && ((captured.isEmpty() && assigned.isEmpty()) || VariableHolders.isOutermost());
-    for (Tensor argument : arguments) {
-      isPlain &= argument instanceof Dense;
+    for (int i = 0; i < arguments.size(); i++) {
+      isPlain &= arguments.get(i) instanceof Dense;
     }
     return isPlain ? runPlan(arguments) : dispatch(arguments);
   }
@@ -134,9 +134,10 @@ final class Recording {
       Dense value = results[count + i];
       assigned.get(i).store(value, Buffers.takeOut(value));
     }
-    List<Dense> returned = Arrays.asList(results).subList(0, count);
-    returned.forEach(Buffers::handOver);
-    return returned;
+    for (int i = 0; i < count; i++) {
+      Buffers.handOver(results[i]);
+    }
+    return Arrays.asList(assigned.isEmpty() ? results : Arrays.copyOf(results, count));
   }
 
   private void rollBack(Buffers buffers) {

@@ -14,7 +14,7 @@ final class Recordings {
    */
   private static final int TRACES_BEFORE_WARNING = 8;
 
-  private record Entry(Signature signature, Recording recording) {}
+  record Entry(Signature signature, Recording recording) {}
 
   private final LruCache<Signature, Entry> entries = new LruCache<>(CAPACITY);
 
@@ -24,6 +24,10 @@ final class Recordings {
 
   /** Most calls are like the one before, and take no lock. */
   private volatile @Nullable Entry latest;
+
+  @Nullable Entry latest() {
+    return latest;
+  }
 
   @Nullable Recording find(Tree arguments) {
     Entry entry = latest;

@@ -9,6 +9,7 @@ import dev.balboa.internal.tensor.tree.Structure;
 import dev.balboa.internal.tensor.tree.Tree;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -36,16 +37,24 @@ record Signature(Structure structure, List<Spec> specs, DType defaultFloat) {
   }
 
   boolean matches(Tree arguments) {
-    if (defaultFloat != DefaultFloat.get() || !structure.equals(arguments.structure())) {
-      return false;
-    }
+    return structure.equals(arguments.structure()) && fits(arguments.leaves());
+  }
+
+  /** Returns the tensors of an argument that plainly has this signature, or else null. */
+  @Nullable List<Tensor> leavesOf(@Nullable Object argument) {
+    Tensor[] tensors = new Tensor[specs.size()];
+    List<Tensor> leaves = Arrays.asList(tensors);
+    return structure.collect(argument, tensors, 0) >= 0 && fits(leaves) ? leaves : null;
+  }
+
+  private boolean fits(List<Tensor> leaves) {
     for (int i = 0; i < specs.size(); i++) {
-      Tensor leaf = arguments.leaves().get(i);
+      Tensor leaf = leaves.get(i);
       if (leaf.dtype() != specs.get(i).dtype() || !leaf.shape().equals(specs.get(i).shape())) {
         return false;
       }
     }
-    return true;
+    return defaultFloat == DefaultFloat.get();
   }
 
   /** Says where an unequal signature first differs. */

@@ -95,8 +95,9 @@ public final class Scope implements AutoCloseable {
   void release() {
     closed = true;
     if (leases != null) {
-      // The pool hands out its newest block first, so a repeated scope gets the same blocks again.
-      for (BlockLease lease : leases.reversed()) {
+      // The pool hands out its newest block first, so the next scope starts with those still in the
+      // cache.
+      for (BlockLease lease : leases) {
         if (lease.owner == this) {
           NativePool.recycle(lease);
         }

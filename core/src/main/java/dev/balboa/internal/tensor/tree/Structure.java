@@ -1,11 +1,13 @@
 package dev.balboa.internal.tensor.tree;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.tensor.Dense;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.RandomAccess;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -89,13 +91,41 @@ public sealed interface Structure {
       case Constant constant -> constant.value();
       case FixedMember fixed -> fixed.value();
       case Branch branch -> {
-        List<@Nullable Object> members = new ArrayList<>();
-        for (Structure child : branch.children()) {
-          members.add(child.build(tensors));
+        List<@Nullable Object> members = new ArrayList<>(branch.children().size());
+        for (int i = 0; i < branch.children().size(); i++) {
+          members.add(branch.children().get(i).build(tensors));
         }
         yield branch.container().build(members);
       }
     };
+  }
+
+  /**
+   * Takes the tensors of a value that is expected to have this structure, at less cost than {@link
+   * Tree#of}.
+   *
+   * @param next where in the array the first goes
+   * @return where the next would go, or -1 if the value differs or has leaves of other kinds
+   */
+  default int collect(@Nullable Object value, Tensor[] tensors, int next) {
+    if (this instanceof Slot && value instanceof Dense tensor) {
+      tensors[next] = tensor;
+      return next + 1;
+    }
+    if (!(this instanceof Branch(Container container, List<Structure> children))
+        || value == null
+        || !container.equals(Container.find(value).orElse(null))) {
+      return -1;
+    }
+    List<? extends @Nullable Object> members = container.children(value);
+    if (members.size() != children.size() || !(members instanceof RandomAccess)) {
+      return -1;
+    }
+    int position = next;
+    for (int i = 0; i < children.size() && position >= 0; i++) {
+      position = children.get(i).collect(members.get(i), tensors, position);
+    }
+    return position;
   }
 
   /** Returns the path of each tensor, joined with slashes. That of a bare tensor is empty. */
