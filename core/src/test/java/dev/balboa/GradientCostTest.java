@@ -8,10 +8,13 @@ import static dev.balboa.Balboa.jit;
 import static dev.balboa.Balboa.linspace;
 import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.onesLike;
+import static dev.balboa.Balboa.scan;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.vmap;
 import static dev.balboa.Balboa.whileLoop;
 import static dev.balboa.Balboa.zeros;
+import static dev.balboa.DType.FLOAT64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.balboa.testing.Expect;
@@ -20,6 +23,8 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Calls whose obvious form takes far more than their result needs. At these sizes that form would
@@ -61,6 +66,35 @@ class GradientCostTest {
     assertTwiceEachIndex((x, i) -> x.get(Index.at(i)).square());
     assertTwiceEachIndex(
         (x, i) -> cond(i.gt(0), () -> x.take(i, 0).square(), () -> x.take(i, 0)).mul(i.minimum(1)));
+  }
+
+  /** Fills a table with {@code x[i] = k x[i - 1] + 1}, one row of some width at a time. */
+  private static Tensor filled(Tensor k, int rows, Function<Tensor, Index> row, boolean adds) {
+    return scan(
+            (Tensor x, Tensor i) -> {
+              Tensor value = x.get(row.apply(i.sub(1))).mul(k).add(1);
+              Update update = x.at(row.apply(i));
+              return new Scanned<>(adds ? update.add(value) : update.set(value), List.of());
+            },
+            zeros(FLOAT64, rows, 2),
+            arange(1, rows))
+        .state()
+        .get(-1)
+        .mean();
+  }
+
+  /** The last row is {@code 1 / (1 - k)}, whose derivatives at a half are 4 and 16. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLoopThatFillsATableSavesOnlyWhatItReads(boolean adds) {
+    for (Function<Tensor, Index> row :
+        List.<Function<Tensor, Index>>of(Index::at, i -> Index.window(i, 1))) {
+      Function<Tensor, Tensor> slope = grad((Tensor k) -> filled(k, 300, row, adds));
+      assertThat(jit(slope).plan(tensor(0.5))).doesNotContain("[299, 300, 2]");
+      Expect.close(tensor(4.0), jit(slope).apply(tensor(0.5)), "first");
+      Expect.close(tensor(16.0), jit(grad(slope)).apply(tensor(0.5)), "second");
+      Expect.close(tensor(4.0, 1.0), jit(vmap(slope)).apply(tensor(0.5, 0.0)), "mapped");
+    }
   }
 
   private static void assertTwiceEachIndex(BinaryOperator<Tensor> term) {

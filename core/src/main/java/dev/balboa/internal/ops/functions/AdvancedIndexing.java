@@ -82,7 +82,7 @@ public final class AdvancedIndexing {
   public Tensor update(Scatter.Mode mode, Tensor values) {
     Tensor block = block();
     Subscript subscript = new Subscript(slices);
-    Tensor view = subscript.call(block);
+    Tensor view = takesAll() ? block : subscript.call(block);
     Tensor changed = updateView(view, mode, inOwnType(values));
     if (!takesAll()) {
       changed = new SliceUpdate(subscript).call(block, changed);

@@ -6,6 +6,8 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An op whose result is its first input with some elements changed. A compiled plan that owns that
@@ -38,6 +40,19 @@ public interface InPlaceOp extends SimpleOp {
       return ((Dense) inputs[0]).sameView();
     }
     return call(inputs);
+  }
+
+  /** Reads the values' gradient first, so that a plan can then patch the upstream one in place. */
+  @Override
+  default @Nullable Tensor[] gradients(
+      @Nullable Tensor[] upstream, Tensor[] inputs, Tensor[] results, boolean[] wanted) {
+    @Nullable Tensor[] gradients = new Tensor[inputs.length];
+    for (int i : new int[] {valuesInput(), 0}) {
+      if (wanted[i]) {
+        gradients[i] = gradient(i, Objects.requireNonNull(upstream[0]), inputs, results[0]);
+      }
+    }
+    return gradients;
   }
 
   /** Copies what {@link #patch} would change, and returns the code that puts it back. */

@@ -201,7 +201,7 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
       case SET ->
           input == 0
               ? call(upstream, indices, Creation.zerosView(inputs[2]))
-              : where(isLastWrite(inputs), upstream.take(indices, 0), 0);
+              : ofLastWrites(upstream.take(indices, 0), inputs);
       case MUL ->
           input == 0
               ? ChainRule.product(upstream, call(Balboa.onesLike(upstream), indices, inputs[2]))
@@ -212,11 +212,14 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
     };
   }
 
-  /** Marks the rows that no later one overwrites, shaped to broadcast against them. */
-  private Tensor isLastWrite(Tensor[] inputs) {
+  /** Keeps the gradients of the rows that no later one overwrites. */
+  private Tensor ofLastWrites(Tensor shares, Tensor[] inputs) {
+    if (inputs[1].shape().numElements() == 1) {
+      return shares;
+    }
     Tensor order = Iota.along(inputs[2], 0);
     Tensor writers = call(Iota.along(inputs[0], 0), inputs[1], order);
-    return writers.take(inputs[1], 0).eq(order);
+    return where(writers.take(inputs[1], 0).eq(order), shares, 0);
   }
 
   private static Tensor shareAmongTies(int input, Tensor upstream, Tensor[] inputs, Tensor result) {

@@ -1,6 +1,7 @@
 package dev.balboa.internal.transform.control;
 
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.transform.autodiff.Pullback;
@@ -10,12 +11,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +35,8 @@ final class LoopGradient {
   private final List<Tensor> inputs;
   private final List<Tensor> results;
 
-  private final List<Integer> saved;
+  private final List<Integer> changing;
+  private final List<Value> saved;
   private final List<Integer> followedState;
   private final List<Integer> sequences;
   private final List<Integer> wantedSequences;
@@ -51,7 +56,8 @@ final class LoopGradient {
     this.limit = loop.form().isConditional() ? results[0] : inputs[0];
     this.inputs = Lists.from(List.of(inputs), 1);
     this.results = Lists.from(List.of(results), 1);
-    this.saved = changingState(loop);
+    this.changing = changingState(loop);
+    this.saved = toSave(loop);
     GradientPaths influence = GradientPaths.of(loop);
     BitSet reached = influence.inputsOf(i -> upstream[1 + i] != null);
     BitSet needed = new BitSet();
@@ -74,10 +80,15 @@ final class LoopGradient {
     if (!form.label().backPropagate() || form.carries().stream().anyMatch(Carry::varies)) {
       return loop;
     }
-    int[] stacks = stacksOf(loop);
-    List<Integer> missing = changingState(loop).stream().filter(i -> stacks[i] < 0).toList();
+    List<Value> missing = toSave(loop).stream().filter(value -> stackOf(loop, value) < 0).toList();
     List<LoopForm.Output> outputs = new ArrayList<>(form.outputs());
-    missing.forEach(i -> outputs.add(new LoopForm.Output(form.carries().get(i).subject(), i)));
+    for (Value value : missing) {
+      int i = value.node();
+      outputs.add(
+          i < loop.carries()
+              ? new LoopForm.Output(form.carries().get(i).subject(), i)
+              : new LoopForm.Output("a piece of the state", -1));
+    }
     return new LoopOp(
         form.with(form.carries(), outputs), loop.sequences(), loop.step().alsoReturning(missing));
   }
@@ -90,17 +101,24 @@ final class LoopGradient {
         0, loop.carries(), i -> read.get(i) && !step.results().get(i).equals(new Value(i, 0)));
   }
 
-  /** Returns, for each part of the state, the step's result that stacks it unchanged, or -1. */
-  private static int[] stacksOf(LoopOp loop) {
-    int[] stacks = new int[loop.carries()];
-    Arrays.fill(stacks, -1);
-    List<Value> results = loop.step().results();
-    for (int i = stacks.length; i < results.size(); i++) {
-      if (results.get(i).node() < stacks.length) {
-        stacks[results.get(i).node()] = i;
-      }
-    }
-    return stacks;
+  /**
+   * Returns the values from which a step can be run again: each changing part of its state, or the
+   * pieces that it reads.
+   */
+  private static List<Value> toSave(LoopOp loop) {
+    return changingState(loop).stream()
+        .flatMap(i ->
+            PatchedState.of(loop.step(), i)
+                .map(PatchedState::reads)
+                .orElse(List.of(new Value(i, 0)))
+                .stream())
+        .toList();
+  }
+
+  /** Returns the step's result that stacks one of its values, or -1. */
+  private static int stackOf(LoopOp loop, Value value) {
+    int found = loop.step().results().lastIndexOf(value);
+    return found < loop.carries() ? -1 : found;
   }
 
   /** Takes the sums so far of the loop's inputs, of which only constants may have one. */
@@ -109,8 +127,7 @@ final class LoopGradient {
     followedState.forEach(i -> start.add(Pullback.orZeros(upstream.get(i), results.get(i))));
     wantedConstants.forEach(i -> start.add(firstSum(sums[1 + i], inputs.get(i))));
     List<Tensor> rows = new ArrayList<>(Lists.pick(inputs, sequences));
-    int[] stacks = stacksOf(loop);
-    saved.forEach(i -> rows.add(results.get(stacks[i])));
+    saved.forEach(value -> rows.add(results.get(stackOf(loop, value))));
     seededOutputs.forEach(i -> rows.add(Objects.requireNonNull(upstream.get(i))));
     LoopForm.Kind kind =
         loop.form().kind() == LoopForm.Kind.BACKWARD
@@ -131,7 +148,8 @@ final class LoopGradient {
   private LoopRecording.Next stepBack(List<Tensor> state, List<Tensor> rows) {
     Iterator<Tensor> row = rows.iterator();
     List<Tensor> before = new ArrayList<>(inputs);
-    Lists.concat(sequences, saved).forEach(i -> before.set(i, row.next()));
+    sequences.forEach(i -> before.set(i, row.next()));
+    Map<Integer, UnaryOperator<Tensor>> pieces = restore(before, row);
     @Nullable Tensor[] seeds = new Tensor[results.size()];
     Iterator<Tensor> carried = state.iterator();
     followedState.forEach(i -> seeds[i] = carried.next());
@@ -148,7 +166,8 @@ final class LoopGradient {
       sums[i] = totals.get(k).dtype() == inputs.get(i).dtype() ? totals.get(k) : null;
     }
     List<@Nullable Tensor> shares =
-        Pullback.of(loop.name(), x -> step.apply(loop.name(), x), arguments, followed::contains)
+        Pullback.of(
+                loop.name(), x -> step.apply(loop.name(), x, pieces), arguments, followed::contains)
             .addTo(Arrays.asList(sums), Arrays.asList(seeds));
     IntFunction<Tensor> share = i -> Pullback.orZeros(shares.get(i), arguments.get(i));
     List<Tensor> next = new ArrayList<>(followedState.stream().map(share::apply).toList());
@@ -162,6 +181,28 @@ final class LoopGradient {
         wantedSequences.stream()
             .map(i -> new LoopForm.Output("a gradient", state.size() + i - loop.carries()))
             .toList());
+  }
+
+  /**
+   * Puts the saved state among a step's inputs, and returns how to put back the pieces of what was
+   * not saved whole.
+   */
+  private Map<Integer, UnaryOperator<Tensor>> restore(List<Tensor> before, Iterator<Tensor> rows) {
+    Map<Integer, UnaryOperator<Tensor>> pieces = new HashMap<>();
+    for (Value value : saved) {
+      Tensor row = rows.next();
+      if (value.node() < loop.carries()) {
+        before.set(value.node(), row);
+      } else {
+        pieces.put(value.node(), zeros -> PatchedState.restored(zeros, row));
+      }
+    }
+    for (int i : changing) {
+      if (!saved.contains(new Value(i, 0))) {
+        before.set(i, Creation.zerosView(inputs.get(i)));
+      }
+    }
+    return pieces;
   }
 
   /**

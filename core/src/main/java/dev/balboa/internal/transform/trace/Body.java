@@ -8,7 +8,10 @@ import dev.balboa.internal.transform.trace.Node.Value;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A branch or a loop's step: a pure function from tensors to tensors. What it captured, and the
@@ -63,11 +66,9 @@ public final class Body {
     return read.get(0, inputs.size());
   }
 
-  /** Returns this body with some of its inputs as further results. */
-  public Body alsoReturning(List<Integer> someInputs) {
-    List<Value> more = new ArrayList<>(results);
-    someInputs.forEach(input -> more.add(new Value(input, 0)));
-    return new Body(nodes, more);
+  /** Returns this body with some of its values as further results. */
+  public Body alsoReturning(List<Value> values) {
+    return new Body(nodes, Stream.concat(results.stream(), values.stream()).toList());
   }
 
   /**
@@ -104,5 +105,14 @@ public final class Body {
   /** Makes the body's calls on some tensors. */
   public List<Tensor> apply(String op, List<Tensor> arguments) {
     return schedule.run(op, arguments);
+  }
+
+  /**
+   * As {@link #apply(String, List)}, but the one result of each of some nodes goes through a
+   * function.
+   */
+  public List<Tensor> apply(
+      String op, List<Tensor> arguments, Map<Integer, UnaryOperator<Tensor>> changes) {
+    return schedule.run(op, arguments, changes);
   }
 }

@@ -9,6 +9,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * The nodes that some results need, in topological order. Running them makes ordinary tensor calls,
@@ -74,12 +75,18 @@ final class NodeSchedule {
 
   /** Returns the fetched values. To other threads, its assignments happen in one step. */
   List<Tensor> run(String op, List<Tensor> feeds) {
-    return assigned.isEmpty()
-        ? results(op, feeds)
-        : VariableCell.locking(assigned, () -> results(op, feeds));
+    return run(op, feeds, Map.of());
   }
 
-  private List<Tensor> results(String op, List<Tensor> feeds) {
+  /** As above, but the one result of each of some nodes goes through a function. */
+  List<Tensor> run(String op, List<Tensor> feeds, Map<Integer, UnaryOperator<Tensor>> changes) {
+    return assigned.isEmpty()
+        ? results(op, feeds, changes)
+        : VariableCell.locking(assigned, () -> results(op, feeds, changes));
+  }
+
+  private List<Tensor> results(
+      String op, List<Tensor> feeds, Map<Integer, UnaryOperator<Tensor>> changes) {
     Tensor[][] results = new Tensor[nodes.size()][];
     for (int i = 0; i < fed.size(); i++) {
       results[fed.get(i)] = new Tensor[] {feeds.get(i)};
@@ -94,6 +101,9 @@ final class NodeSchedule {
         waiting.put(assign.cell(), inputs[0]);
       } else {
         results[position] = evaluate(op, node, inputs);
+      }
+      if (!changes.isEmpty() && changes.containsKey(position)) {
+        results[position] = new Tensor[] {changes.get(position).apply(results[position][0])};
       }
       for (Value input : node.inputs()) {
         if (lastReader[input.node()] == position) {
