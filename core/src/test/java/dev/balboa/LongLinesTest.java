@@ -90,7 +90,8 @@ class LongLinesTest {
     double[] parted = x.takeAlongAxis(positions, 1).get(1).toDoubleArray();
     assertThat(
             IntStream.range(0, LENGTH)
-                .allMatch(i -> Double.compare(parted[i], parted[rank]) * (i - rank) >= 0))
+                .allMatch(
+                    i -> Integer.signum(Double.compare(parted[i], parted[rank])) * (i - rank) >= 0))
         .isTrue();
   }
 }

@@ -30,7 +30,7 @@ public final class Bitwise {
       Expr word =
           step.primitive() == PrimitiveOp.INPUT
               ? inputs.get((Integer) step.detail())
-              : translate(step, step.arguments().stream().map(translated::get).toList(), type);
+              : translate(step, translated, type);
       if (word != null) {
         translated.put(step, word);
       }
@@ -40,13 +40,13 @@ public final class Bitwise {
   }
 
   /** A mask becomes bytes of 0 and 1, which is how truth values are stored. */
-  private static @Nullable Expr translate(Expr step, List<@Nullable Expr> words, Element type) {
-    Expr first = words.isEmpty() ? null : words.getFirst();
-    Expr last = words.isEmpty() ? null : words.getLast();
+  private static @Nullable Expr translate(Expr step, Map<Expr, Expr> translated, Element type) {
+    List<Expr> given = step.arguments();
+    Expr first = given.isEmpty() ? null : translated.get(given.getFirst());
+    Expr last = given.isEmpty() ? null : translated.get(given.getLast());
     if (first == null) {
       return null;
     }
-    List<Expr> given = step.arguments();
     return switch (step.primitive()) {
       case AND -> last == null ? null : first.and(last);
       case OR -> last == null ? null : first.or(last);

@@ -12,6 +12,7 @@ import static dev.balboa.DType.FLOAT64;
 
 import dev.balboa.Rng;
 import dev.balboa.Tensor;
+import dev.balboa.internal.ops.elementwise.Fused;
 import java.util.function.Supplier;
 
 /**
@@ -24,6 +25,17 @@ import java.util.function.Supplier;
 public record RejectionSampling(Rng random) {
   /** Below this mean, a Poisson draw walks up the distribution function. */
   private static final double SMALL_MEAN = 10;
+
+  private static final Fused GOES_ON = new Fused("goesOn", x -> goesOn(x[0], x[1]));
+  private static final Fused COUNTED = new Fused("counted", x -> x[2].add(goesOn(x[0], x[1])));
+
+  private static final Fused NEXT_TERM = new Fused("nextTerm", x -> x[0].mul(x[1]).mul(x[2]));
+  private static final Fused PROPOSAL = new Fused("proposal", x -> proposal(x[0], x[1], x[2]));
+  private static final Fused LOG_HAT = new Fused("logHat", x -> logHat(x[0], x[1], x[2]));
+  private static final Fused LOG_LARGE_MASS =
+      new Fused("logLargeMass", x -> logLargeMass(x[0], x[1]));
+  private static final Fused IS_UNDER =
+      new Fused("isUnder", x -> isUnder(x[0], x[1], x[2], x[3], x[4], x[5]));
 
   private record Try(Tensor values, Tensor isAccepted) {}
 
@@ -78,44 +90,70 @@ public record RejectionSampling(Rng random) {
   private Tensor byInversion(Tensor mean) {
     Tensor first = mean.neg().exp();
     return whileLoop(
-            // Rounding may leave a trace that no further term would cover.
-            now -> now.left().gt(0).logicalAnd(now.term().gt(0x1p-60)).any(),
+            now -> GOES_ON.apply(now.left(), now.term()).any(),
             now ->
                 scope(() -> {
-                  Tensor goesOn = now.left().gt(0).logicalAnd(now.term().gt(0x1p-60));
-                  Tensor term = now.term().mul(mean).div(now.count());
-                  return new Walk(
-                      now.counts().add(goesOn), term, now.left().sub(term), now.count().add(1));
+                  Tensor counts = COUNTED.apply(now.left(), now.term(), now.counts());
+                  Tensor term = NEXT_TERM.apply(now.term(), mean, now.count().reciprocal());
+                  return new Walk(counts, term, now.left().sub(term), now.count().add(1));
                 }),
             new Walk(zerosLike(mean), first, uniform(mean).sub(first), tensor(1.0)))
         .counts();
   }
 
+  /** Rounding may leave a trace that no further term would cover. */
+  private static Tensor goesOn(Tensor left, Tensor term) {
+    return left.gt(0).logicalAnd(term.gt(0x1p-60));
+  }
+
   /** Hormann's PTRS. */
   private Tensor byTransformedRejection(Tensor mean) {
     Tensor b = mean.sqrt().mul(2.53).add(0.931);
-    Tensor a = b.mul(0.02483).sub(0.059);
-    Tensor inverseAlpha = div(1.1328, b.sub(3.4)).add(1.1239);
+    Tensor logMean = mean.log();
     return untilAccepted(() -> {
       Tensor u = uniform(mean).sub(0.5);
-      Tensor rest = sub(0.5, u.abs());
-      Tensor k = a.mul(2).div(rest).add(b).mul(u).add(mean).add(0.43).floor();
-      Tensor logHat = uniform(mean).mul(inverseAlpha).div(a.div(rest.square()).add(b)).log();
-      return new Try(k, k.ge(0).logicalAnd(logHat.le(logMass(k, mean))));
+      Tensor k = PROPOSAL.apply(u, b, mean);
+      Tensor logHat = LOG_HAT.apply(u, b, uniform(mean));
+      Tensor logFactorial = k.add(1).lgamma();
+      return new Try(
+          k, IS_UNDER.apply(k, logHat, mean, logMean, logFactorial, LOG_LARGE_MASS.apply(k, mean)));
     });
+  }
+
+  private static Tensor proposal(Tensor u, Tensor b, Tensor mean) {
+    return hatWidth(b).mul(2).div(sub(0.5, u.abs())).add(b).mul(u).add(mean).add(0.43).floor();
+  }
+
+  private static Tensor logHat(Tensor u, Tensor b, Tensor v) {
+    Tensor inverseAlpha = div(1.1328, b.sub(3.4)).add(1.1239);
+    return v.mul(inverseAlpha).div(hatWidth(b).div(sub(0.5, u.abs()).square()).add(b)).log();
+  }
+
+  /** Hormann's a, given his b. */
+  private static Tensor hatWidth(Tensor b) {
+    return b.mul(0.02483).sub(0.059);
+  }
+
+  private static Tensor isUnder(
+      Tensor k,
+      Tensor logHat,
+      Tensor mean,
+      Tensor logMean,
+      Tensor logFactorial,
+      Tensor logLargeMass) {
+    Tensor logMass = where(k.lt(1e4), k.mul(logMean).sub(mean).sub(logFactorial), logLargeMass);
+    return k.ge(0).logicalAnd(logHat.le(logMass));
   }
 
   /**
    * For a large count, the plain terms would cancel, so Stirling's series takes the place of the
    * factorial.
    */
-  private static Tensor logMass(Tensor k, Tensor mean) {
+  private static Tensor logLargeMass(Tensor k, Tensor mean) {
     Tensor excess = k.sub(mean);
-    Tensor large =
-        excess
-            .sub(k.mul(excess.div(mean).log1p()))
-            .sub(k.mul(2 * Math.PI).log().mul(0.5))
-            .sub(div(1.0 / 12, k));
-    return where(k.lt(1e4), k.mul(mean.log()).sub(mean).sub(k.add(1).lgamma()), large);
+    return excess
+        .sub(k.mul(excess.div(mean).log1p()))
+        .sub(k.mul(2 * Math.PI).log().mul(0.5))
+        .sub(div(1.0 / 12, k));
   }
 }
