@@ -10,6 +10,11 @@ import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Creation;
+import dev.balboa.internal.ops.array.Reshape;
+import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.tensor.Size;
+import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.transform.autodiff.CustomGradient;
 import dev.balboa.internal.transform.autodiff.Pullback;
 import dev.balboa.internal.transform.solving.Ravel;
@@ -122,15 +127,29 @@ final class AdjointEquation implements StepMethod {
     List<Tensor> first = new ArrayList<>(like.stream().map(Creation::zerosView).toList());
     Tensor unit = magnitude(upstream);
     first.set(0, upstream.div(unit));
-    Ravel<List<Tensor>> ravel = new Ravel<>(OP, like);
+    DType type = Types.promote(like);
     // A step that was rejected has no gradient, and perhaps no numbers.
     Tensor isUsed = upstream.ne(0).any();
     Tensor isSound = upstream.isFinite().all();
     Tensor span = where(isUsed.logicalAnd(isSound), length, 0);
     Tensor last =
         new AdaptiveSteps(this, forward.options())
-            .across(span, zerosLike(span), ravel.flatten("a gradient", first), tensor(0.0));
-    return ravel.unflatten(last.mul(where(isSound, unit, Double.NaN)));
+            .across(span, zerosLike(span), Ravel.joined(OP, first, type), tensor(0.0));
+    return parted(last.mul(where(isSound, unit, Double.NaN)), like);
+  }
+
+  /** Cuts a vector into tensors like some others, whose sizes a trace may not know. */
+  private static List<Tensor> parted(Tensor vector, List<Tensor> like) {
+    List<Tensor> parts = new ArrayList<>();
+    Size start = Size.of(0);
+    for (Tensor model : like) {
+      Size count = Sizes.product(Sizes.of(model));
+      parts.add(
+          Reshape.to(DynamicSlice.along(vector, 0, start, count), Sizes.of(model))
+              .cast(model.dtype()));
+      start = start.plus(count);
+    }
+    return parts;
   }
 
   @Override
@@ -152,8 +171,7 @@ final class AdjointEquation implements StepMethod {
     Tensor adjoint = gradients.get(Index.slice(0, y.size(0))).cast(y.dtype());
     Tensor moved = joined(pullback.apply(Arrays.asList(adjoint, null)), gradients.dtype());
     Tensor error = joined(pullback.apply(Arrays.asList(null, adjoint)), gradients.dtype());
-    Tensor sums =
-        gradients.get(Index.slice(y.size(0), gradients.size(0))).pad(new long[][] {{y.size(0), 0}});
+    Tensor sums = gradients.get(Index.sliceFrom(y.size(0))).pad(new long[][] {{y.size(0), 0}});
     return new Step(moved.add(sums), slope, error);
   }
 

@@ -7,9 +7,11 @@ import static dev.balboa.Balboa.jacobian;
 import static dev.balboa.Balboa.jit;
 import static dev.balboa.Balboa.jvp;
 import static dev.balboa.Balboa.linspace;
+import static dev.balboa.Balboa.placeholder;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.sub;
 import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.trace;
 import static dev.balboa.Balboa.vmap;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.testing.Expect.near;
@@ -118,6 +120,22 @@ class IntegrateTest {
         grad(atOne, tensor(k)),
         1e-2,
         (2 * k * Math.cos(1) + (1 - k * k) * Math.sin(1)) / Math.pow(k * k + 1, 2));
+  }
+
+  /** The rate is the mean of a vector whose size the trace does not know. */
+  @Test
+  @Tag("full")
+  void aParameterOfUnknownSizeHasAGradient() {
+    Function<Tensor, Tensor> atOne =
+        rates ->
+            Integrate.solveIvp((_, y) -> y.mul(rates.mean()).neg(), tensor(0.0, 1.0), tensor(1.0))
+                .get(-1);
+    double each = -Math.exp(-0.5) / 2;
+    near(
+        trace(grad(atOne), placeholder("rates", FLOAT64, -1)).apply(tensor(0.25, 0.75)),
+        1e-5,
+        each,
+        each);
   }
 
   @Test
