@@ -9,6 +9,7 @@ import static dev.balboa.kernels.codegen.Loop.ROW;
 import dev.balboa.kernels.codegen.ArrayLoop;
 import dev.balboa.kernels.codegen.FormulaLoops;
 import dev.balboa.kernels.codegen.Loop;
+import dev.balboa.kernels.codegen.OutOfLine;
 import dev.balboa.kernels.codegen.TieredLoop;
 import dev.balboa.kernels.formula.Codelet;
 import dev.balboa.kernels.formula.Element;
@@ -63,6 +64,7 @@ final class Twins {
   private final int lanes;
   private final int firstStep;
   private final double nanos;
+  private final Loop anyTile = this::runByWidth;
   private volatile Variant[] variants = {};
   private @Nullable Loop standIn;
 
@@ -139,11 +141,13 @@ final class Twins {
     return stride == sizes[operand] || (stride == 0 && operand >= outputs);
   }
 
-  /**
-   * Runs a tile, and leaves the array as it was. It calls the loops from one place, to compile
-   * quickly.
-   */
+  /** Runs a tile, and leaves the array as it was. */
   void run(long[] operands, int rows, int columns, int depth) {
+    OutOfLine.run(anyTile, operands, rows, columns, depth);
+  }
+
+  /** It calls the loops from one place, to compile quickly. */
+  private void runByWidth(long[] operands, int rows, int columns, int depth) {
     long repeated = columns < lanes || lanes == 1 ? STRIDED : repeated(operands);
     int step = repeated == STRIDED ? 1 : firstStep;
     int done = 0;

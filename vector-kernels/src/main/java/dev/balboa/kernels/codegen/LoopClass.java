@@ -9,6 +9,8 @@ import static java.lang.constant.ConstantDescs.MTD_void;
 
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandles;
@@ -77,11 +79,22 @@ final class LoopClass {
                         run,
                         ClassFile.ACC_PUBLIC,
                         code -> {
-                          // TieredLoop counts on a call with no rows costing nothing.
-                          code.iload(Code.ROWS)
-                              .ifThen(block -> body.accept(new Code(block, constants)));
+                          returnIfEmpty(code);
+                          body.accept(new Code(code, constants));
                           code.return_();
                         }));
+  }
+
+  /**
+   * {@link TieredLoop} counts on a call with no rows costing nothing. It returns by a backward
+   * jump, since HotSpot ranks the methods that wait for C2 by their calls times their backward
+   * jumps.
+   */
+  private static void returnIfEmpty(CodeBuilder code) {
+    Label test = code.newLabel();
+    code.goto_(test);
+    Label leave = code.newBoundLabel();
+    code.return_().labelBinding(test).iload(Code.ROWS).ifeq(leave);
   }
 
   private static Object load(String name, byte[] bytes, List<Object> constants) {

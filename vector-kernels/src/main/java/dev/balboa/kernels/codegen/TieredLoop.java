@@ -43,14 +43,13 @@ public final class TieredLoop implements Loop {
   private static final long LATER_WAIT_NANOS = 100_000_000;
 
   /**
-   * C2 waits for 5,000 calls, and takes the most called method first. All but one call of a round
-   * are empty, since real ones would make the Vector API's slow path hot and fill C2's queue with
-   * it.
+   * C2 waits for 5,000 calls, and takes the most called method first. Nearly all are empty, since
+   * real ones would make the Vector API's slow path hot and fill C2's queue with it.
    */
   private static final int CALLS_PER_ROUND = 2048;
 
-  /** So many rounds have a real call, which gives C2 its profile. Then only every so many have. */
-  private static final int PROFILING_ROUNDS = 5;
+  /** One real call falls among any 5,000, or C2 would leave out the whole body as unreached. */
+  private static final int ROUNDS_PER_REAL_CALL = 2;
 
   /** A pause between rounds leaves time to the compilers, for which the rounds mostly wait. */
   private static final long PAUSE_MILLIS = 4;
@@ -151,7 +150,7 @@ public final class TieredLoop implements Loop {
   @SuppressWarnings("ThreadPriorityCheck")
   private void runTwin(long[] operands, int rows, int columns, int depth) {
     long start = System.nanoTime();
-    twin.run(operands, rows, columns, depth);
+    OutOfLine.run(twin, operands, rows, columns, depth);
     long end = System.nanoTime();
     if (isUrgent && end - start > YIELD_NANOS) {
       Thread.yield(); // A long job that is under way would leave the compilers no core.
@@ -181,11 +180,9 @@ public final class TieredLoop implements Loop {
       copies.add(generator.get());
     }
     for (Loop copy : copies) {
-      if ((round < PROFILING_ROUNDS || round % PROFILING_ROUNDS == 0)
-          && runsWithoutAllocating(copy)) {
+      if (round % ROUNDS_PER_REAL_CALL == 0 && runsWithoutAllocating(copy)) {
         compiled = copy;
         SlowLoops.remove(this);
-
         return;
       }
       for (int call = 0; call < CALLS_PER_ROUND; call++) {
