@@ -81,7 +81,11 @@ abstract sealed class Emitter permits ScalarEmitter, VectorEmitter {
   /** Applies the operation at an expression's root. */
   abstract Value apply(Expr expr, List<Value> arguments);
 
-  /** Computes the constants among some steps, so that a loop need not. */
+  /**
+   * Computes the constants among some steps, each number once. A vector loop does so inside its
+   * body, and C2 hoists those that it has registers for. Locals that lived across the loop's
+   * safepoint would be rebuilt and spilled on every turn, which has taken two thirds of the time.
+   */
   final Map<Expr, Value> constants(List<Expr> steps) {
     Map<Expr, Value> constants = new HashMap<>();
     Map<Lane, Map<Object, Value>> byNumber = new EnumMap<>(Lane.class);

@@ -32,7 +32,6 @@ public final class FormulaLoops {
   private final List<Element> elements;
   private final List<Expr> steps;
   private final List<Expr> results;
-  private final Map<Expr, Value> constants;
   private final int[][] fields;
 
   private FormulaLoops(
@@ -44,7 +43,6 @@ public final class FormulaLoops {
     this.elements = elements;
     this.steps = codelet.steps();
     this.results = codelet.results();
-    this.constants = emitter.constants(steps);
     this.fields = new int[elements.size()][Loop.FIELDS];
     for (int operand = 0; operand < fields.length; operand++) {
       for (int field = 0; field < Loop.FIELDS; field++) {
@@ -193,7 +191,9 @@ public final class FormulaLoops {
               column -> {
                 int outputs = results.size();
                 List<Value> values =
-                    evaluate(i -> read(i + outputs, same, atColumn(starts, i + outputs, column)));
+                    evaluate(
+                        emitter.constants(steps),
+                        i -> read(i + outputs, same, atColumn(starts, i + outputs, column)));
                 for (int i = 0; i < outputs; i++) {
                   emitter.store(elements.get(i), atColumn(starts, i, column), values.get(i));
                 }
@@ -227,13 +227,18 @@ public final class FormulaLoops {
         depth -> {
           Address[] here = advance(strip, depth, Loop.DEPTH);
           Value[] same = loadRepeated(here);
+          Map<Expr, Value> constants = emitter.constants(steps);
           for (int v = 0; v < vectors; v++) {
             int vector = v;
             Value total = totals[v];
             emitter.assign(
                 total,
-                evaluate(i ->
-                        i == 0 ? emitter.carried(total) : read(i, same, atVector(here, i, vector)))
+                evaluate(
+                        constants,
+                        i ->
+                            i == 0
+                                ? emitter.carried(total)
+                                : read(i, same, atVector(here, i, vector)))
                     .getFirst());
           }
         });
@@ -251,7 +256,7 @@ public final class FormulaLoops {
     }
   }
 
-  private List<Value> evaluate(IntFunction<Value> inputs) {
+  private List<Value> evaluate(Map<Expr, Value> constants, IntFunction<Value> inputs) {
     return emitter.evaluate(steps, results, constants, inputs);
   }
 

@@ -52,7 +52,6 @@ public record RunLoop(Codelet step, Codelet join, Expr identity, int lanes, int 
     int operands = step.inputs().size();
     int[] starts = IntStream.range(0, operands).map(i -> code.field(i, Loop.ADDRESS)).toArray();
     int[] strides = IntStream.range(0, operands).map(i -> code.field(i, Loop.ROW)).toArray();
-    Map<Expr, Value> constants = emitter.constants(step.steps());
     Value[] partners = new Value[Integer.numberOfTrailingZeros(lanes)];
     Arrays.setAll(
         partners,
@@ -66,7 +65,7 @@ public record RunLoop(Codelet step, Codelet join, Expr identity, int lanes, int 
           Address[] run = new Address[operands];
           Arrays.setAll(
               run, i -> code.at(code.hold(code.strided(code.at(starts[i]), row, strides[i]))));
-          Value result = joinVectors(emitter, deal(emitter, run, constants, repeated));
+          Value result = joinVectors(emitter, deal(emitter, run, repeated));
           for (Value partner : partners) {
             result = joined(emitter, result, emitter.permuteBits(result, partner));
           }
@@ -74,8 +73,7 @@ public record RunLoop(Codelet step, Codelet join, Expr identity, int lanes, int 
         });
   }
 
-  private Value[] deal(
-      VectorEmitter emitter, Address[] run, Map<Expr, Value> constants, long repeated) {
+  private Value[] deal(VectorEmitter emitter, Address[] run, long repeated) {
     Code code = emitter.code;
     Value[] totals = new Value[vectors];
     Arrays.setAll(
@@ -96,6 +94,7 @@ public record RunLoop(Codelet step, Codelet join, Expr identity, int lanes, int 
         Code.DEPTH,
         1,
         round -> {
+          Map<Expr, Value> constants = emitter.constants(step.steps());
           for (int v = 0; v < vectors; v++) {
             Value total = totals[v];
             long first = (long) v * lanes;
