@@ -21,7 +21,9 @@ record ResumedLoop(Loop vector, Loop twin, int lanes) implements Loop {
   public void run(long[] operands, int rows, int columns, int depth) {
     if (depth > 0) {
       // A rehearsal must go both ways, or the first stop would throw the compiled code away.
-      vector.run(operands, rows, columns, -1);
+      if (rows > 0) {
+        vector.run(operands, rows, columns, -1);
+      }
       vector.run(operands, rows, columns, 1);
       return;
     }
