@@ -28,11 +28,12 @@ final class Halves {
     Expr x = singlePrecision(value);
     // From 2^16 on, all magnitudes but NaN round to infinity alike.
     Expr magnitude = x.bits().and(Integer.MAX_VALUE).min(x.like(0x1p16).bits());
-    // Floats of this size are spaced as the result is, so their sum does the rounding.
+    // Floats of this size are spaced as the result is, so their sum does the rounding. Only its low
+    // 16 bits are stored, and there the rounder also takes off the difference of the two biases.
     Expr exponent = magnitude.and(0x7f80_0000).max(x.like(0x1p-14).bits());
-    Expr rounder = exponent.add(SHIFT << 23);
-    Expr steps = magnitude.as(Lane.FLOAT).add(rounder.as(Lane.FLOAT)).bits().sub(rounder);
-    Expr finite = steps.add(exponent.shiftRight(SHIFT)).sub((127 - 14) << 10);
+    Expr rounder = exponent.add((SHIFT << 23) + (-((127 - 14) << 10) & 0xffff));
+    Expr steps = magnitude.as(Lane.FLOAT).add(rounder.as(Lane.FLOAT)).bits();
+    Expr finite = steps.add(exponent.shiftRight(SHIFT));
     return x.isNan().select(finite.like(0x7e00), finite.or(x.bits().shiftRight(16).and(-0x8000)));
   }
 
