@@ -3,6 +3,8 @@ package dev.balboa.linalg;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.DType.FLOAT64;
 
+import dev.balboa.DType;
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.testing.Expect;
 import java.util.List;
@@ -34,5 +36,15 @@ class ShortProductsTest {
     Tensor a = rng(0).standardNormal(FLOAT64, depth, rows).transpose();
     Tensor b = rng(1).standardNormal(FLOAT64, depth, columns);
     Expect.within(1e-11, a.expandDims(-1).mul(b).sum(1), a.matmul(b));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 7, 16", "4, 16, 16", "7, 13, 17", "13, 2, 47", "18, 20, 33"})
+  void smallProductsReachTheirLastRowsAndColumns(long rows, long depth, long columns) {
+    for (DType type : List.of(DType.FLOAT32, FLOAT64, DType.INT32, DType.INT64)) {
+      Tensor a = rng(0).integers(-9, 9, Shape.of(2, depth, rows)).cast(type).swapAxes(1, 2).flip(2);
+      Tensor b = rng(1).integers(-9, 9, Shape.of(2, depth, columns)).cast(type);
+      Expect.within(0, a.expandDims(-1).mul(b.expandDims(1)).sum(2).cast(type), a.matmul(b));
+    }
   }
 }

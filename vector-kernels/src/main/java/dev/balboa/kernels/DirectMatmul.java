@@ -3,6 +3,8 @@ package dev.balboa.kernels;
 import static dev.balboa.kernels.codegen.Loop.DEPTH;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
 
+import dev.balboa.kernels.codegen.DirectProductLoop;
+import dev.balboa.kernels.codegen.Loop;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
@@ -29,10 +31,15 @@ public final class DirectMatmul {
 
   private final Twins mulAdd;
   private final Twins clear;
+  private final Loop inTiles;
 
   private DirectMatmul(Element type) {
     mulAdd = mulAdd(type);
     clear = Twins.map("start", Formula.of(List.of(), type, _ -> Expr.constant(type.lane(), 0)));
+    inTiles =
+        mulAdd.lanes() == 1
+            ? this::byFolds
+            : new DirectProductLoop(type, mulAdd.lanes()).generate(this::byFolds);
   }
 
   /** Returns the fold that adds products to its output. */
@@ -89,7 +96,24 @@ public final class DirectMatmul {
 
   private void runColumns(
       int rows, int columns, int depth, Matrix result, Matrix left, Matrix right) {
-    long[] tile = tile(result, left, right);
+    int height = DirectProductLoop.HEIGHT;
+    if (rows < height
+        || columns < mulAdd.lanes()
+        || right.columnStride() != result.columnStride()) {
+      byFolds(tile(result, left, right), rows, columns, depth);
+      return;
+    }
+    inTiles.run(tile(result, left, right), rows & -height, columns, depth);
+    if (rows % height > 0) {
+      inTiles.run(
+          tile(result.from(rows - height, 0), left.from(rows - height, 0), right),
+          height,
+          columns,
+          depth);
+    }
+  }
+
+  private void byFolds(long[] tile, int rows, int columns, int depth) {
     clear.run(tile, rows, columns, 0);
     mulAdd.run(tile, rows, columns, depth);
   }
