@@ -1,6 +1,9 @@
 package dev.balboa.stats;
 
+import static dev.balboa.Balboa.arange;
+import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.grad;
+import static dev.balboa.Balboa.jit;
 import static dev.balboa.Balboa.linspace;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.tensor;
@@ -15,6 +18,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -138,6 +142,28 @@ class StatsTest {
     assertEquals(INT64, counts.dtype());
     assertEquals(mean, counts.mean().item(), 4 * Math.sqrt(mean / DRAWS));
     near(counts.var(), 0.06, mean);
+  }
+
+  /**
+   * Kolmogorov's bound holds for counts too. The masses follow from {@code p(k) = p(k - 1) m / k}.
+   */
+  @ParameterizedTest
+  @ValueSource(doubles = {2, 9.9, 10, 40})
+  void poissonDrawsFollowTheirDistribution(double mean) {
+    Tensor masses =
+        div(mean, arange(1L, 100L).cast(FLOAT64)).cumulativeProd(0).mul(Math.exp(-mean));
+    Tensor counts = rng(6).poisson(mean, Shape.of(DRAWS, 1));
+    within(
+        1.95 / Math.sqrt(DRAWS),
+        masses.cumulativeSum(0).add(Math.exp(-mean)),
+        counts.le(arange(1L, 100L)).cast(FLOAT64).mean(0));
+  }
+
+  @Test
+  void drawsThatAreTriedAgainAreTheSameEagerAndCompiled() {
+    Tensor parameters = linspace(FLOAT64, 0.1, 30, 600).reshape(20, 30).transpose();
+    UnaryOperator<Tensor> draw = x -> rng(5).poisson(x).add(rng(6).standardGamma(x));
+    within(1e-12, draw.apply(parameters), jit(draw).apply(parameters));
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.balboa.internal.ops.random;
 
-import static dev.balboa.Balboa.cond;
 import static dev.balboa.Balboa.div;
 import static dev.balboa.Balboa.scope;
 import static dev.balboa.Balboa.sub;
@@ -10,10 +9,15 @@ import static dev.balboa.Balboa.whileLoop;
 import static dev.balboa.Balboa.zerosLike;
 import static dev.balboa.DType.FLOAT64;
 
+import dev.balboa.Index;
 import dev.balboa.Rng;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Fused;
-import java.util.function.Supplier;
+import dev.balboa.internal.ops.indexing.NonZero;
+import dev.balboa.internal.tensor.Dispatch;
+import dev.balboa.internal.transform.trace.Recorder;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 
 /**
  * Draws that try again until each element is accepted, in a {@code whileLoop}, so that they can be
@@ -26,10 +30,14 @@ public record RejectionSampling(Rng random) {
   /** Below this mean, a Poisson draw walks up the distribution function. */
   private static final double SMALL_MEAN = 10;
 
-  private static final Fused GOES_ON = new Fused("goesOn", x -> goesOn(x[0], x[1]));
-  private static final Fused COUNTED = new Fused("counted", x -> x[2].add(goesOn(x[0], x[1])));
+  /** It takes so many steps in one pass over memory. */
+  private static final int STRIDE = 6;
 
-  private static final Fused NEXT_TERM = new Fused("nextTerm", x -> x[0].mul(x[1]).mul(x[2]));
+  private static final Fused GOES_ON = new Fused("goesOn", x -> goesOn(x[0], x[1]));
+  private static final Fused WALKED_COUNTS = new Fused("counts", x -> Walk.onwards(x).counts());
+
+  private static final Fused WALKED_TERM = new Fused("term", x -> Walk.onwards(x).term());
+  private static final Fused WALKED_LEFT = new Fused("left", x -> Walk.onwards(x).left());
   private static final Fused PROPOSAL = new Fused("proposal", x -> proposal(x[0], x[1], x[2]));
   private static final Fused LOG_HAT = new Fused("logHat", x -> logHat(x[0], x[1], x[2]));
   private static final Fused LOG_LARGE_MASS =
@@ -39,20 +47,57 @@ public record RejectionSampling(Rng random) {
 
   private record Try(Tensor values, Tensor isAccepted) {}
 
-  private record Walk(Tensor counts, Tensor term, Tensor left, Tensor count) {}
+  /**
+   * One try for some of the elements, which a function picks from any tensor of the whole shape.
+   */
+  private interface Attempt {
+    Try on(UnaryOperator<Tensor> pick);
+  }
 
-  private static Tensor untilAccepted(Supplier<Try> attempt) {
+  private record Walk(Tensor counts, Tensor term, Tensor left, Tensor count) {
+    /** Takes the four components and the mean, and returns the walk a stride later. */
+    static Walk onwards(Tensor[] x) {
+      Walk walk = new Walk(x[0], x[1], x[2], x[3]);
+      for (int step = 0; step < STRIDE; step++) {
+        walk = walk.next(x[4]);
+      }
+      return walk;
+    }
+
+    private Walk next(Tensor mean) {
+      Tensor next = term.mul(mean).mul(count.reciprocal());
+      return new Walk(counts.add(goesOn(left, term)), next, left.sub(next), count.add(1));
+    }
+
+    Walk stride(Tensor mean) {
+      Tensor[] x = {counts, term, left, count, mean};
+      return new Walk(
+          WALKED_COUNTS.apply(x), WALKED_TERM.apply(x), WALKED_LEFT.apply(x), count.add(STRIDE));
+    }
+  }
+
+  private static Tensor untilAccepted(Try first, Attempt attempt) {
     return whileLoop(
             now -> now.isAccepted().all().logicalNot(),
-            now ->
-                scope(() -> {
-                  Try fresh = attempt.get();
-                  return new Try(
-                      where(now.isAccepted(), now.values(), fresh.values()),
-                      now.isAccepted().logicalOr(fresh.isAccepted()));
-                }),
-            scope(attempt))
+            now -> scope(() -> retry(now, attempt)),
+            first)
         .values();
+  }
+
+  /** An eager call works only on the elements that are left. It draws the same numbers for them. */
+  private static Try retry(Try now, Attempt attempt) {
+    if (Recorder.isOpen() || !Dispatch.areDense(new Tensor[] {now.values(), now.isAccepted()})) {
+      Try fresh = attempt.on(all -> all);
+      return new Try(
+          where(now.isAccepted(), now.values(), fresh.values()),
+          now.isAccepted().logicalOr(fresh.isAccepted()));
+    }
+    Tensor left = NonZero.of("draw", now.isAccepted().logicalNot());
+    Try fresh = attempt.on(all -> all.flatten().take(left, 0));
+    BinaryOperator<Tensor> put =
+        (all, some) -> all.flatten().at(Index.at(left)).set(some).reshape(all.shape());
+    return new Try(
+        put.apply(now.values(), fresh.values()), put.apply(now.isAccepted(), fresh.isAccepted()));
   }
 
   /** Draws numbers that are neither 0 nor 1. */
@@ -67,36 +112,34 @@ public record RejectionSampling(Rng random) {
   public Tensor logGamma(Tensor shape) {
     Tensor d = where(shape.lt(1), shape.add(1), shape).sub(1.0 / 3);
     Tensor c = d.mul(9).sqrt().reciprocal();
-    Tensor logs =
-        untilAccepted(() -> {
-          Tensor x = random.standardNormal(FLOAT64, shape.shapeTensor());
-          Tensor logV = x.mul(c).log1p().mul(3);
-          return new Try(
-              logV,
-              uniform(shape).log().lt(x.square().mul(0.5).add(d.mul(logV.sub(logV.expm1())))));
-        });
+    Attempt attempt =
+        pick -> {
+          Tensor x = pick.apply(random.standardNormal(FLOAT64, shape.shapeTensor()));
+          Tensor logV = x.mul(pick.apply(c)).log1p().mul(3);
+          Tensor bound = x.square().mul(0.5).add(pick.apply(d).mul(logV.sub(logV.expm1())));
+          return new Try(logV, pick.apply(uniform(shape)).log().lt(bound));
+        };
+    Tensor logs = untilAccepted(scope(() -> attempt.on(all -> all)), attempt);
     return logs.add(d.log()).add(where(shape.lt(1), uniform(shape).log().div(shape), 0));
   }
 
   /** Draws Poisson counts. */
   public Tensor poisson(Tensor mean) {
     Tensor isSmall = mean.lt(SMALL_MEAN);
-    return where(
-        isSmall,
-        byInversion(where(isSmall, mean, 0)),
-        cond(isSmall.all(), () -> mean, () -> byTransformedRejection(mean.maximum(SMALL_MEAN))));
+    Try small = new Try(byInversion(where(isSmall, mean, 0)), isSmall);
+    Tensor large = mean.maximum(SMALL_MEAN);
+    return untilAccepted(
+        small,
+        pick ->
+            byTransformedRejection(
+                pick.apply(large), pick.apply(uniform(mean)).sub(0.5), pick.apply(uniform(mean))));
   }
 
   private Tensor byInversion(Tensor mean) {
     Tensor first = mean.neg().exp();
     return whileLoop(
             now -> GOES_ON.apply(now.left(), now.term()).any(),
-            now ->
-                scope(() -> {
-                  Tensor counts = COUNTED.apply(now.left(), now.term(), now.counts());
-                  Tensor term = NEXT_TERM.apply(now.term(), mean, now.count().reciprocal());
-                  return new Walk(counts, term, now.left().sub(term), now.count().add(1));
-                }),
+            now -> scope(() -> now.stride(mean)),
             new Walk(zerosLike(mean), first, uniform(mean).sub(first), tensor(1.0)))
         .counts();
   }
@@ -106,18 +149,15 @@ public record RejectionSampling(Rng random) {
     return left.gt(0).logicalAnd(term.gt(0x1p-60));
   }
 
-  /** Hormann's PTRS. */
-  private Tensor byTransformedRejection(Tensor mean) {
+  /** One try of Hormann's PTRS, whose u is uniform around 0, and whose v from 0 to 1. */
+  private static Try byTransformedRejection(Tensor mean, Tensor u, Tensor v) {
     Tensor b = mean.sqrt().mul(2.53).add(0.931);
-    Tensor logMean = mean.log();
-    return untilAccepted(() -> {
-      Tensor u = uniform(mean).sub(0.5);
-      Tensor k = PROPOSAL.apply(u, b, mean);
-      Tensor logHat = LOG_HAT.apply(u, b, uniform(mean));
-      Tensor logFactorial = k.add(1).lgamma();
-      return new Try(
-          k, IS_UNDER.apply(k, logHat, mean, logMean, logFactorial, LOG_LARGE_MASS.apply(k, mean)));
-    });
+    Tensor k = PROPOSAL.apply(u, b, mean);
+    Tensor logHat = LOG_HAT.apply(u, b, v);
+    Tensor logFactorial = k.add(1).lgamma();
+    return new Try(
+        k,
+        IS_UNDER.apply(k, logHat, mean, mean.log(), logFactorial, LOG_LARGE_MASS.apply(k, mean)));
   }
 
   private static Tensor proposal(Tensor u, Tensor b, Tensor mean) {
