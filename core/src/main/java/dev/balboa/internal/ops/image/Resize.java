@@ -31,6 +31,9 @@ public record Resize(String name, Method method, Grid grid, DType precision) {
   /** TensorFlow looks cubic weights up in a table with so many steps to a pixel. */
   private static final int CUBIC_STEPS = 1024;
 
+  /** Fewer channels would not fill a vector, which then runs down the image's columns. */
+  private static final int FEW_CHANNELS = 16;
+
   /** A pixel that has no weight must not pass on its NaN. */
   private static final Fused WEIGHTED =
       new Fused("weighted", x -> where(x[1].eq(0), 0, x[0]).mul(x[1]));
@@ -158,6 +161,12 @@ public record Resize(String name, Method method, Grid grid, DType precision) {
 
   /** Sums neighbours, whose positions and weights are {@code [new pixel, neighbour]}. */
   private static Tensor weighted(Tensor images, int axis, Tensor positions, Tensor weights) {
+    long channels = images.shape().size(-1);
+    if (axis == 2 && channels >= 0 && channels < FEW_CHANNELS) {
+      return weighted(images.permuteDims(0, 2, 3, 1).copy(), 1, positions, weights)
+          .permuteDims(0, 3, 1, 2)
+          .copy();
+    }
     Tensor factors = spread(weights, images, axis);
     Tensor neighbours = images.take(positions, axis);
     return WEIGHTED.reduce(
