@@ -1,7 +1,8 @@
 package dev.balboa.internal.cpu.linalg;
 
+import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.machine.Memory;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * A complex128 matrix on the heap, laid out as LAPACK has it: by columns, with the parts of an
@@ -42,12 +43,25 @@ public final class ComplexMatrix {
   /** Returns a copy of the matrix that has two parts. */
   public static ComplexMatrix of(MatrixView real, MatrixView imag) {
     ComplexMatrix matrix = new ComplexMatrix((int) real.rows(), (int) real.columns());
-    for (int i = 0; i < matrix.rows; i++) {
-      for (int j = 0; j < matrix.columns; j++) {
-        matrix.set(i, j, new ComplexNumber(real.get(i, j), imag.get(i, j)));
-      }
+    try (Workspace work = new Workspace()) {
+      matrix.readPart(0, real.copyByColumns(work).address(0, 0));
+      matrix.readPart(1, imag.copyByColumns(work).address(0, 0));
     }
     return matrix;
+  }
+
+  /** Sets the real parts, which are part 0, or the imaginary ones, from column-major doubles. */
+  private void readPart(int part, long address) {
+    for (int i = 0; i < rows * columns; i++) {
+      data[2 * i + part] = Memory.getDouble(address + (long) i * Double.BYTES);
+    }
+  }
+
+  /** The reverse of {@link #readPart}. */
+  void writePart(int part, long address) {
+    for (int i = 0; i < rows * columns; i++) {
+      Memory.setDouble(address + (long) i * Double.BYTES, data[2 * i + part]);
+    }
   }
 
   /** Writes the two parts. A column may go to rows. */
@@ -56,11 +70,12 @@ public final class ComplexMatrix {
       copyTo(real.transposed(), imag.transposed());
       return;
     }
-    for (int i = 0; i < rows; i++) {
-      for (int j = 0; j < columns; j++) {
-        real.set(i, j, get(i, j).real());
-        imag.set(i, j, get(i, j).imag());
-      }
+    try (Workspace work = new Workspace()) {
+      MatrixView part = real.temporary(work, /* height= */ columns, /* width= */ rows).transposed();
+      writePart(0, part.address(0, 0));
+      real.copyFrom(part);
+      writePart(1, part.address(0, 0));
+      imag.copyFrom(part);
     }
   }
 
@@ -71,7 +86,12 @@ public final class ComplexMatrix {
 
   /** Returns whether it holds neither NaN nor an infinity. */
   public boolean isFinite() {
-    return Arrays.stream(data).allMatch(Double::isFinite);
+    for (double part : data) {
+      if (!Double.isFinite(part)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   ComplexNumber get(int row, int column) {
@@ -86,7 +106,12 @@ public final class ComplexMatrix {
   }
 
   boolean isReal() {
-    return IntStream.range(0, rows * columns).allMatch(i -> data[2 * i + 1] == 0);
+    for (int at = 1; at < data.length; at += 2) {
+      if (data[at] != 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   ComplexMatrix adjoint() {

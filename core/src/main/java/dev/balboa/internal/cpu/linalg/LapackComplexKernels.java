@@ -7,7 +7,6 @@ import dev.balboa.ffi.ComplexLapack;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.machine.Memory;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -33,12 +32,12 @@ final class LapackComplexKernels implements ComplexKernels {
   private static List<ComplexMatrix> eigOfReal(ComplexMatrix a, boolean vectors) {
     int n = a.rows;
     try (Workspace work = new Workspace()) {
-      double[] elements = new double[n * n];
-      Arrays.setAll(elements, i -> a.data[2 * i]);
+      MemorySegment elements = doubles(work, (long) n * n);
+      a.writePart(0, elements.address());
       MemorySegment real = doubles(work, n);
       MemorySegment imag = doubles(work, n);
       MemorySegment v = vectors ? doubles(work, (long) n * n) : MemorySegment.NULL;
-      if (!ComplexLapack.dgeev(n, copy(work, elements), real, imag, v)) {
+      if (!ComplexLapack.dgeev(n, elements, real, imag, v)) {
         return List.of();
       }
       ComplexMatrix values = ComplexMatrix.ofReals(real.toArray(JAVA_DOUBLE));
