@@ -94,4 +94,41 @@ class LongLinesTest {
                     i -> Integer.signum(Double.compare(parted[i], parted[rank])) * (i - rank) >= 0))
         .isTrue();
   }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 1000})
+  void aPartitionTellsApartKeysThatDifferOnlyInTheirLastBits(int clusters) {
+    Tensor order = rng(4).permutation(LENGTH);
+    Tensor x = order.remainder(clusters).mul(1L << 40).add(order).sub(1L << 45);
+    long[] sorted = LongStream.of(x.toLongArray()).sorted().toArray();
+    int rank = LENGTH / 2;
+    long[] parted = x.take(x.argpartition(rank), 0).toLongArray();
+    assertThat(parted[rank]).isEqualTo(sorted[rank]);
+    Arrays.sort(parted, 0, rank);
+    Arrays.sort(parted, rank, LENGTH);
+    assertThat(parted).isEqualTo(sorted);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 17, 300})
+  void runningSumsOfManyRowsAreRoundedOnce(int length) {
+    Tensor x = rng(5).standardNormal(45, length);
+    float[] expected = x.toFloatArray();
+    double total = 0;
+    for (int i = 0; i < expected.length; i++) {
+      total = (i % length == 0 ? 0 : total) + expected[i];
+      expected[i] = (float) total;
+    }
+    assertThat(x.cumulativeSum(1).toFloatArray()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {4, 8})
+  void shortRowsBroadcastOverAMiddleAxis(int width) {
+    for (DType type : List.of(DType.UINT8, DType.FLOAT32, FLOAT64)) {
+      Tensor x = arange(3L * 9 * width).reshape(3, 9, width).cast(type);
+      assertThat(x.sub(x.get(":, :1")).cast(DType.INT64).toLongArray())
+          .isEqualTo(LongStream.range(0, 3L * 9 * width).map(i -> i / width % 9 * width).toArray());
+    }
+  }
 }

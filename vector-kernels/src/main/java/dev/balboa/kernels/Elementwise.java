@@ -42,6 +42,9 @@ public final class Elementwise {
   /** A smaller tile is done in less time than copies of it take to set up. */
   private static final int LEAST_GATHERED = 64;
 
+  /** So few steps take less time in half vectors than copying the rows to fill whole ones does. */
+  private static final int CHEAP = 8;
+
   private final Formula formula;
   private final Twins loops;
   private final boolean isVectorised;
@@ -219,7 +222,9 @@ public final class Elementwise {
     }
     space.preferLongRows();
     boolean isLarge = width * space.rows().size() >= LEAST_GATHERED && loops.lanes() > 1;
-    if (isLarge && (width < loops.lanes() || width % loops.lanes() * cost > width)) {
+    boolean inHalves =
+        strided == 0 && cost <= CHEAP && loops.fillHalfVectors(space.rows().size(), width);
+    if (isLarge && !inHalves && (width < loops.lanes() || width % loops.lanes() * cost > width)) {
       space.forEachTile(TILE / 2 / width + 1, width, loops.nanos() + 0.5, this::runJoined);
     } else if (isLarge && strided > 0) {
       space.forEachTile(TILE / width, width, loops.nanos() + 0.3, this::runGathered);

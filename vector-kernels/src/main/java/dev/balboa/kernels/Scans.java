@@ -3,6 +3,7 @@ package dev.balboa.kernels;
 import dev.balboa.kernels.formula.Codelet;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.machine.Cpu;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
@@ -25,6 +26,12 @@ public record Scans(long outer, long length, long inner) {
 
   /** The totals of so many lines stay in the level 1 cache. */
   private static final int STRIP = 512;
+
+  /** So many dense lines are transposed together, or more if they are short. */
+  private static final int LINES_TURNED = 32;
+
+  /** A transposed tile stays in the level 1 cache. */
+  private static final int TURNED_ELEMENTS = 4096;
 
   private static final Map<Step, Twins> STEPS = new ConcurrentHashMap<>();
 
@@ -86,10 +93,15 @@ public record Scans(long outer, long length, long inner) {
       return Twins.map("scan", new Codelet(types, types, List.of(after, type.encode(after))));
     }
 
-    long identityBits() {
-      return total() == Element.INT64
-          ? (long) kind.identity
-          : Double.doubleToRawLongBits(kind.identity);
+    /** Sets a row of totals to that of no elements. */
+    void start(Matrix totals, int count) {
+      long bits =
+          total() == Element.INT64
+              ? (long) kind.identity
+              : Double.doubleToRawLongBits(kind.identity);
+      for (long i = 0; i < count; i++) {
+        Memory.setLong(totals.from(0, i).address(), bits);
+      }
     }
   }
 
@@ -98,6 +110,12 @@ public record Scans(long outer, long length, long inner) {
     long stride = inner * type.size();
     if (inner >= MANY_LINES) {
       runAcross(new Step(type, kind), output, input);
+      return;
+    } else if (inner == 1
+        && outer >= LINES_TURNED
+        && type == Element.FLOAT32
+        && Cpu.VECTOR_BITS >= 256) {
+      runTurned(new Step(type, kind), output, input);
       return;
     }
     Workers.split(
@@ -158,9 +176,7 @@ public record Scans(long outer, long length, long inner) {
             for (long strip = first; strip < last; strip++) {
               long column = strip % strips * STRIP;
               int width = (int) Math.min(STRIP, inner - column);
-              for (long i = 0; i < width; i++) {
-                Memory.setLong(totals.from(0, i).address(), step.identityBits());
-              }
+              step.start(totals, width);
               Matrix y =
                   new Matrix(output, inner * size, size).from(strip / strips * length, column);
               Matrix x =
@@ -172,6 +188,44 @@ public record Scans(long outer, long length, long inner) {
             }
           }
         });
+  }
+
+  /**
+   * Along a dense line each float32 would wait for the one before and for its conversions, so tiles
+   * are transposed and back.
+   */
+  private void runTurned(Step step, long output, long input) {
+    int size = step.type().size();
+    int height =
+        (int) Math.max(LINES_TURNED, TURNED_ELEMENTS / Math.max(length, 1) & -LINES_TURNED);
+    Matrix y = new Matrix(output, length * size, size);
+    Matrix x = new Matrix(input, length * size, size);
+    Workers.split(
+        Math.ceilDiv(outer, height),
+        0.4 * height * length,
+        (first, last) -> {
+          for (long line = first * height; line < last * height; line += height) {
+            runTurned(step, (int) Math.min(height, outer - line), y.from(line, 0), x.from(line, 0));
+          }
+        });
+  }
+
+  private void runTurned(Step step, int lines, Matrix y, Matrix x) {
+    Twins loops = STEPS.computeIfAbsent(step, Step::newLoops);
+    int size = step.type().size();
+    int piece = TURNED_ELEMENTS / lines;
+    try (Scratch scratch = Scratch.open()) {
+      Matrix totals = new Matrix(scratch.allocate((long) lines * Long.BYTES), 0, Long.BYTES);
+      Matrix tile =
+          new Matrix(scratch.allocate((long) TURNED_ELEMENTS * size), (long) lines * size, size);
+      step.start(totals, lines);
+      for (long at = 0; at < length; at += piece) {
+        int count = (int) Math.min(piece, length - at);
+        TileCopy.of(size).copy(count, lines, tile, x.from(0, at).transposed());
+        loops.run(Matrix.tile(totals, tile, totals, tile), count, lines, 0);
+        TileCopy.of(size).copy(lines, count, y.from(0, at), tile.transposed());
+      }
+    }
   }
 
   /** Adds to each double, in place, its factor times the new value of the one before it. */

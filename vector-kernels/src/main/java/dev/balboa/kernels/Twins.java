@@ -148,8 +148,9 @@ final class Twins {
 
   /** It calls the loops from one place, to compile quickly. */
   private void runByWidth(long[] operands, int rows, int columns, int depth) {
-    long repeated = columns < lanes || lanes == 1 ? STRIDED : repeated(operands);
-    int step = repeated == STRIDED ? 1 : firstStep;
+    boolean inHalves = fillHalfVectors(rows, columns);
+    long repeated = (columns < lanes && !inHalves) || lanes == 1 ? STRIDED : repeated(operands);
+    int step = repeated == STRIDED ? 1 : inHalves ? columns : firstStep;
     int done = 0;
     while (done < columns) {
       int count = (columns - done) & -step;
@@ -165,6 +166,11 @@ final class Twins {
       done += count;
       step = step > lanes ? lanes : 1;
     }
+  }
+
+  /** Returns whether a map takes each of these rows as one vector of half the width. */
+  boolean fillHalfVectors(long rows, int columns) {
+    return 2 * columns == lanes && lanes >= NARROW && rows >= NARROW && walk == Walk.MAP;
   }
 
   /** Exchanges the rows and columns of a tile. */
@@ -225,7 +231,7 @@ final class Twins {
             : TieredLoop.of(
                 name + " " + codelet.outputs().getFirst().name().toLowerCase(Locale.ROOT),
                 () -> generate(step, repeated),
-                this::standIn,
+                step < lanes ? this::scalarTwin : this::standIn,
                 rehearsal(step));
     Variant[] more = Arrays.copyOf(variants, variants.length + 1);
     more[more.length - 1] = new Variant(step, repeated, loop);
@@ -256,7 +262,7 @@ final class Twins {
     }
     return step == 1
         ? FormulaLoops.scalarMap(title, codelet)
-        : FormulaLoops.vectorMap(title, codelet, lanes, repeated, scalarTwin());
+        : FormulaLoops.vectorMap(title, codelet, step, repeated, scalarTwin());
   }
 
   private TieredLoop.Rehearsal rehearsal(int step) {

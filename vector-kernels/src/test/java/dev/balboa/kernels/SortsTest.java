@@ -62,7 +62,8 @@ class SortsTest {
       Buffer order = Buffer.dirty(arena, INT64, keys.count());
       Buffer spare = Buffer.dirty(arena, INT64, keys.count());
       new Sorts(lines, length, 0).sort(Long.BYTES, sorted.address(), spare.address(), _ -> null);
-      new Sorts(lines, length, 52).argsort(order.address(), keys.address(), true, spare.address());
+      new Sorts(lines, length, 52)
+          .argsort(order.address(), keys.address(), true, spare.address(), Sorts.ALL_RANKS);
       for (long first = 0; first < keys.count(); first += length) {
         long[] line = read(keys, first, length);
         long[] stable =

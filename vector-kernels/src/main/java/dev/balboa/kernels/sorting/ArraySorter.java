@@ -1,14 +1,18 @@
 package dev.balboa.kernels.sorting;
 
 import dev.balboa.kernels.machine.Memory;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Sorts longs that fit the cache, from the most significant digit down. A digit starts at the
  * highest bit in which a range's keys differ, and has about as many values as the range has keys.
  * So one pass leaves most keys next to their places. One thread uses it, for range after range.
  */
-final class ArraySorter {
+final class ArraySorter implements AutoCloseable {
   /** A range of up to so many keys is sorted by insertion. */
   private static final int FEW = 24;
 
@@ -16,16 +20,34 @@ final class ArraySorter {
 
   private static final int DOUBLE_FRACTION = 52;
 
-  private final int fractionBits;
+  /** New arrays would take longer to fill than a short line takes to sort. */
+  private static final Queue<Reference<ArraySorter>> IDLE = new ConcurrentLinkedQueue<>();
+
+  private final Reference<ArraySorter> weakly = new WeakReference<>(this);
+  private int fractionBits;
   private long[] keys = {};
   private long[] spare = {};
   private int[] places = {};
 
   private int[] digits = {};
 
-  /** Takes the keys' {@link Sorts#fractionBits}. */
-  ArraySorter(int fractionBits) {
-    this.fractionBits = fractionBits;
+  private ArraySorter() {}
+
+  /**
+   * Returns a sorter that no one else has until it is closed, for keys of some {@link
+   * Sorts#fractionBits}.
+   */
+  static ArraySorter open(int fractionBits) {
+    Reference<ArraySorter> kept = IDLE.poll();
+    ArraySorter idle = kept == null ? null : kept.get();
+    ArraySorter sorter = idle == null ? new ArraySorter() : idle;
+    sorter.fractionBits = fractionBits;
+    return sorter;
+  }
+
+  @Override
+  public void close() {
+    IDLE.add(weakly);
   }
 
   /** Sorts so many keys from one address to another, which may be the same. */
@@ -33,7 +55,7 @@ final class ArraySorter {
     if (keys.length < count) {
       keys = new long[Math.max(count, 2 * keys.length)];
       spare = new long[keys.length];
-      digits = new int[fractionBits > 0 ? keys.length : 0];
+      digits = new int[keys.length];
       places = new int[Math.min(2 * keys.length, 1 << MOST_BITS)];
     }
     Memory.copy(from, keys, count);

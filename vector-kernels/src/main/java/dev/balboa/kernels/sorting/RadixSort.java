@@ -113,12 +113,13 @@ final class RadixSort {
         length,
         NANOS_PER_KEY,
         (low, high) -> {
-          ArraySorter own = new ArraySorter(0);
-          for (int value = 0, first = start;
-              value < ends.length && first - start < high;
-              first = ends[value++]) {
-            if (first - start >= low && ends[value] > first && ends[value] - first <= huge) {
-              sort(from, first, ends[value], own);
+          try (ArraySorter own = ArraySorter.open(0)) {
+            for (int value = 0, first = start;
+                value < ends.length && first - start < high;
+                first = ends[value++]) {
+              if (first - start >= low && ends[value] > first && ends[value] - first <= huge) {
+                sort(from, first, ends[value], own);
+              }
             }
           }
         });

@@ -24,6 +24,9 @@ public record Sorts(long lines, int length, int fractionBits) {
   /** The longest line. */
   public static final int LONGEST = Integer.MAX_VALUE - 8;
 
+  /** What {@link #argsort} takes for a whole sort. */
+  public static final int ALL_RANKS = -1;
+
   private static final double NANOS_PER_KEY = 6;
 
   /** Takes a key, a position, and the mask of the position's bits. */
@@ -72,8 +75,10 @@ public record Sorts(long lines, int length, int fractionBits) {
    * bits which that displaces are then sorted among themselves.
    *
    * @param areWide whether keys may differ in their lower halves
+   * @param rank the one place that must get its position, with those of lesser keys before it; or
+   *     {@link #ALL_RANKS}
    */
-  public void argsort(long result, long keys, boolean areWide, long spare) {
+  public void argsort(long result, long keys, boolean areWide, long spare, int rank) {
     long positionBits = length < 2 ? 0 : -1L >>> Long.numberOfLeadingZeros(length - 1L);
     long[] sizes = {lines, length};
     Operand words = Operand.dense(result, sizes, Long.BYTES);
@@ -87,56 +92,14 @@ public record Sorts(long lines, int length, int fractionBits) {
           new Operand(keys, words.strides()),
           new Operand(spare, new long[] {0, Long.BYTES}),
           mask);
-      sort(Long.BYTES, result, spare, _ -> null);
+      sort(Long.BYTES, result, spare, _ -> rank == ALL_RANKS ? null : new int[] {rank});
       if (areWide) {
         forEachLine((_, offset, sorter) ->
-            settleTies(result + offset, keys + offset, spare + offset, positionBits, sorter));
+            new Ties(result + offset, keys + offset, spare + offset, length, positionBits)
+                .settle(rank, sorter));
       }
       UNPACK.run(sizes, words, words, mask);
     }
-  }
-
-  /** Orders each run of equal upper bits by the lower ones. */
-  private void settleTies(
-      long words, long keys, long spare, long positionBits, ArraySorter sorter) {
-    for (int start = nextChange(words, 1, positionBits, true) - 1; start < length - 1; ) {
-      int end = nextChange(words, start + 2, positionBits, false);
-      if (!withLowerBits(words, keys, start, end, positionBits)) {
-        new RadixSort(words, spare, null).sort(start, end, sorter);
-      }
-      start = nextChange(words, end + 1, positionBits, true) - 1;
-    }
-  }
-
-  /** Returns the first word from one on that ties with the one before it, or that does not. */
-  private int nextChange(long words, int first, long positionBits, boolean toTie) {
-    long before = first < length ? Memory.getLong(words + (first - 1L) * Long.BYTES) : 0;
-    for (int i = first; i < length; i++) {
-      long word = Memory.getLong(words + (long) i * Long.BYTES);
-      if ((((word ^ before) & ~positionBits) == 0) == toTie) {
-        return i;
-      }
-      before = word;
-    }
-    return length;
-  }
-
-  /**
-   * Puts the keys' lower bits above the positions, and returns whether that leaves them in order.
-   */
-  private static boolean withLowerBits(
-      long words, long keys, int start, int end, long positionBits) {
-    boolean inOrder = true;
-    long last = 0;
-    for (long at = (long) start * Long.BYTES; at < (long) end * Long.BYTES; at += Long.BYTES) {
-      long position = Memory.getLong(words + at) & positionBits;
-      long word =
-          (Memory.getLong(keys + position * Long.BYTES) & positionBits) << Integer.SIZE | position;
-      Memory.setLong(words + at, word);
-      inOrder &= last <= word;
-      last = word;
-    }
-    return inOrder;
   }
 
   private interface LineTask {
@@ -149,9 +112,10 @@ public record Sorts(long lines, int length, int fractionBits) {
         lines,
         lines < Workers.count() ? 0 : NANOS_PER_KEY * length,
         (start, end) -> {
-          ArraySorter sorter = new ArraySorter(fractionBits);
-          for (long line = start; line < end; line++) {
-            task.run(line, line * length * Long.BYTES, sorter);
+          try (ArraySorter sorter = ArraySorter.open(fractionBits)) {
+            for (long line = start; line < end; line++) {
+              task.run(line, line * length * Long.BYTES, sorter);
+            }
           }
         });
   }

@@ -61,19 +61,30 @@ public final class SortKernels {
 
   /** Returns the positions that sort. Equal elements keep their order. */
   public static Dense argsort(Dense x, boolean descending) {
+    return argsort(x, descending, Sorts.ALL_RANKS);
+  }
+
+  /**
+   * Returns positions with that of some rank in its place, and those of lesser elements before it.
+   */
+  public static Dense argpartition(Dense x, int rank) {
+    return argsort(x, false, rank);
+  }
+
+  private static Dense argsort(Dense x, boolean descending, int rank) {
     if (x.dtype() == INT64
         && x.shape().numElements() > MANY
         && fitsInt(x.min())
         && fitsInt(x.max())) {
-      return argsort(
-          (Dense) x.cast(INT32), descending); // As longs, their upper bits would all tie.
+      // As longs, their upper bits would all tie.
+      return argsort((Dense) x.cast(INT32), descending, rank);
     }
     Dense result = Dense.allocate(INT64, x.shape());
     try (Workspace work = new Workspace()) {
       long keys = OrderKeys.toCompare(work, x, descending);
       long spare = work.temporary(Dense.byteSize(INT64, x.shape()));
       linesOf(x, OrderKeys.comparedFractionBits(x.dtype()))
-          .argsort(work.output(result), keys, x.dtype().byteSize() == Long.BYTES, spare);
+          .argsort(work.output(result), keys, x.dtype().byteSize() == Long.BYTES, spare, rank);
     }
     return result;
   }

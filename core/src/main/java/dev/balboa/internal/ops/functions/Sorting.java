@@ -13,7 +13,6 @@ import dev.balboa.internal.ops.array.Concat;
 import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
-import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.indexing.NonZero;
 import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.sorting.ArgSort;
@@ -31,17 +30,6 @@ import java.util.List;
 
 /** Sorting, searching and sets. */
 public final class Sorting {
-  /**
-   * A shorter line is sorted in less time than it takes to select from it and to list its parts.
-   */
-  private static final int SHORTEST_PARTITIONED = 1 << 15;
-
-  private static final List<Fused> SIDES =
-      List.of(
-          new Fused("below", x -> precedes(x[0], x[1])),
-          new Fused(
-              "level", x -> precedes(x[0], x[1]).logicalOr(precedes(x[1], x[0])).logicalNot()),
-          new Fused("above", x -> precedes(x[1], x[0])));
 
   private Sorting() {}
 
@@ -87,23 +75,9 @@ public final class Sorting {
     ArgSort.checkLength(op, x, length);
     Tensor positions =
         lines instanceof Dense values
-                && x.shape().numElements() > 0
-                && length >= SHORTEST_PARTITIONED
-            ? partition(values, Math.floorMod(k, length))
+            ? SortKernels.argpartition(values, (int) Math.floorMod(k, length))
             : argsort(op, lines, -1, Order.ASCENDING);
     return Permute.move(op, positions, -1, axis);
-  }
-
-  /** Lists the positions below the element of some rank, those that equal it, and the rest. */
-  private static Tensor partition(Dense lines, long rank) {
-    Tensor places = Balboa.full(lines.shape().slice(0, lines.rank() - 1).append(1), rank);
-    Tensor pivot = SortKernels.sortAround(lines, (Dense) places).takeAlongAxis(places, -1);
-    Tensor sides = Concat.apply(SIDES.stream().map(side -> side.apply(lines, pivot)).toList(), -1);
-    return NonZero.of("argpartition", sides).remainder(lines.size(-1)).reshape(lines.shape());
-  }
-
-  private static Tensor precedes(Tensor one, Tensor other) {
-    return one.lt(other).logicalOr(other.isNan().logicalAnd(one.eq(one)));
   }
 
   /** Returns where values would go in a sorted vector. */
