@@ -52,6 +52,12 @@ public record RecurrenceLoop(
     }
     Map<Expr, Value> constants = emitter.constants(codelet.steps());
     Map<Place, Value> held = hold(emitter, addresses);
+    int[] moving =
+        places.stream()
+            .filter(place -> !place.isFixed())
+            .mapToInt(Place::operand)
+            .distinct()
+            .toArray();
     code.repeat(
         Code.COLUMNS,
         1,
@@ -61,7 +67,7 @@ public record RecurrenceLoop(
             code.stopIfZero(turn, Loop.ROW);
           }
           writeTurn(emitter, constants, held, addresses);
-          for (int i = 0; i < operands; i++) {
+          for (int i : moving) {
             code.advance(addresses[i], strides[i]);
           }
         });
