@@ -222,9 +222,9 @@ public final class Elementwise {
     }
     space.preferLongRows();
     boolean isLarge = width * space.rows().size() >= LEAST_GATHERED && loops.lanes() > 1;
-    boolean inHalves =
-        strided == 0 && cost <= CHEAP && loops.fillHalfVectors(space.rows().size(), width);
-    if (isLarge && !inHalves && (width < loops.lanes() || width % loops.lanes() * cost > width)) {
+    if (isLarge && cost <= CHEAP && loops.fillHalfVectors(width, space.columns().strides())) {
+      space.forEachTile(TILE / width, width, 2 * loops.nanos(), loops::runInHalfVectors);
+    } else if (isLarge && (width < loops.lanes() || width % loops.lanes() * cost > width)) {
       space.forEachTile(TILE / 2 / width + 1, width, loops.nanos() + 0.5, this::runJoined);
     } else if (isLarge && strided > 0) {
       space.forEachTile(TILE / width, width, loops.nanos() + 0.3, this::runGathered);

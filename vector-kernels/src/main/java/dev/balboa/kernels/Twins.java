@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,9 +149,8 @@ final class Twins {
 
   /** It calls the loops from one place, to compile quickly. */
   private void runByWidth(long[] operands, int rows, int columns, int depth) {
-    boolean inHalves = fillHalfVectors(rows, columns);
-    long repeated = (columns < lanes && !inHalves) || lanes == 1 ? STRIDED : repeated(operands);
-    int step = repeated == STRIDED ? 1 : inHalves ? columns : firstStep;
+    long repeated = columns < lanes || lanes == 1 ? STRIDED : repeated(operands);
+    int step = repeated == STRIDED ? 1 : firstStep;
     int done = 0;
     while (done < columns) {
       int count = (columns - done) & -step;
@@ -168,9 +168,16 @@ final class Twins {
     }
   }
 
-  /** Returns whether a map takes each of these rows as one vector of half the width. */
-  boolean fillHalfVectors(long rows, int columns) {
-    return 2 * columns == lanes && lanes >= NARROW && rows >= NARROW && walk == Walk.MAP;
+  /** Returns whether rows of a width, with these strides along them, are half a vector each. */
+  boolean fillHalfVectors(long width, long[] strides) {
+    return 2 * width == lanes
+        && lanes >= NARROW
+        && IntStream.range(0, strides.length).allMatch(i -> suits(i, strides[i]));
+  }
+
+  /** Runs a map on a tile whose rows {@link #fillHalfVectors}. */
+  void runInHalfVectors(long[] operands, int rows, int columns) {
+    loop(columns, repeated(operands)).run(operands, rows, columns, 0);
   }
 
   /** Exchanges the rows and columns of a tile. */
