@@ -77,6 +77,11 @@ public final class Elementwise {
     return formula;
   }
 
+  /** Returns its formula's {@link Formula#cost}. */
+  public int cost() {
+    return cost;
+  }
+
   /** Returns whether it has a vector loop on a machine that has vectors. */
   public boolean isVectorised() {
     return isVectorised;

@@ -48,7 +48,7 @@ final class Group {
 
   /** Returns whether computing a call again costs less than storing and loading its result. */
   static boolean isCheap(Task task) {
-    return kernelOf(task).formula().cost() <= CHEAP_STEPS
+    return kernelOf(task).cost() <= CHEAP_STEPS
         && task.inputs().stream().distinct().filter(v -> v.shape().numElements() > 1).count() <= 1;
   }
 
@@ -69,7 +69,7 @@ final class Group {
         && kernel.isVectorised()
         && !(root.settledOp() instanceof Reduce && kernel.hasRareCases())
         && task.result().shape().numElements() == positions().numElements()
-        && steps + kernel.formula().cost() <= MOST_STEPS
+        && steps + kernel.cost() <= MOST_STEPS
         && loads - 1 <= MOST_INPUTS;
   }
 
@@ -77,7 +77,7 @@ final class Group {
     members.add(task);
     inputs.remove(task.result());
     inputs.addAll(operandsOf(task));
-    steps += task.settledOp() instanceof Broadcast ? 0 : kernelOf(task).formula().cost();
+    steps += task.settledOp() instanceof Broadcast ? 0 : kernelOf(task).cost();
   }
 
   /** Returns the one task that does the work of all members. */
