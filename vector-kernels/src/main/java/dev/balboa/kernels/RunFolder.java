@@ -57,18 +57,22 @@ final class RunFolder {
   }
 
   private Loop newLoop(long repeated) {
-    Loop general = (tile, runs, _, rounds) -> runInMemory(tile.clone(), runs, rounds);
     int vectors = inRegisters.vectors();
+    // A fold that only stands in is not worth a vector loop of its own.
     return vectors > MOST_VECTORS || vectors * inRegisters.step().cost() > MOST_STEPS
-        ? general
+        ? inMemory(fold::run)
         : TieredLoop.of(
             name + " of runs",
             () -> inRegisters.generate(name + "_runs", repeated),
-            () -> general,
-            new TieredLoop.Rehearsal(inRegisters.step().inputs().size(), 3, 0, 8));
+            () -> inMemory(fold.standIn()),
+            new TieredLoop.Rehearsal(inRegisters.step().inputs().size(), 3, 0, 4));
   }
 
-  private void runInMemory(long[] tile, int runs, int rounds) {
+  private Loop inMemory(Loop folding) {
+    return (tile, runs, _, rounds) -> runInMemory(folding, tile.clone(), runs, rounds);
+  }
+
+  private void runInMemory(Loop folding, long[] tile, int runs, int rounds) {
     int size = fold.size(0);
     Matrix results = Matrix.of(tile, 0);
     try (Scratch scratch = Scratch.open()) {
@@ -79,7 +83,7 @@ final class RunFolder {
         tile[at + DEPTH] = tile[at + COLUMN] * SPREAD;
       }
       start.run(tile, runs, SPREAD, 0);
-      fold.run(tile, runs, SPREAD, rounds);
+      folding.run(tile, runs, SPREAD, rounds);
       for (int half = SPREAD / 2; half > 0; half /= 2) {
         join.run(
             Matrix.tile(half == 1 ? results : totals, totals, totals.from(0, half)), runs, half, 0);

@@ -185,7 +185,8 @@ public final class TileCopy {
               "transpose",
               () -> TransposeLoop.generate(element, count),
               alongRows::scalarTwin,
-              new TieredLoop.Rehearsal(2, 3 * count, 2 * count, 0));
+              new TieredLoop.Rehearsal(
+                  2, 2 * count, 2 * count, 0, /* isHuge= */ count == MOST_COUNT));
       case PART -> shuffler(count, count, i -> i % lanes * count + i / lanes);
       case WEAVE -> shuffler(count, count, i -> i % count * lanes + i / count);
       case PICK -> shuffler(count, 1, i -> i * count);

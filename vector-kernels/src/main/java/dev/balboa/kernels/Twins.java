@@ -247,7 +247,7 @@ final class Twins {
   }
 
   /** Returns what does the vector loops' work until they are compiled. */
-  private synchronized Loop standIn() {
+  synchronized Loop standIn() {
     if (standIn == null) {
       standIn =
           switch (walk) {
@@ -275,6 +275,7 @@ final class Twins {
   private TieredLoop.Rehearsal rehearsal(int step) {
     return walk == Walk.FOLD
         ? new TieredLoop.Rehearsal(sizes.length, 2, 2 * step, 6)
-        : new TieredLoop.Rehearsal(sizes.length, 2, 12 * step, 1);
+        : new TieredLoop.Rehearsal(
+            sizes.length, 2, (FormulaLoops.isUnrolled(codelet.steps()) ? 12 : 3) * step, 1);
   }
 }

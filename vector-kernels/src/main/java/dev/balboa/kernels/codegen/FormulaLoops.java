@@ -56,6 +56,11 @@ public final class FormulaLoops {
     return VectorEmitter.lanesFor(codelet);
   }
 
+  /** Returns whether a vector map of these steps is left for C2 to unroll. */
+  public static boolean isUnrolled(List<Expr> steps) {
+    return steps.size() <= SHORT_MAP;
+  }
+
   /** Returns whether every operation of a formula has a vector instruction. */
   public static boolean hasVectorForm(Formula formula) {
     return VectorEmitter.hasInstructions(formula.codelet());
@@ -187,7 +192,7 @@ public final class FormulaLoops {
           repeatInnermost(
               Code.COLUMNS,
               lanes,
-              steps.size() <= SHORT_MAP,
+              isUnrolled(steps),
               column -> {
                 int outputs = results.size();
                 List<Value> values =

@@ -1,11 +1,8 @@
 package dev.balboa.kernels.codegen;
 
-import com.sun.management.ThreadMXBean;
 import dev.balboa.kernels.machine.BackgroundThread;
-import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.SlowLoops;
 import dev.balboa.kernels.machine.Workers;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
@@ -42,15 +39,6 @@ public final class TieredLoop implements Loop {
   /** Loops that are used once would fill the compilers' queues and the code cache. */
   private static final long LATER_WAIT_NANOS = 100_000_000;
 
-  /**
-   * C2 waits for 5,000 calls, and takes the most called method first. Nearly all are empty, since
-   * real ones would make the Vector API's slow path hot and fill C2's queue with it.
-   */
-  private static final int CALLS_PER_ROUND = 2048;
-
-  /** One real call falls among any 5,000, or C2 would leave out the whole body as unreached. */
-  private static final int ROUNDS_PER_REAL_CALL = 2;
-
   /** A pause between rounds leaves time to the compilers, for which the rounds mostly wait. */
   private static final long PAUSE_MILLIS = 4;
 
@@ -65,13 +53,12 @@ public final class TieredLoop implements Loop {
 
   /**
    * While C2 is busy, HotSpot compiles a method without profiling. If C1 then runs out of registers
-   * for the profiling version, the method never reaches C2. A new copy of the loop starts afresh.
+   * for the profiling version, the method never reaches C2. A new copy of the loop is profiled by
+   * the interpreter.
    */
   private static final int ROUNDS_BEFORE_A_COPY = 150;
 
   private static final int MOST_ROUNDS = 2500;
-
-  private static final long[] NO_OPERANDS = {};
 
   private static final AtomicLong ALL_TWIN_NANOS = new AtomicLong();
 
@@ -83,14 +70,16 @@ public final class TieredLoop implements Loop {
    * @param rows the tile's rows
    * @param columns its columns
    * @param depth its depth
+   * @param isHuge whether the loop is known to be too long for C1 to profile
    */
-  public record Rehearsal(int operands, int rows, int columns, int depth) {}
+  public record Rehearsal(int operands, int rows, int columns, int depth, boolean isHuge) {
+    /** For a loop of ordinary length. */
+    public Rehearsal(int operands, int rows, int columns, int depth) {
+      this(operands, rows, columns, depth, false);
+    }
+  }
 
   private static final class Stage {
-    /** Zeros, on which every operand of a rehearsal lies, with all strides 0. */
-    static final long ADDRESS = Memory.permanent(64 << 10);
-
-    static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
     static final ScheduledExecutorService THREAD = endingWhenIdle();
 
     private static ScheduledExecutorService endingWhenIdle() {
@@ -171,22 +160,21 @@ public final class TieredLoop implements Loop {
     }
   }
 
-  private void rehearse(List<Loop> copies, int round, int urgentRounds) {
+  private void rehearse(List<Candidate> copies, int round, int urgentRounds) {
     isUrgent = round < urgentRounds;
     if (isUrgent) {
       Workers.spareACore();
     }
     if (round == copies.size() * copies.size() * ROUNDS_BEFORE_A_COPY) {
-      copies.add(generator.get());
+      copies.add(
+          new Candidate(
+              generator.get(), rehearsal, /* waits= */ round == 0 && !rehearsal.isHuge()));
     }
-    for (Loop copy : copies) {
-      if (round % ROUNDS_PER_REAL_CALL == 0 && runsWithoutAllocating(copy)) {
-        compiled = copy;
+    for (Candidate copy : copies) {
+      if (copy.rehearse()) {
+        compiled = copy.loop();
         SlowLoops.remove(this);
         return;
-      }
-      for (int call = 0; call < CALLS_PER_ROUND; call++) {
-        copy.run(NO_OPERANDS, 0, 0, 1);
       }
     }
     if (round < MOST_ROUNDS) {
@@ -194,15 +182,5 @@ public final class TieredLoop implements Loop {
           Stage.THREAD.schedule(
               () -> rehearse(copies, round + 1, urgentRounds), PAUSE_MILLIS, TimeUnit.MILLISECONDS);
     }
-  }
-
-  private boolean runsWithoutAllocating(Loop vector) {
-    long[] operands = new long[rehearsal.operands() * FIELDS];
-    for (int at = 0; at < operands.length; at += FIELDS) {
-      operands[at + ADDRESS] = Stage.ADDRESS;
-    }
-    long allocated = Stage.THREADS.getCurrentThreadAllocatedBytes();
-    vector.run(operands, rehearsal.rows(), rehearsal.columns(), rehearsal.depth());
-    return Stage.THREADS.getCurrentThreadAllocatedBytes() == allocated;
   }
 }
