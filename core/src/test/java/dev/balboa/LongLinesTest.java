@@ -122,6 +122,32 @@ class LongLinesTest {
     assertThat(x.cumulativeSum(1).toFloatArray()).isEqualTo(expected);
   }
 
+  @Test
+  void segmentExtremesMindNanAndTheSignOfZero() {
+    Tensor ids = tensor(0L, 0, 1, 1, 2, 2, 3, 3, 3);
+    for (DType type : List.of(DType.FLOAT16, DType.FLOAT32, FLOAT64)) {
+      Tensor x = tensor(Double.NaN, 1, 1, Double.NaN, -0.0, 0.0, 2, 5, -3).cast(type);
+      assertThat(x.segmentMax(ids, 4).toDoubleArray())
+          .isEqualTo(new double[] {Double.NaN, Double.NaN, 0.0, 5});
+      assertThat(x.segmentMin(ids, 4).toDoubleArray())
+          .isEqualTo(new double[] {Double.NaN, Double.NaN, -0.0, -3});
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2047, 2048, 2049, 600_001})
+  void aLongRangeHasEveryStep(int length) {
+    assertThat(arange(7L, 7 - 3L * length, -3L).toLongArray())
+        .isEqualTo(LongStream.range(0, length).map(i -> 7 - 3 * i).toArray());
+    assertThat(
+            arange((long) length)
+                .cast(DType.FLOAT32)
+                .broadcastTo(2, length)
+                .argmax(1)
+                .toLongArray())
+        .containsExactly(length - 1, length - 1);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {4, 8})
   void shortRowsBroadcastOverAMiddleAxis(int width) {

@@ -16,6 +16,11 @@ public final class Copies {
   /** So much of the lines that are interleaved stays in the level 1 cache. */
   private static final int WEAVE_BYTES = 16 << 10;
 
+  /** A long count is the sum of a row of so many numbers, and a column. */
+  private static final long COUNTED_ROW = 256;
+
+  private static final int LEAST_COUNTED_ROWS = 8;
+
   private static final Elementwise[] WHOLE = new Elementwise[Long.BYTES + 1];
 
   static {
@@ -87,15 +92,37 @@ public final class Copies {
     }
   }
 
-  /** Writes so many longs, from a start on in equal steps, on the workers. */
-  public static void count(long target, long length, long start, long step) {
-    Workers.split(
-        length,
-        0.4,
-        (first, last) -> {
-          for (long i = first; i < last; i++) {
-            Memory.setLong(target + i * Long.BYTES, start + i * step);
-          }
-        });
+  /** Writes so many ints or longs, from a start on in equal steps, on the workers. */
+  public static void count(int size, long target, long length, long start, long step) {
+    long rows = length < LEAST_COUNTED_ROWS * COUNTED_ROW ? 0 : length / COUNTED_ROW;
+    long done = rows * COUNTED_ROW;
+    countOneByOne(size, target + done * size, length - done, start + done * step, step);
+    if (rows == 0) {
+      return;
+    }
+    try (Scratch scratch = Scratch.open()) {
+      Operand across = new Operand(scratch.allocate(COUNTED_ROW * size), new long[] {0, size});
+      Operand down = new Operand(scratch.allocate(rows * size), new long[] {size, 0});
+      countOneByOne(size, across.address(), COUNTED_ROW, start, step);
+      count(size, down.address(), rows, 0, COUNTED_ROW * step);
+      long[] sizes = {rows, COUNTED_ROW};
+      (size == Long.BYTES ? Sums.OF_LONGS : Sums.OF_INTS)
+          .run(sizes, Operand.dense(target, sizes, size), across, down);
+    }
+  }
+
+  private static void countOneByOne(int size, long target, long length, long start, long step) {
+    for (long i = 0; i < length; i++) {
+      Memory.setBits(target + i * size, size, start + i * step);
+    }
+  }
+
+  private static final class Sums {
+    static final Elementwise OF_INTS = of(Element.INT32);
+    static final Elementwise OF_LONGS = of(Element.INT64);
+
+    private static Elementwise of(Element type) {
+      return Elementwise.of("add", List.of(type, type), type, x -> x.get(0).add(x.get(1)));
+    }
   }
 }

@@ -131,6 +131,41 @@ public record Scatters(long target, long height, long rowLength, long positions,
     }
   }
 
+  /**
+   * Raises or lowers the picked elements of a vector of floats or doubles, none of them skipped, to
+   * dense values. Most values change nothing, which a predicted branch finds out soonest.
+   */
+  public void keepExtremes(int size, long values, boolean largest) {
+    for (long first = 0; first < count; first += STRIP) {
+      int length = (int) Math.min(STRIP, count - first);
+      keepSome(
+          size == Double.BYTES,
+          positions + first * Long.BYTES,
+          values + first * size,
+          length,
+          largest);
+    }
+  }
+
+  private void keepSome(boolean isDouble, long chosen, long values, int length, boolean largest) {
+    long size = isDouble ? Double.BYTES : Float.BYTES;
+    for (int i = 0; i < length; i++) {
+      long address = target + Memory.getLong(chosen + (long) i * Long.BYTES) * size;
+      double old = isDouble ? Memory.getDouble(address) : Memory.getFloat(address);
+      double value =
+          isDouble ? Memory.getDouble(values + i * size) : Memory.getFloat(values + i * size);
+      if (largest ? value < old : value > old) {
+        continue;
+      }
+      double extreme = largest ? Math.max(old, value) : Math.min(old, value);
+      if (isDouble) {
+        Memory.setDouble(address, extreme);
+      } else {
+        Memory.setFloat(address, (float) extreme);
+      }
+    }
+  }
+
   private long[] tally(long start, long end) {
     long[] counts = new long[(int) height];
     for (long first = start; first < end; first += CHUNK) {

@@ -9,10 +9,10 @@ import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.ReductionKernel;
 import dev.balboa.kernels.formula.Expr;
-import dev.balboa.kernels.machine.Memory;
 import java.util.List;
 
 /**
@@ -36,9 +36,7 @@ public final class FirstMatchKernel {
       int size = position.byteSize();
       Operand numbers = new Operand(work.temporary(sizes[axis] * size), new long[sizes.length]);
       numbers.strides()[axis] = size;
-      for (long i = 0; i < sizes[axis]; i++) {
-        Memory.setBits(numbers.address() + i * size, size, i);
-      }
+      Copies.count(size, numbers.address(), sizes[axis], 0, 1);
       KERNELS
           .get(x.dtype())
           .get(position)

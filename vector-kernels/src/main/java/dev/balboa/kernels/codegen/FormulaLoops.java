@@ -92,7 +92,7 @@ public final class FormulaLoops {
             name,
             code -> {
               FormulaLoops writer = new FormulaLoops(code, codelet, elements, lanes, repeated);
-              writer.writeMap(writer::pickedRowStarts);
+              writer.writeMap(writer::pickedRowStarts, lanes == 1 && lanes(codelet) > 1);
             });
     return CheckedLoop.of(
         loop,
@@ -116,7 +116,7 @@ public final class FormulaLoops {
             name,
             code -> {
               FormulaLoops writer = new FormulaLoops(code, codelet, elements, lanes, repeated);
-              writer.writeMap(writer::rowStarts);
+              writer.writeMap(writer::rowStarts, false);
             });
     return CheckedLoop.of(
         loop,
@@ -182,7 +182,8 @@ public final class FormulaLoops {
     }
   }
 
-  private void writeMap(IntFunction<Address[]> rowStarts) {
+  /** Takes whether rows are mostly shorter than the lead-in of an unrolled loop. */
+  private void writeMap(IntFunction<Address[]> rowStarts, boolean hasShortRows) {
     code.repeat(
         Code.ROWS,
         1,
@@ -192,7 +193,7 @@ public final class FormulaLoops {
           repeatInnermost(
               Code.COLUMNS,
               lanes,
-              isUnrolled(steps),
+              !hasShortRows && (lanes == 1 || isUnrolled(steps)),
               column -> {
                 int outputs = results.size();
                 List<Value> values =
@@ -228,7 +229,7 @@ public final class FormulaLoops {
     repeatInnermost(
         Code.DEPTH,
         1,
-        false,
+        lanes == 1,
         depth -> {
           Address[] here = advance(strip, depth, Loop.DEPTH);
           Value[] same = loadRepeated(here);
@@ -253,8 +254,8 @@ public final class FormulaLoops {
   }
 
   /** Only scalar loops and the shortest vector maps gain from being unrolled. */
-  private void repeatInnermost(int limit, int step, boolean isShortMap, IntConsumer body) {
-    if (lanes == 1 || isShortMap) {
+  private void repeatInnermost(int limit, int step, boolean unrolls, IntConsumer body) {
+    if (unrolls) {
       code.repeat(limit, step, body);
     } else {
       code.repeatRolled(limit, step, body);

@@ -85,7 +85,7 @@ public record Sorts(long lines, int length, int fractionBits) {
     try (Scratch scratch = Scratch.open()) {
       Operand mask = new Operand(scratch.allocate(Long.BYTES), new long[2]);
       Memory.setLong(mask.address(), positionBits);
-      Copies.count(spare, lines == 0 ? 0 : length, 0, 1);
+      Copies.count(Long.BYTES, spare, lines == 0 ? 0 : length, 0, 1);
       PACK.run(
           sizes,
           words,

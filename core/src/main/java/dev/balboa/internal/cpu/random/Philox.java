@@ -55,7 +55,7 @@ public final class Philox {
                 Collections.nCopies(6, Element.UINT32), Element.UINT32, Philox::halfOfRounds));
 
     static {
-      Copies.count(NUMBERS.address(), CHUNK, 0, 1);
+      Copies.count(Long.BYTES, NUMBERS.address(), CHUNK, 0, 1);
     }
   }
 

@@ -59,7 +59,7 @@ public final class Creation {
   static Dense counting(Shape shape, long start, long step) {
     Dense result = Dense.allocate(DType.INT64, shape);
     try (Workspace work = new Workspace()) {
-      Copies.count(work.output(result), shape.numElements(), start, step);
+      Copies.count(Long.BYTES, work.output(result), shape.numElements(), start, step);
     }
     return result;
   }

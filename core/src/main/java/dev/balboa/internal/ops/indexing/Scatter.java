@@ -126,6 +126,10 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
       scatters.addToLongs(inputs[2].bitsAt(0));
     } else if (rowLength == 1 && mode == Mode.ADD && type == DType.FLOAT64) {
       scatters.addToDoubles(work.contiguous(inputs[2], type));
+    } else if (rowLength == 1
+        && (mode == Mode.MAX || mode == Mode.MIN)
+        && (type == DType.FLOAT32 || type == DType.FLOAT64)) {
+      scatters.keepExtremes(type.byteSize(), work.contiguous(inputs[2], type), mode == Mode.MAX);
     } else {
       scatters.combine(mode.kernel(type), work.contiguous(inputs[2], type));
     }

@@ -27,6 +27,9 @@ public record TopKOp(long k) implements Composite {
 
   private static final int LEAST_SHARE = 32;
 
+  /** Fewer elements in all are sorted in less time than the calls that pick blocks take. */
+  private static final int FEWEST = 2048;
+
   @Override
   public String name() {
     return "topK";
@@ -47,7 +50,7 @@ public record TopKOp(long k) implements Composite {
 
   private Tensor positionsIn(Tensor x) {
     if (k > 0
-        && x.shape().numElements() > 0
+        && x.shape().numElements() >= FEWEST
         && x.size(-1) / k >= LEAST_SHARE
         && x.size(-1) >= SHORTEST) {
       return amongBestBlocks(x);
