@@ -5,7 +5,6 @@ import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.ParameterDerivative.Of;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.IncompleteIntegrals;
@@ -14,16 +13,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The regularised incomplete beta function, of two parameters and a position. */
-public final class BetaInc extends Pointwise {
+public final class BetaInc extends TypeKeeping {
   private static final BetaInc OP = new BetaInc();
-
-  private final PerType<Elementwise> kernels =
-      new PerType<>(type ->
-          Elementwise.of(
-              name(),
-              Collections.nCopies(3, Types.element(type)),
-              Types.element(type),
-              x -> x.get(0).call(IncompleteIntegrals::beta, x.get(1), x.get(2))));
 
   private BetaInc() {
     super("betaInc");
@@ -37,13 +28,12 @@ public final class BetaInc extends Pointwise {
   }
 
   @Override
-  protected DType resultType(DType input) {
-    return input;
-  }
-
-  @Override
-  public Elementwise kernel(DType input) {
-    return kernels.get(input);
+  protected Elementwise newKernel(DType type) {
+    return Elementwise.of(
+        name(),
+        Collections.nCopies(3, Types.element(type)),
+        Types.element(type),
+        x -> x.get(0).call(IncompleteIntegrals::beta, x.get(1), x.get(2)));
   }
 
   @Override

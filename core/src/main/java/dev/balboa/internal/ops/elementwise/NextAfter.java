@@ -3,7 +3,6 @@ package dev.balboa.internal.ops.elementwise;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Element;
@@ -12,10 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The float next to one, in the direction of another. It steps the bits of the stored type. */
-public final class NextAfter extends Pointwise {
+public final class NextAfter extends TypeKeeping {
   private static final NextAfter OP = new NextAfter();
-
-  private final PerType<Elementwise> kernels = new PerType<>(NextAfter::newKernel);
 
   private NextAfter() {
     super("nextAfter");
@@ -29,7 +26,8 @@ public final class NextAfter extends Pointwise {
     return OP.call(from.cast(type), towards.cast(type));
   }
 
-  private static Elementwise newKernel(DType type) {
+  @Override
+  protected Elementwise newKernel(DType type) {
     Element floats = Types.element(type);
     Element bits = Element.ofSize(type.byteSize());
     return Elementwise.of(
@@ -43,16 +41,6 @@ public final class NextAfter extends Pointwise {
     Expr smallest = towards.and(-1L << (type.size() * Byte.SIZE - 1)).or(from.like(1));
     Expr moved = a.eq(b).or(b.isNan()).select(towards, a.eq(0).select(smallest, stepped));
     return a.isNan().select(from, moved);
-  }
-
-  @Override
-  protected DType resultType(DType input) {
-    return input;
-  }
-
-  @Override
-  public Elementwise kernel(DType input) {
-    return kernels.get(input);
   }
 
   @Override

@@ -5,7 +5,6 @@ import static dev.balboa.internal.ops.elementwise.ChainRule.times;
 import dev.balboa.Balboa;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
-import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Element;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A derivative of a special function by its parameters. Its inputs are the function's own: the
  * parameters, and then a position.
  */
-public final class ParameterDerivative extends Pointwise {
+public final class ParameterDerivative extends TypeKeeping {
   /** The functions that have parameters. */
   public enum Of {
     /** The lower incomplete gamma function. */
@@ -65,7 +64,6 @@ public final class ParameterDerivative extends Pointwise {
   private static final Map<Orders, ParameterDerivative> OPS = new ConcurrentHashMap<>();
 
   private final Orders orders;
-  private final PerType<Elementwise> kernels = new PerType<>(this::newKernel);
 
   private ParameterDerivative(Orders orders) {
     super(orders.function().op + "Derivative");
@@ -77,7 +75,8 @@ public final class ParameterDerivative extends Pointwise {
     return orders.equals(new Orders(function, 1, 0));
   }
 
-  private Elementwise newKernel(DType type) {
+  @Override
+  protected Elementwise newKernel(DType type) {
     Element element = Types.element(type);
     int arity = orders.function() == Of.BETA_INC ? 3 : 2;
     return Elementwise.of(name(), Collections.nCopies(arity, element), element, this::formula);
@@ -97,16 +96,6 @@ public final class ParameterDerivative extends Pointwise {
                   in.get(2));
       case ZETA -> in.get(0).call((s, q) -> ParameterDerivatives.zeta(first, s, q), in.get(1));
     };
-  }
-
-  @Override
-  protected DType resultType(DType input) {
-    return input;
-  }
-
-  @Override
-  public Elementwise kernel(DType input) {
-    return kernels.get(input);
   }
 
   /** Derivatives commute, so the one by the position is the slope's by the parameters. */

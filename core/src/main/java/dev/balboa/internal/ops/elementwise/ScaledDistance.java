@@ -5,7 +5,6 @@ import static dev.balboa.DType.FLOAT64;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.reduction.Variance;
-import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Elementwise;
 import dev.balboa.kernels.formula.Element;
@@ -18,25 +17,8 @@ import java.util.List;
  * may not hold. It is the gradient of {@link Variance}, so a factor of 0 gives 0, as in {@link
  * ChainRule}.
  */
-public final class ScaledDistance extends Pointwise {
+public final class ScaledDistance extends TypeKeeping {
   private static final ScaledDistance OP = new ScaledDistance();
-
-  private final PerType<Elementwise> kernels =
-      new PerType<>(type ->
-          Elementwise.of(
-              name(),
-              List.of(Element.FLOAT64, Element.FLOAT64, Types.element(type)),
-              Types.element(type),
-              x -> {
-                Expr factor = x.get(1);
-                Expr value = x.get(2).to(Lane.DOUBLE);
-                // The distance between two doubles may overflow, and half of it cannot.
-                Expr product =
-                    type == FLOAT64
-                        ? value.mul(0.5).sub(x.get(0).mul(0.5)).mul(factor).mul(2)
-                        : value.sub(x.get(0)).mul(factor);
-                return factor.eq(0).select(factor, product);
-              }));
 
   private ScaledDistance() {
     super("scaledDistance");
@@ -48,13 +30,21 @@ public final class ScaledDistance extends Pointwise {
   }
 
   @Override
-  protected DType resultType(DType input) {
-    return input;
-  }
-
-  @Override
-  public Elementwise kernel(DType input) {
-    return kernels.get(input);
+  protected Elementwise newKernel(DType type) {
+    return Elementwise.of(
+        name(),
+        List.of(Element.FLOAT64, Element.FLOAT64, Types.element(type)),
+        Types.element(type),
+        x -> {
+          Expr factor = x.get(1);
+          Expr value = x.get(2).to(Lane.DOUBLE);
+          // The distance between two doubles may overflow, and half of it cannot.
+          Expr product =
+              type == FLOAT64
+                  ? value.mul(0.5).sub(x.get(0).mul(0.5)).mul(factor).mul(2)
+                  : value.sub(x.get(0)).mul(factor);
+          return factor.eq(0).select(factor, product);
+        });
   }
 
   @Override

@@ -5,7 +5,6 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Partwise;
-import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.Elementwise;
@@ -13,11 +12,9 @@ import dev.balboa.kernels.formula.Element;
 import java.util.List;
 
 /** Picks each element from one of two tensors. */
-public final class Where extends Pointwise implements Partwise {
+public final class Where extends TypeKeeping implements Partwise {
   private static final String NAME = "where";
   private static final Where OP = new Where();
-
-  private final PerType<Elementwise> kernels = new PerType<>(Where::newKernel);
 
   private Where() {
     super(NAME);
@@ -45,20 +42,11 @@ public final class Where extends Pointwise implements Partwise {
   }
 
   /** Only bits are moved, so the size is all that matters of the type. */
-  private static Elementwise newKernel(DType type) {
+  @Override
+  protected Elementwise newKernel(DType type) {
     Element bits = Element.ofSize(type.byteSize());
     return Elementwise.of(
         NAME, List.of(Element.BOOL, bits, bits), bits, x -> x.get(0).select(x.get(1), x.get(2)));
-  }
-
-  @Override
-  protected DType resultType(DType input) {
-    return input;
-  }
-
-  @Override
-  public Elementwise kernel(DType input) {
-    return kernels.get(input);
   }
 
   @Override
