@@ -14,8 +14,7 @@ import dev.balboa.Rng;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.indexing.NonZero;
-import dev.balboa.internal.tensor.Dispatch;
-import dev.balboa.internal.transform.trace.Recorder;
+import dev.balboa.internal.tensor.Dense;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
@@ -86,7 +85,7 @@ public record RejectionSampling(Rng random) {
 
   /** An eager call works only on the elements that are left. It draws the same numbers for them. */
   private static Try retry(Try now, Attempt attempt) {
-    if (Recorder.isOpen() || !Dispatch.areDense(new Tensor[] {now.values(), now.isAccepted()})) {
+    if (!(now.isAccepted() instanceof Dense)) {
       Try fresh = attempt.on(all -> all);
       return new Try(
           where(now.isAccepted(), now.values(), fresh.values()),
