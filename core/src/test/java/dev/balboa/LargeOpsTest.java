@@ -12,12 +12,15 @@ import static dev.balboa.DType.INT32;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.balboa.nn.ConvOptions;
+import dev.balboa.nn.Nn;
 import dev.balboa.testing.Expect;
 import dev.balboa.testing.Tf;
 import dev.balboa.testing.Values;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -175,6 +178,28 @@ class LargeOpsTest {
       for (int count : new int[] {1, 5, 3}) {
         Balboa.setThreadCount(count);
         assertThat(x.softmax(-1).mul(x).sum(0).toDoubleArray()).isEqualTo(expected);
+      }
+    } finally {
+      Balboa.setThreadCount(before);
+    }
+  }
+
+  @Test
+  void noConvolutionOfDoublesChangesWithTheThreadCount() {
+    Tensor images = Balboa.rng(1).standardNormal(DType.FLOAT64, 7, 9, 9, 40);
+    Tensor filter = Balboa.rng(2).standardNormal(DType.FLOAT64, 3, 3, 40, 13);
+    Supplier<double[]> gradient =
+        () ->
+            Balboa.grad(
+                    (Tensor x) -> Nn.conv2d(x, filter, ConvOptions.padded(1)).square().sum(),
+                    images)
+                .toDoubleArray();
+    int before = Balboa.threadCount();
+    double[] expected = gradient.get();
+    try {
+      for (int count : new int[] {1, 5, 3}) {
+        Balboa.setThreadCount(count);
+        assertThat(gradient.get()).isEqualTo(expected);
       }
     } finally {
       Balboa.setThreadCount(before);

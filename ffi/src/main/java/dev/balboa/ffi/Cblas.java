@@ -2,9 +2,34 @@ package dev.balboa.ffi;
 
 import dev.balboa.ffi.bindings.Blas;
 
-/** OpenBLAS's triangular solve. Its products are no quicker than our own. */
+/** OpenBLAS's triangular solve, and its product of doubles. */
 public final class Cblas {
   private Cblas() {}
+
+  /**
+   * Computes {@code C = A B + beta C} in doubles, for a row-major C. With a {@code beta} of 0, C is
+   * not read.
+   */
+  public static void dgemm(BlasMatrix a, BlasMatrix b, double beta, BlasMatrix c) {
+    OpenBlas.call(() -> {
+      Blas.cblas_dgemm(
+          Blas.CblasRowMajor(),
+          operation(a),
+          operation(b),
+          c.rows(),
+          c.columns(),
+          a.columns(),
+          1,
+          a.start(),
+          a.leading(),
+          b.start(),
+          b.leading(),
+          beta,
+          c.start(),
+          c.leading());
+      return 0;
+    });
+  }
 
   /**
    * Replaces B by the X for which {@code T X = B}. B may lie either way.

@@ -19,6 +19,9 @@ public final class OneDnn {
    */
   public static final int LONGEST_SUM = 1 << 14;
 
+  /** A bit of {@code dnnl_cpu_isa_t}. */
+  private static final int AVX512 = 0x20;
+
   private static final Loader.Outcome OUTCOME = Loader.load();
 
   private static final boolean IS_X86 =
@@ -39,6 +42,11 @@ public final class OneDnn {
    */
   public static boolean hasFastSgemm() {
     return IS_X86 && isAvailable();
+  }
+
+  /** Returns whether oneDNN's kernels use AVX-512. It must be available. */
+  public static boolean hasAvx512() {
+    return (Dnnl.dnnl_get_effective_cpu_isa() & AVX512) != 0;
   }
 
   /** Returns oneDNN's version and instruction set, or why it is off. */

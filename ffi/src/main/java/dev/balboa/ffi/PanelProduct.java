@@ -48,7 +48,7 @@ public final class PanelProduct implements AutoCloseable {
 
   // Bits of dnnl_cpu_isa_t.
   private static final int AVX2_VNNI = 0x8;
-  private static final int AVX512 = 0x20;
+
   private static final int AVX512_VNNI = 0x40;
 
   private static final boolean IS_EXACT =
@@ -63,7 +63,7 @@ public final class PanelProduct implements AutoCloseable {
   }
 
   private static boolean hasVnni(int isa) {
-    return (isa & ((isa & AVX512) != 0 ? AVX512_VNNI : AVX2_VNNI)) != 0;
+    return (isa & (OneDnn.hasAvx512() ? AVX512_VNNI : AVX2_VNNI)) != 0;
   }
 
   /**

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * layouts allow it.
  */
 public final class TileCopy {
-  private static final int CACHE_LINE = 64;
+  /** The bytes of a cache line. */
+  public static final int CACHE_LINE = 64;
 
   /** The side of the smallest block that is transposed whole. Fewer lines are shuffled. */
   private static final int SMALL_BLOCK = 4;

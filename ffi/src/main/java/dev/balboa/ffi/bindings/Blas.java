@@ -2,294 +2,409 @@
 
 package dev.balboa.ffi.bindings;
 
-import java.lang.invoke.*;
+import static java.lang.foreign.MemoryLayout.PathElement.*;
+import static java.lang.foreign.ValueLayout.*;
+
 import java.lang.foreign.*;
-import java.nio.ByteOrder;
+import java.lang.invoke.*;
 import java.util.*;
 import java.util.function.*;
 import java.util.stream.*;
 
-import static java.lang.foreign.ValueLayout.*;
-import static java.lang.foreign.MemoryLayout.PathElement.*;
-
 public class Blas extends Blas$shared {
 
-    Blas() {
-        // Should not be called directly
-    }
+  Blas() {
+    // Should not be called directly
+  }
 
-    static final Arena LIBRARY_ARENA = Arena.ofAuto();
+  static final Arena LIBRARY_ARENA = Arena.ofAuto();
 
-    static final SymbolLookup SYMBOL_LOOKUP = dev.balboa.ffi.OpenBlas.symbols()
-            .or(Linker.nativeLinker().defaultLookup());
+  static final SymbolLookup SYMBOL_LOOKUP =
+      dev.balboa.ffi.OpenBlas.symbols().or(Linker.nativeLinker().defaultLookup());
 
-    private static final int LAPACK_COL_MAJOR = (int)102L;
-    /**
-     * {@snippet lang=c :
-     * #define LAPACK_COL_MAJOR 102
-     * }
-     */
-    public static int LAPACK_COL_MAJOR() {
-        return LAPACK_COL_MAJOR;
-    }
+  private static final int LAPACK_COL_MAJOR = (int) 102L;
 
-    private static class openblas_get_num_threads {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            Blas.C_INT    );
+  /**
+   * {@snippet lang=c :
+   * #define LAPACK_COL_MAJOR 102
+   * }
+   */
+  public static int LAPACK_COL_MAJOR() {
+    return LAPACK_COL_MAJOR;
+  }
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("openblas_get_num_threads");
+  private static class openblas_get_num_threads {
+    public static final FunctionDescriptor DESC = FunctionDescriptor.of(Blas.C_INT);
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
-    }
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("openblas_get_num_threads");
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int openblas_get_num_threads()
-     * }
-     */
-    public static FunctionDescriptor openblas_get_num_threads$descriptor() {
-        return openblas_get_num_threads.DESC;
-    }
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
 
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int openblas_get_num_threads()
-     * }
-     */
-    public static MethodHandle openblas_get_num_threads$handle() {
-        return openblas_get_num_threads.HANDLE;
-    }
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int openblas_get_num_threads()
+   * }
+   */
+  public static FunctionDescriptor openblas_get_num_threads$descriptor() {
+    return openblas_get_num_threads.DESC;
+  }
 
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int openblas_get_num_threads()
-     * }
-     */
-    public static MemorySegment openblas_get_num_threads$address() {
-        return openblas_get_num_threads.ADDR;
-    }
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int openblas_get_num_threads()
+   * }
+   */
+  public static MethodHandle openblas_get_num_threads$handle() {
+    return openblas_get_num_threads.HANDLE;
+  }
 
-    /**
-     * {@snippet lang=c :
-     * int openblas_get_num_threads()
-     * }
-     */
-    public static int openblas_get_num_threads() {
-        var mh$ = openblas_get_num_threads.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("openblas_get_num_threads");
-            }
-            return (int)mh$.invokeExact();
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int openblas_get_num_threads()
+   * }
+   */
+  public static MemorySegment openblas_get_num_threads$address() {
+    return openblas_get_num_threads.ADDR;
+  }
 
-    private static class openblas_get_config {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            Blas.C_POINTER    );
+  /**
+   * {@snippet lang=c :
+   * int openblas_get_num_threads()
+   * }
+   */
+  public static int openblas_get_num_threads() {
+    var mh$ = openblas_get_num_threads.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("openblas_get_num_threads");
+      }
+      return (int) mh$.invokeExact();
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
+    }
+  }
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("openblas_get_config");
+  private static class openblas_get_config {
+    public static final FunctionDescriptor DESC = FunctionDescriptor.of(Blas.C_POINTER);
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
-    }
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("openblas_get_config");
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * char *openblas_get_config()
-     * }
-     */
-    public static FunctionDescriptor openblas_get_config$descriptor() {
-        return openblas_get_config.DESC;
-    }
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
 
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * char *openblas_get_config()
-     * }
-     */
-    public static MethodHandle openblas_get_config$handle() {
-        return openblas_get_config.HANDLE;
-    }
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * char *openblas_get_config()
+   * }
+   */
+  public static FunctionDescriptor openblas_get_config$descriptor() {
+    return openblas_get_config.DESC;
+  }
 
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * char *openblas_get_config()
-     * }
-     */
-    public static MemorySegment openblas_get_config$address() {
-        return openblas_get_config.ADDR;
-    }
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * char *openblas_get_config()
+   * }
+   */
+  public static MethodHandle openblas_get_config$handle() {
+    return openblas_get_config.HANDLE;
+  }
 
-    /**
-     * {@snippet lang=c :
-     * char *openblas_get_config()
-     * }
-     */
-    public static MemorySegment openblas_get_config() {
-        var mh$ = openblas_get_config.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("openblas_get_config");
-            }
-            return (MemorySegment)mh$.invokeExact();
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * char *openblas_get_config()
+   * }
+   */
+  public static MemorySegment openblas_get_config$address() {
+    return openblas_get_config.ADDR;
+  }
 
-    private static class openblas_get_corename {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            Blas.C_POINTER    );
+  /**
+   * {@snippet lang=c :
+   * char *openblas_get_config()
+   * }
+   */
+  public static MemorySegment openblas_get_config() {
+    var mh$ = openblas_get_config.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("openblas_get_config");
+      }
+      return (MemorySegment) mh$.invokeExact();
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
+    }
+  }
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("openblas_get_corename");
+  private static class openblas_get_corename {
+    public static final FunctionDescriptor DESC = FunctionDescriptor.of(Blas.C_POINTER);
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
-    }
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("openblas_get_corename");
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * char *openblas_get_corename()
-     * }
-     */
-    public static FunctionDescriptor openblas_get_corename$descriptor() {
-        return openblas_get_corename.DESC;
-    }
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
 
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * char *openblas_get_corename()
-     * }
-     */
-    public static MethodHandle openblas_get_corename$handle() {
-        return openblas_get_corename.HANDLE;
-    }
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * char *openblas_get_corename()
+   * }
+   */
+  public static FunctionDescriptor openblas_get_corename$descriptor() {
+    return openblas_get_corename.DESC;
+  }
 
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * char *openblas_get_corename()
-     * }
-     */
-    public static MemorySegment openblas_get_corename$address() {
-        return openblas_get_corename.ADDR;
-    }
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * char *openblas_get_corename()
+   * }
+   */
+  public static MethodHandle openblas_get_corename$handle() {
+    return openblas_get_corename.HANDLE;
+  }
 
-    /**
-     * {@snippet lang=c :
-     * char *openblas_get_corename()
-     * }
-     */
-    public static MemorySegment openblas_get_corename() {
-        var mh$ = openblas_get_corename.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("openblas_get_corename");
-            }
-            return (MemorySegment)mh$.invokeExact();
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-    private static final int CblasRowMajor = (int)101L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_ORDER.CblasRowMajor = 101
-     * }
-     */
-    public static int CblasRowMajor() {
-        return CblasRowMajor;
-    }
-    private static final int CblasNoTrans = (int)111L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_TRANSPOSE.CblasNoTrans = 111
-     * }
-     */
-    public static int CblasNoTrans() {
-        return CblasNoTrans;
-    }
-    private static final int CblasTrans = (int)112L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_TRANSPOSE.CblasTrans = 112
-     * }
-     */
-    public static int CblasTrans() {
-        return CblasTrans;
-    }
-    private static final int CblasUpper = (int)121L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_UPLO.CblasUpper = 121
-     * }
-     */
-    public static int CblasUpper() {
-        return CblasUpper;
-    }
-    private static final int CblasLower = (int)122L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_UPLO.CblasLower = 122
-     * }
-     */
-    public static int CblasLower() {
-        return CblasLower;
-    }
-    private static final int CblasNonUnit = (int)131L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_DIAG.CblasNonUnit = 131
-     * }
-     */
-    public static int CblasNonUnit() {
-        return CblasNonUnit;
-    }
-    private static final int CblasUnit = (int)132L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_DIAG.CblasUnit = 132
-     * }
-     */
-    public static int CblasUnit() {
-        return CblasUnit;
-    }
-    private static final int CblasLeft = (int)141L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_SIDE.CblasLeft = 141
-     * }
-     */
-    public static int CblasLeft() {
-        return CblasLeft;
-    }
-    private static final int CblasRight = (int)142L;
-    /**
-     * {@snippet lang=c :
-     * enum CBLAS_SIDE.CblasRight = 142
-     * }
-     */
-    public static int CblasRight() {
-        return CblasRight;
-    }
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * char *openblas_get_corename()
+   * }
+   */
+  public static MemorySegment openblas_get_corename$address() {
+    return openblas_get_corename.ADDR;
+  }
 
-    private static class cblas_strsm {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
+  /**
+   * {@snippet lang=c :
+   * char *openblas_get_corename()
+   * }
+   */
+  public static MemorySegment openblas_get_corename() {
+    var mh$ = openblas_get_corename.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("openblas_get_corename");
+      }
+      return (MemorySegment) mh$.invokeExact();
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
+    }
+  }
+
+  private static final int CblasRowMajor = (int) 101L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_ORDER.CblasRowMajor = 101
+   * }
+   */
+  public static int CblasRowMajor() {
+    return CblasRowMajor;
+  }
+
+  private static final int CblasNoTrans = (int) 111L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_TRANSPOSE.CblasNoTrans = 111
+   * }
+   */
+  public static int CblasNoTrans() {
+    return CblasNoTrans;
+  }
+
+  private static final int CblasTrans = (int) 112L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_TRANSPOSE.CblasTrans = 112
+   * }
+   */
+  public static int CblasTrans() {
+    return CblasTrans;
+  }
+
+  private static final int CblasUpper = (int) 121L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_UPLO.CblasUpper = 121
+   * }
+   */
+  public static int CblasUpper() {
+    return CblasUpper;
+  }
+
+  private static final int CblasLower = (int) 122L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_UPLO.CblasLower = 122
+   * }
+   */
+  public static int CblasLower() {
+    return CblasLower;
+  }
+
+  private static final int CblasNonUnit = (int) 131L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_DIAG.CblasNonUnit = 131
+   * }
+   */
+  public static int CblasNonUnit() {
+    return CblasNonUnit;
+  }
+
+  private static final int CblasUnit = (int) 132L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_DIAG.CblasUnit = 132
+   * }
+   */
+  public static int CblasUnit() {
+    return CblasUnit;
+  }
+
+  private static final int CblasLeft = (int) 141L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_SIDE.CblasLeft = 141
+   * }
+   */
+  public static int CblasLeft() {
+    return CblasLeft;
+  }
+
+  private static final int CblasRight = (int) 142L;
+
+  /**
+   * {@snippet lang=c :
+   * enum CBLAS_SIDE.CblasRight = 142
+   * }
+   */
+  public static int CblasRight() {
+    return CblasRight;
+  }
+
+  private static class cblas_dgemm {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.ofVoid(
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_INT,
+            Blas.C_DOUBLE,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_POINTER,
+            Blas.C_INT,
+            Blas.C_DOUBLE,
+            Blas.C_POINTER,
+            Blas.C_INT);
+
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("cblas_dgemm");
+
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * void cblas_dgemm(const enum CBLAS_ORDER Order, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_TRANSPOSE TransB, const blasint M, const blasint N, const blasint K, const double alpha, const double *A, const blasint lda, const double *B, const blasint ldb, const double beta, double *C, const blasint ldc)
+   * }
+   */
+  public static FunctionDescriptor cblas_dgemm$descriptor() {
+    return cblas_dgemm.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * void cblas_dgemm(const enum CBLAS_ORDER Order, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_TRANSPOSE TransB, const blasint M, const blasint N, const blasint K, const double alpha, const double *A, const blasint lda, const double *B, const blasint ldb, const double beta, double *C, const blasint ldc)
+   * }
+   */
+  public static MethodHandle cblas_dgemm$handle() {
+    return cblas_dgemm.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * void cblas_dgemm(const enum CBLAS_ORDER Order, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_TRANSPOSE TransB, const blasint M, const blasint N, const blasint K, const double alpha, const double *A, const blasint lda, const double *B, const blasint ldb, const double beta, double *C, const blasint ldc)
+   * }
+   */
+  public static MemorySegment cblas_dgemm$address() {
+    return cblas_dgemm.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * void cblas_dgemm(const enum CBLAS_ORDER Order, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_TRANSPOSE TransB, const blasint M, const blasint N, const blasint K, const double alpha, const double *A, const blasint lda, const double *B, const blasint ldb, const double beta, double *C, const blasint ldc)
+   * }
+   */
+  public static void cblas_dgemm(
+      int Order,
+      int TransA,
+      int TransB,
+      int M,
+      int N,
+      int K,
+      double alpha,
+      MemorySegment A,
+      int lda,
+      MemorySegment B,
+      int ldb,
+      double beta,
+      MemorySegment C,
+      int ldc) {
+    var mh$ = cblas_dgemm.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall(
+            "cblas_dgemm", Order, TransA, TransB, M, N, K, alpha, A, lda, B, ldb, beta, C, ldc);
+      }
+      mh$.invokeExact(Order, TransA, TransB, M, N, K, alpha, A, lda, B, ldb, beta, C, ldc);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
+    }
+  }
+
+  private static class cblas_strsm {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.ofVoid(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
@@ -301,65 +416,80 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_INT,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("cblas_strsm");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("cblas_strsm");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
+   * }
+   */
+  public static FunctionDescriptor cblas_strsm$descriptor() {
+    return cblas_strsm.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
+   * }
+   */
+  public static MethodHandle cblas_strsm$handle() {
+    return cblas_strsm.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
+   * }
+   */
+  public static MemorySegment cblas_strsm$address() {
+    return cblas_strsm.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
+   * }
+   */
+  public static void cblas_strsm(
+      int Order,
+      int Side,
+      int Uplo,
+      int TransA,
+      int Diag,
+      int M,
+      int N,
+      float alpha,
+      MemorySegment A,
+      int lda,
+      MemorySegment B,
+      int ldb) {
+    var mh$ = cblas_strsm.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("cblas_strsm", Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
+      }
+      mh$.invokeExact(Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
-     * }
-     */
-    public static FunctionDescriptor cblas_strsm$descriptor() {
-        return cblas_strsm.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
-     * }
-     */
-    public static MethodHandle cblas_strsm$handle() {
-        return cblas_strsm.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
-     * }
-     */
-    public static MemorySegment cblas_strsm$address() {
-        return cblas_strsm.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * void cblas_strsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const float alpha, const float *A, const blasint lda, float *B, const blasint ldb)
-     * }
-     */
-    public static void cblas_strsm(int Order, int Side, int Uplo, int TransA, int Diag, int M, int N, float alpha, MemorySegment A, int lda, MemorySegment B, int ldb) {
-        var mh$ = cblas_strsm.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("cblas_strsm", Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
-            }
-            mh$.invokeExact(Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class cblas_dtrsm {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
+  private static class cblas_dtrsm {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.ofVoid(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
@@ -371,65 +501,80 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_INT,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("cblas_dtrsm");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("cblas_dtrsm");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
+   * }
+   */
+  public static FunctionDescriptor cblas_dtrsm$descriptor() {
+    return cblas_dtrsm.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
+   * }
+   */
+  public static MethodHandle cblas_dtrsm$handle() {
+    return cblas_dtrsm.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
+   * }
+   */
+  public static MemorySegment cblas_dtrsm$address() {
+    return cblas_dtrsm.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
+   * }
+   */
+  public static void cblas_dtrsm(
+      int Order,
+      int Side,
+      int Uplo,
+      int TransA,
+      int Diag,
+      int M,
+      int N,
+      double alpha,
+      MemorySegment A,
+      int lda,
+      MemorySegment B,
+      int ldb) {
+    var mh$ = cblas_dtrsm.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("cblas_dtrsm", Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
+      }
+      mh$.invokeExact(Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
-     * }
-     */
-    public static FunctionDescriptor cblas_dtrsm$descriptor() {
-        return cblas_dtrsm.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
-     * }
-     */
-    public static MethodHandle cblas_dtrsm$handle() {
-        return cblas_dtrsm.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
-     * }
-     */
-    public static MemorySegment cblas_dtrsm$address() {
-        return cblas_dtrsm.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * void cblas_dtrsm(const enum CBLAS_ORDER Order, const enum CBLAS_SIDE Side, const enum CBLAS_UPLO Uplo, const enum CBLAS_TRANSPOSE TransA, const enum CBLAS_DIAG Diag, const blasint M, const blasint N, const double alpha, const double *A, const blasint lda, double *B, const blasint ldb)
-     * }
-     */
-    public static void cblas_dtrsm(int Order, int Side, int Uplo, int TransA, int Diag, int M, int N, double alpha, MemorySegment A, int lda, MemorySegment B, int ldb) {
-        var mh$ = cblas_dtrsm.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("cblas_dtrsm", Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
-            }
-            mh$.invokeExact(Order, Side, Uplo, TransA, Diag, M, N, alpha, A, lda, B, ldb);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dgeev {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_dgeev {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_CHAR,
@@ -442,65 +587,82 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_INT,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgeev");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgeev");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dgeev$descriptor() {
+    return LAPACKE_dgeev.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+   * }
+   */
+  public static MethodHandle LAPACKE_dgeev$handle() {
+    return LAPACKE_dgeev.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+   * }
+   */
+  public static MemorySegment LAPACKE_dgeev$address() {
+    return LAPACKE_dgeev.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
+   * }
+   */
+  public static int LAPACKE_dgeev(
+      int matrix_layout,
+      byte jobvl,
+      byte jobvr,
+      int n,
+      MemorySegment a,
+      int lda,
+      MemorySegment wr,
+      MemorySegment wi,
+      MemorySegment vl,
+      int ldvl,
+      MemorySegment vr,
+      int ldvr) {
+    var mh$ = LAPACKE_dgeev.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall(
+            "LAPACKE_dgeev", matrix_layout, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr);
+      }
+      return (int)
+          mh$.invokeExact(matrix_layout, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dgeev$descriptor() {
-        return LAPACKE_dgeev.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
-     * }
-     */
-    public static MethodHandle LAPACKE_dgeev$handle() {
-        return LAPACKE_dgeev.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
-     * }
-     */
-    public static MemorySegment LAPACKE_dgeev$address() {
-        return LAPACKE_dgeev.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, double *a, int32_t lda, double *wr, double *wi, double *vl, int32_t ldvl, double *vr, int32_t ldvr)
-     * }
-     */
-    public static int LAPACKE_dgeev(int matrix_layout, byte jobvl, byte jobvr, int n, MemorySegment a, int lda, MemorySegment wr, MemorySegment wi, MemorySegment vl, int ldvl, MemorySegment vr, int ldvr) {
-        var mh$ = LAPACKE_dgeev.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dgeev", matrix_layout, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr);
-            }
-            return (int)mh$.invokeExact(matrix_layout, jobvl, jobvr, n, a, lda, wr, wi, vl, ldvl, vr, ldvr);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_zgeev {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_zgeev {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_CHAR,
@@ -512,130 +674,149 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_INT,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgeev");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgeev");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_zgeev$descriptor() {
+    return LAPACKE_zgeev.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+   * }
+   */
+  public static MethodHandle LAPACKE_zgeev$handle() {
+    return LAPACKE_zgeev.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+   * }
+   */
+  public static MemorySegment LAPACKE_zgeev$address() {
+    return LAPACKE_zgeev.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
+   * }
+   */
+  public static int LAPACKE_zgeev(
+      int matrix_layout,
+      byte jobvl,
+      byte jobvr,
+      int n,
+      MemorySegment a,
+      int lda,
+      MemorySegment w,
+      MemorySegment vl,
+      int ldvl,
+      MemorySegment vr,
+      int ldvr) {
+    var mh$ = LAPACKE_zgeev.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall(
+            "LAPACKE_zgeev", matrix_layout, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr);
+      }
+      return (int) mh$.invokeExact(matrix_layout, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_zgeev$descriptor() {
-        return LAPACKE_zgeev.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
-     * }
-     */
-    public static MethodHandle LAPACKE_zgeev$handle() {
-        return LAPACKE_zgeev.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
-     * }
-     */
-    public static MemorySegment LAPACKE_zgeev$address() {
-        return LAPACKE_zgeev.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeev(int matrix_layout, char jobvl, char jobvr, int32_t n, _Complex double *a, int32_t lda, _Complex double *w, _Complex double *vl, int32_t ldvl, _Complex double *vr, int32_t ldvr)
-     * }
-     */
-    public static int LAPACKE_zgeev(int matrix_layout, byte jobvl, byte jobvr, int n, MemorySegment a, int lda, MemorySegment w, MemorySegment vl, int ldvl, MemorySegment vr, int ldvr) {
-        var mh$ = LAPACKE_zgeev.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_zgeev", matrix_layout, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr);
-            }
-            return (int)mh$.invokeExact(matrix_layout, jobvl, jobvr, n, a, lda, w, vl, ldvl, vr, ldvr);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_zgeqrf {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_zgeqrf {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_INT,
-            Blas.C_POINTER
-        );
+            Blas.C_POINTER);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgeqrf");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgeqrf");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_zgeqrf$descriptor() {
+    return LAPACKE_zgeqrf.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+   * }
+   */
+  public static MethodHandle LAPACKE_zgeqrf$handle() {
+    return LAPACKE_zgeqrf.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+   * }
+   */
+  public static MemorySegment LAPACKE_zgeqrf$address() {
+    return LAPACKE_zgeqrf.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
+   * }
+   */
+  public static int LAPACKE_zgeqrf(
+      int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment tau) {
+    var mh$ = LAPACKE_zgeqrf.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_zgeqrf", matrix_layout, m, n, a, lda, tau);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, a, lda, tau);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_zgeqrf$descriptor() {
-        return LAPACKE_zgeqrf.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
-     * }
-     */
-    public static MethodHandle LAPACKE_zgeqrf$handle() {
-        return LAPACKE_zgeqrf.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
-     * }
-     */
-    public static MemorySegment LAPACKE_zgeqrf$address() {
-        return LAPACKE_zgeqrf.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgeqrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, _Complex double *tau)
-     * }
-     */
-    public static int LAPACKE_zgeqrf(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment tau) {
-        var mh$ = LAPACKE_zgeqrf.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_zgeqrf", matrix_layout, m, n, a, lda, tau);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, tau);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_zgesdd {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_zgesdd {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_CHAR,
@@ -647,130 +828,148 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_INT,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgesdd");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgesdd");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_zgesdd$descriptor() {
+    return LAPACKE_zgesdd.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+   * }
+   */
+  public static MethodHandle LAPACKE_zgesdd$handle() {
+    return LAPACKE_zgesdd.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+   * }
+   */
+  public static MemorySegment LAPACKE_zgesdd$address() {
+    return LAPACKE_zgesdd.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
+   * }
+   */
+  public static int LAPACKE_zgesdd(
+      int matrix_layout,
+      byte jobz,
+      int m,
+      int n,
+      MemorySegment a,
+      int lda,
+      MemorySegment s,
+      MemorySegment u,
+      int ldu,
+      MemorySegment vt,
+      int ldvt) {
+    var mh$ = LAPACKE_zgesdd.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_zgesdd", matrix_layout, jobz, m, n, a, lda, s, u, ldu, vt, ldvt);
+      }
+      return (int) mh$.invokeExact(matrix_layout, jobz, m, n, a, lda, s, u, ldu, vt, ldvt);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_zgesdd$descriptor() {
-        return LAPACKE_zgesdd.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
-     * }
-     */
-    public static MethodHandle LAPACKE_zgesdd$handle() {
-        return LAPACKE_zgesdd.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
-     * }
-     */
-    public static MemorySegment LAPACKE_zgesdd$address() {
-        return LAPACKE_zgesdd.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgesdd(int matrix_layout, char jobz, int32_t m, int32_t n, _Complex double *a, int32_t lda, double *s, _Complex double *u, int32_t ldu, _Complex double *vt, int32_t ldvt)
-     * }
-     */
-    public static int LAPACKE_zgesdd(int matrix_layout, byte jobz, int m, int n, MemorySegment a, int lda, MemorySegment s, MemorySegment u, int ldu, MemorySegment vt, int ldvt) {
-        var mh$ = LAPACKE_zgesdd.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_zgesdd", matrix_layout, jobz, m, n, a, lda, s, u, ldu, vt, ldvt);
-            }
-            return (int)mh$.invokeExact(matrix_layout, jobz, m, n, a, lda, s, u, ldu, vt, ldvt);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_zgetrf {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_zgetrf {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_INT,
-            Blas.C_POINTER
-        );
+            Blas.C_POINTER);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgetrf");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zgetrf");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_zgetrf$descriptor() {
+    return LAPACKE_zgetrf.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static MethodHandle LAPACKE_zgetrf$handle() {
+    return LAPACKE_zgetrf.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static MemorySegment LAPACKE_zgetrf$address() {
+    return LAPACKE_zgetrf.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static int LAPACKE_zgetrf(
+      int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment ipiv) {
+    var mh$ = LAPACKE_zgetrf.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_zgetrf", matrix_layout, m, n, a, lda, ipiv);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, a, lda, ipiv);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_zgetrf$descriptor() {
-        return LAPACKE_zgetrf.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static MethodHandle LAPACKE_zgetrf$handle() {
-        return LAPACKE_zgetrf.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static MemorySegment LAPACKE_zgetrf$address() {
-        return LAPACKE_zgetrf.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zgetrf(int matrix_layout, int32_t m, int32_t n, _Complex double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static int LAPACKE_zgetrf(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment ipiv) {
-        var mh$ = LAPACKE_zgetrf.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_zgetrf", matrix_layout, m, n, a, lda, ipiv);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, ipiv);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_zheevd {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_zheevd {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_CHAR,
@@ -778,65 +977,69 @@ public class Blas extends Blas$shared {
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_INT,
-            Blas.C_POINTER
-        );
+            Blas.C_POINTER);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zheevd");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zheevd");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_zheevd$descriptor() {
+    return LAPACKE_zheevd.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+   * }
+   */
+  public static MethodHandle LAPACKE_zheevd$handle() {
+    return LAPACKE_zheevd.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+   * }
+   */
+  public static MemorySegment LAPACKE_zheevd$address() {
+    return LAPACKE_zheevd.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
+   * }
+   */
+  public static int LAPACKE_zheevd(
+      int matrix_layout, byte jobz, byte uplo, int n, MemorySegment a, int lda, MemorySegment w) {
+    var mh$ = LAPACKE_zheevd.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_zheevd", matrix_layout, jobz, uplo, n, a, lda, w);
+      }
+      return (int) mh$.invokeExact(matrix_layout, jobz, uplo, n, a, lda, w);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_zheevd$descriptor() {
-        return LAPACKE_zheevd.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
-     * }
-     */
-    public static MethodHandle LAPACKE_zheevd$handle() {
-        return LAPACKE_zheevd.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
-     * }
-     */
-    public static MemorySegment LAPACKE_zheevd$address() {
-        return LAPACKE_zheevd.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zheevd(int matrix_layout, char jobz, char uplo, int32_t n, _Complex double *a, int32_t lda, double *w)
-     * }
-     */
-    public static int LAPACKE_zheevd(int matrix_layout, byte jobz, byte uplo, int n, MemorySegment a, int lda, MemorySegment w) {
-        var mh$ = LAPACKE_zheevd.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_zheevd", matrix_layout, jobz, uplo, n, a, lda, w);
-            }
-            return (int)mh$.invokeExact(matrix_layout, jobz, uplo, n, a, lda, w);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_zungqr {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_zungqr {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
@@ -844,65 +1047,69 @@ public class Blas extends Blas$shared {
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_INT,
-            Blas.C_POINTER
-        );
+            Blas.C_POINTER);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zungqr");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_zungqr");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_zungqr$descriptor() {
+    return LAPACKE_zungqr.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+   * }
+   */
+  public static MethodHandle LAPACKE_zungqr$handle() {
+    return LAPACKE_zungqr.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+   * }
+   */
+  public static MemorySegment LAPACKE_zungqr$address() {
+    return LAPACKE_zungqr.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
+   * }
+   */
+  public static int LAPACKE_zungqr(
+      int matrix_layout, int m, int n, int k, MemorySegment a, int lda, MemorySegment tau) {
+    var mh$ = LAPACKE_zungqr.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_zungqr", matrix_layout, m, n, k, a, lda, tau);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, k, a, lda, tau);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_zungqr$descriptor() {
-        return LAPACKE_zungqr.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
-     * }
-     */
-    public static MethodHandle LAPACKE_zungqr$handle() {
-        return LAPACKE_zungqr.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
-     * }
-     */
-    public static MemorySegment LAPACKE_zungqr$address() {
-        return LAPACKE_zungqr.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_zungqr(int matrix_layout, int32_t m, int32_t n, int32_t k, _Complex double *a, int32_t lda, const _Complex double *tau)
-     * }
-     */
-    public static int LAPACKE_zungqr(int matrix_layout, int m, int n, int k, MemorySegment a, int lda, MemorySegment tau) {
-        var mh$ = LAPACKE_zungqr.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_zungqr", matrix_layout, m, n, k, a, lda, tau);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, k, a, lda, tau);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dbdsdc_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_dbdsdc_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_CHAR,
@@ -917,65 +1124,99 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_POINTER,
             Blas.C_POINTER,
-            Blas.C_POINTER
-        );
+            Blas.C_POINTER);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dbdsdc_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dbdsdc_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dbdsdc_work$descriptor() {
+    return LAPACKE_dbdsdc_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
+   * }
+   */
+  public static MethodHandle LAPACKE_dbdsdc_work$handle() {
+    return LAPACKE_dbdsdc_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
+   * }
+   */
+  public static MemorySegment LAPACKE_dbdsdc_work$address() {
+    return LAPACKE_dbdsdc_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
+   * }
+   */
+  public static int LAPACKE_dbdsdc_work(
+      int matrix_layout,
+      byte uplo,
+      byte compq,
+      int n,
+      MemorySegment d,
+      MemorySegment e,
+      MemorySegment u,
+      int ldu,
+      MemorySegment vt,
+      int ldvt,
+      MemorySegment q,
+      MemorySegment iq,
+      MemorySegment work,
+      MemorySegment iwork) {
+    var mh$ = LAPACKE_dbdsdc_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall(
+            "LAPACKE_dbdsdc_work",
+            matrix_layout,
+            uplo,
+            compq,
+            n,
+            d,
+            e,
+            u,
+            ldu,
+            vt,
+            ldvt,
+            q,
+            iq,
+            work,
+            iwork);
+      }
+      return (int)
+          mh$.invokeExact(
+              matrix_layout, uplo, compq, n, d, e, u, ldu, vt, ldvt, q, iq, work, iwork);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dbdsdc_work$descriptor() {
-        return LAPACKE_dbdsdc_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
-     * }
-     */
-    public static MethodHandle LAPACKE_dbdsdc_work$handle() {
-        return LAPACKE_dbdsdc_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
-     * }
-     */
-    public static MemorySegment LAPACKE_dbdsdc_work$address() {
-        return LAPACKE_dbdsdc_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dbdsdc_work(int matrix_layout, char uplo, char compq, int32_t n, double *d, double *e, double *u, int32_t ldu, double *vt, int32_t ldvt, double *q, int32_t *iq, double *work, int32_t *iwork)
-     * }
-     */
-    public static int LAPACKE_dbdsdc_work(int matrix_layout, byte uplo, byte compq, int n, MemorySegment d, MemorySegment e, MemorySegment u, int ldu, MemorySegment vt, int ldvt, MemorySegment q, MemorySegment iq, MemorySegment work, MemorySegment iwork) {
-        var mh$ = LAPACKE_dbdsdc_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dbdsdc_work", matrix_layout, uplo, compq, n, d, e, u, ldu, vt, ldvt, q, iq, work, iwork);
-            }
-            return (int)mh$.invokeExact(matrix_layout, uplo, compq, n, d, e, u, ldu, vt, ldvt, q, iq, work, iwork);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dgebrd_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_dgebrd_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
@@ -987,65 +1228,80 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_POINTER,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgebrd_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgebrd_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dgebrd_work$descriptor() {
+    return LAPACKE_dgebrd_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
+   * }
+   */
+  public static MethodHandle LAPACKE_dgebrd_work$handle() {
+    return LAPACKE_dgebrd_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
+   * }
+   */
+  public static MemorySegment LAPACKE_dgebrd_work$address() {
+    return LAPACKE_dgebrd_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
+   * }
+   */
+  public static int LAPACKE_dgebrd_work(
+      int matrix_layout,
+      int m,
+      int n,
+      MemorySegment a,
+      int lda,
+      MemorySegment d,
+      MemorySegment e,
+      MemorySegment tauq,
+      MemorySegment taup,
+      MemorySegment work,
+      int lwork) {
+    var mh$ = LAPACKE_dgebrd_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall(
+            "LAPACKE_dgebrd_work", matrix_layout, m, n, a, lda, d, e, tauq, taup, work, lwork);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, a, lda, d, e, tauq, taup, work, lwork);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dgebrd_work$descriptor() {
-        return LAPACKE_dgebrd_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
-     * }
-     */
-    public static MethodHandle LAPACKE_dgebrd_work$handle() {
-        return LAPACKE_dgebrd_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
-     * }
-     */
-    public static MemorySegment LAPACKE_dgebrd_work$address() {
-        return LAPACKE_dgebrd_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgebrd_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *d, double *e, double *tauq, double *taup, double *work, int32_t lwork)
-     * }
-     */
-    public static int LAPACKE_dgebrd_work(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment d, MemorySegment e, MemorySegment tauq, MemorySegment taup, MemorySegment work, int lwork) {
-        var mh$ = LAPACKE_dgebrd_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dgebrd_work", matrix_layout, m, n, a, lda, d, e, tauq, taup, work, lwork);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, d, e, tauq, taup, work, lwork);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_sgeqrf_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_sgeqrf_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
@@ -1054,65 +1310,76 @@ public class Blas extends Blas$shared {
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_sgeqrf_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_sgeqrf_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_sgeqrf_work$descriptor() {
+    return LAPACKE_sgeqrf_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
+   * }
+   */
+  public static MethodHandle LAPACKE_sgeqrf_work$handle() {
+    return LAPACKE_sgeqrf_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
+   * }
+   */
+  public static MemorySegment LAPACKE_sgeqrf_work$address() {
+    return LAPACKE_sgeqrf_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
+   * }
+   */
+  public static int LAPACKE_sgeqrf_work(
+      int matrix_layout,
+      int m,
+      int n,
+      MemorySegment a,
+      int lda,
+      MemorySegment tau,
+      MemorySegment work,
+      int lwork) {
+    var mh$ = LAPACKE_sgeqrf_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_sgeqrf_work", matrix_layout, m, n, a, lda, tau, work, lwork);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, a, lda, tau, work, lwork);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_sgeqrf_work$descriptor() {
-        return LAPACKE_sgeqrf_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
-     * }
-     */
-    public static MethodHandle LAPACKE_sgeqrf_work$handle() {
-        return LAPACKE_sgeqrf_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
-     * }
-     */
-    public static MemorySegment LAPACKE_sgeqrf_work$address() {
-        return LAPACKE_sgeqrf_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgeqrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, float *tau, float *work, int32_t lwork)
-     * }
-     */
-    public static int LAPACKE_sgeqrf_work(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment tau, MemorySegment work, int lwork) {
-        var mh$ = LAPACKE_sgeqrf_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_sgeqrf_work", matrix_layout, m, n, a, lda, tau, work, lwork);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, tau, work, lwork);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dgeqrf_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_dgeqrf_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
@@ -1121,393 +1388,437 @@ public class Blas extends Blas$shared {
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgeqrf_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgeqrf_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dgeqrf_work$descriptor() {
+    return LAPACKE_dgeqrf_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static MethodHandle LAPACKE_dgeqrf_work$handle() {
+    return LAPACKE_dgeqrf_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static MemorySegment LAPACKE_dgeqrf_work$address() {
+    return LAPACKE_dgeqrf_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static int LAPACKE_dgeqrf_work(
+      int matrix_layout,
+      int m,
+      int n,
+      MemorySegment a,
+      int lda,
+      MemorySegment tau,
+      MemorySegment work,
+      int lwork) {
+    var mh$ = LAPACKE_dgeqrf_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_dgeqrf_work", matrix_layout, m, n, a, lda, tau, work, lwork);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, a, lda, tau, work, lwork);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dgeqrf_work$descriptor() {
-        return LAPACKE_dgeqrf_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static MethodHandle LAPACKE_dgeqrf_work$handle() {
-        return LAPACKE_dgeqrf_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static MemorySegment LAPACKE_dgeqrf_work$address() {
-        return LAPACKE_dgeqrf_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgeqrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static int LAPACKE_dgeqrf_work(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment tau, MemorySegment work, int lwork) {
-        var mh$ = LAPACKE_dgeqrf_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dgeqrf_work", matrix_layout, m, n, a, lda, tau, work, lwork);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, tau, work, lwork);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_sgetrf_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_sgetrf_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_INT,
-            Blas.C_POINTER
-        );
+            Blas.C_POINTER);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_sgetrf_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_sgetrf_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_sgetrf_work$descriptor() {
+    return LAPACKE_sgetrf_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static MethodHandle LAPACKE_sgetrf_work$handle() {
+    return LAPACKE_sgetrf_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static MemorySegment LAPACKE_sgetrf_work$address() {
+    return LAPACKE_sgetrf_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static int LAPACKE_sgetrf_work(
+      int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment ipiv) {
+    var mh$ = LAPACKE_sgetrf_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_sgetrf_work", matrix_layout, m, n, a, lda, ipiv);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, a, lda, ipiv);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_sgetrf_work$descriptor() {
-        return LAPACKE_sgetrf_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static MethodHandle LAPACKE_sgetrf_work$handle() {
-        return LAPACKE_sgetrf_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static MemorySegment LAPACKE_sgetrf_work$address() {
-        return LAPACKE_sgetrf_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_sgetrf_work(int matrix_layout, int32_t m, int32_t n, float *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static int LAPACKE_sgetrf_work(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment ipiv) {
-        var mh$ = LAPACKE_sgetrf_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_sgetrf_work", matrix_layout, m, n, a, lda, ipiv);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, ipiv);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dgetrf_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_dgetrf_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_INT,
-            Blas.C_POINTER
-        );
+            Blas.C_POINTER);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgetrf_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dgetrf_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dgetrf_work$descriptor() {
+    return LAPACKE_dgetrf_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static MethodHandle LAPACKE_dgetrf_work$handle() {
+    return LAPACKE_dgetrf_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static MemorySegment LAPACKE_dgetrf_work$address() {
+    return LAPACKE_dgetrf_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
+   * }
+   */
+  public static int LAPACKE_dgetrf_work(
+      int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment ipiv) {
+    var mh$ = LAPACKE_dgetrf_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_dgetrf_work", matrix_layout, m, n, a, lda, ipiv);
+      }
+      return (int) mh$.invokeExact(matrix_layout, m, n, a, lda, ipiv);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dgetrf_work$descriptor() {
-        return LAPACKE_dgetrf_work.DESC;
+  private static class LAPACKE_spotrf_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
+            Blas.C_INT, Blas.C_INT, Blas.C_CHAR, Blas.C_INT, Blas.C_POINTER, Blas.C_INT);
+
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_spotrf_work");
+
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_spotrf_work$descriptor() {
+    return LAPACKE_spotrf_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
+   * }
+   */
+  public static MethodHandle LAPACKE_spotrf_work$handle() {
+    return LAPACKE_spotrf_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
+   * }
+   */
+  public static MemorySegment LAPACKE_spotrf_work$address() {
+    return LAPACKE_spotrf_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
+   * }
+   */
+  public static int LAPACKE_spotrf_work(
+      int matrix_layout, byte uplo, int n, MemorySegment a, int lda) {
+    var mh$ = LAPACKE_spotrf_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_spotrf_work", matrix_layout, uplo, n, a, lda);
+      }
+      return (int) mh$.invokeExact(matrix_layout, uplo, n, a, lda);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static MethodHandle LAPACKE_dgetrf_work$handle() {
-        return LAPACKE_dgetrf_work.HANDLE;
+  private static class LAPACKE_dpotrf_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
+            Blas.C_INT, Blas.C_INT, Blas.C_CHAR, Blas.C_INT, Blas.C_POINTER, Blas.C_INT);
+
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dpotrf_work");
+
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dpotrf_work$descriptor() {
+    return LAPACKE_dpotrf_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
+   * }
+   */
+  public static MethodHandle LAPACKE_dpotrf_work$handle() {
+    return LAPACKE_dpotrf_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
+   * }
+   */
+  public static MemorySegment LAPACKE_dpotrf_work$address() {
+    return LAPACKE_dpotrf_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
+   * }
+   */
+  public static int LAPACKE_dpotrf_work(
+      int matrix_layout, byte uplo, int n, MemorySegment a, int lda) {
+    var mh$ = LAPACKE_dpotrf_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall("LAPACKE_dpotrf_work", matrix_layout, uplo, n, a, lda);
+      }
+      return (int) mh$.invokeExact(matrix_layout, uplo, n, a, lda);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static MemorySegment LAPACKE_dgetrf_work$address() {
-        return LAPACKE_dgetrf_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dgetrf_work(int matrix_layout, int32_t m, int32_t n, double *a, int32_t lda, int32_t *ipiv)
-     * }
-     */
-    public static int LAPACKE_dgetrf_work(int matrix_layout, int m, int n, MemorySegment a, int lda, MemorySegment ipiv) {
-        var mh$ = LAPACKE_dgetrf_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dgetrf_work", matrix_layout, m, n, a, lda, ipiv);
-            }
-            return (int)mh$.invokeExact(matrix_layout, m, n, a, lda, ipiv);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_spotrf_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_dstedc_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_CHAR,
             Blas.C_INT,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
-
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_spotrf_work");
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_spotrf_work$descriptor() {
-        return LAPACKE_spotrf_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
-     * }
-     */
-    public static MethodHandle LAPACKE_spotrf_work$handle() {
-        return LAPACKE_spotrf_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
-     * }
-     */
-    public static MemorySegment LAPACKE_spotrf_work$address() {
-        return LAPACKE_spotrf_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_spotrf_work(int matrix_layout, char uplo, int32_t n, float *a, int32_t lda)
-     * }
-     */
-    public static int LAPACKE_spotrf_work(int matrix_layout, byte uplo, int n, MemorySegment a, int lda) {
-        var mh$ = LAPACKE_spotrf_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_spotrf_work", matrix_layout, uplo, n, a, lda);
-            }
-            return (int)mh$.invokeExact(matrix_layout, uplo, n, a, lda);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dpotrf_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            Blas.C_INT,
-            Blas.C_INT,
-            Blas.C_CHAR,
-            Blas.C_INT,
-            Blas.C_POINTER,
-            Blas.C_INT
-        );
-
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dpotrf_work");
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dpotrf_work$descriptor() {
-        return LAPACKE_dpotrf_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
-     * }
-     */
-    public static MethodHandle LAPACKE_dpotrf_work$handle() {
-        return LAPACKE_dpotrf_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
-     * }
-     */
-    public static MemorySegment LAPACKE_dpotrf_work$address() {
-        return LAPACKE_dpotrf_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dpotrf_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda)
-     * }
-     */
-    public static int LAPACKE_dpotrf_work(int matrix_layout, byte uplo, int n, MemorySegment a, int lda) {
-        var mh$ = LAPACKE_dpotrf_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dpotrf_work", matrix_layout, uplo, n, a, lda);
-            }
-            return (int)mh$.invokeExact(matrix_layout, uplo, n, a, lda);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dstedc_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            Blas.C_INT,
-            Blas.C_INT,
-            Blas.C_CHAR,
-            Blas.C_INT,
-            Blas.C_POINTER,
             Blas.C_POINTER,
             Blas.C_POINTER,
             Blas.C_INT,
             Blas.C_POINTER,
             Blas.C_INT,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dstedc_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dstedc_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dstedc_work$descriptor() {
+    return LAPACKE_dstedc_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
+   * }
+   */
+  public static MethodHandle LAPACKE_dstedc_work$handle() {
+    return LAPACKE_dstedc_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
+   * }
+   */
+  public static MemorySegment LAPACKE_dstedc_work$address() {
+    return LAPACKE_dstedc_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
+   * }
+   */
+  public static int LAPACKE_dstedc_work(
+      int matrix_layout,
+      byte compz,
+      int n,
+      MemorySegment d,
+      MemorySegment e,
+      MemorySegment z,
+      int ldz,
+      MemorySegment work,
+      int lwork,
+      MemorySegment iwork,
+      int liwork) {
+    var mh$ = LAPACKE_dstedc_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall(
+            "LAPACKE_dstedc_work",
+            matrix_layout,
+            compz,
+            n,
+            d,
+            e,
+            z,
+            ldz,
+            work,
+            lwork,
+            iwork,
+            liwork);
+      }
+      return (int)
+          mh$.invokeExact(matrix_layout, compz, n, d, e, z, ldz, work, lwork, iwork, liwork);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
+  }
 
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dstedc_work$descriptor() {
-        return LAPACKE_dstedc_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
-     * }
-     */
-    public static MethodHandle LAPACKE_dstedc_work$handle() {
-        return LAPACKE_dstedc_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
-     * }
-     */
-    public static MemorySegment LAPACKE_dstedc_work$address() {
-        return LAPACKE_dstedc_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dstedc_work(int matrix_layout, char compz, int32_t n, double *d, double *e, double *z, int32_t ldz, double *work, int32_t lwork, int32_t *iwork, int32_t liwork)
-     * }
-     */
-    public static int LAPACKE_dstedc_work(int matrix_layout, byte compz, int n, MemorySegment d, MemorySegment e, MemorySegment z, int ldz, MemorySegment work, int lwork, MemorySegment iwork, int liwork) {
-        var mh$ = LAPACKE_dstedc_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dstedc_work", matrix_layout, compz, n, d, e, z, ldz, work, lwork, iwork, liwork);
-            }
-            return (int)mh$.invokeExact(matrix_layout, compz, n, d, e, z, ldz, work, lwork, iwork, liwork);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class LAPACKE_dsytrd_work {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+  private static class LAPACKE_dsytrd_work {
+    public static final FunctionDescriptor DESC =
+        FunctionDescriptor.of(
             Blas.C_INT,
             Blas.C_INT,
             Blas.C_CHAR,
@@ -1518,61 +1829,73 @@ public class Blas extends Blas$shared {
             Blas.C_POINTER,
             Blas.C_POINTER,
             Blas.C_POINTER,
-            Blas.C_INT
-        );
+            Blas.C_INT);
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dsytrd_work");
+    public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("LAPACKE_dsytrd_work");
 
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+  }
+
+  /**
+   * Function descriptor for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static FunctionDescriptor LAPACKE_dsytrd_work$descriptor() {
+    return LAPACKE_dsytrd_work.DESC;
+  }
+
+  /**
+   * Downcall method handle for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static MethodHandle LAPACKE_dsytrd_work$handle() {
+    return LAPACKE_dsytrd_work.HANDLE;
+  }
+
+  /**
+   * Address for:
+   *
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static MemorySegment LAPACKE_dsytrd_work$address() {
+    return LAPACKE_dsytrd_work.ADDR;
+  }
+
+  /**
+   * {@snippet lang=c :
+   * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
+   * }
+   */
+  public static int LAPACKE_dsytrd_work(
+      int matrix_layout,
+      byte uplo,
+      int n,
+      MemorySegment a,
+      int lda,
+      MemorySegment d,
+      MemorySegment e,
+      MemorySegment tau,
+      MemorySegment work,
+      int lwork) {
+    var mh$ = LAPACKE_dsytrd_work.HANDLE;
+    try {
+      if (TRACE_DOWNCALLS) {
+        traceDowncall(
+            "LAPACKE_dsytrd_work", matrix_layout, uplo, n, a, lda, d, e, tau, work, lwork);
+      }
+      return (int) mh$.invokeExact(matrix_layout, uplo, n, a, lda, d, e, tau, work, lwork);
+    } catch (Error | RuntimeException ex) {
+      throw ex;
+    } catch (Throwable ex$) {
+      throw new AssertionError("should not reach here", ex$);
     }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static FunctionDescriptor LAPACKE_dsytrd_work$descriptor() {
-        return LAPACKE_dsytrd_work.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static MethodHandle LAPACKE_dsytrd_work$handle() {
-        return LAPACKE_dsytrd_work.HANDLE;
-    }
-
-    /**
-     * Address for:
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static MemorySegment LAPACKE_dsytrd_work$address() {
-        return LAPACKE_dsytrd_work.ADDR;
-    }
-
-    /**
-     * {@snippet lang=c :
-     * int32_t LAPACKE_dsytrd_work(int matrix_layout, char uplo, int32_t n, double *a, int32_t lda, double *d, double *e, double *tau, double *work, int32_t lwork)
-     * }
-     */
-    public static int LAPACKE_dsytrd_work(int matrix_layout, byte uplo, int n, MemorySegment a, int lda, MemorySegment d, MemorySegment e, MemorySegment tau, MemorySegment work, int lwork) {
-        var mh$ = LAPACKE_dsytrd_work.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("LAPACKE_dsytrd_work", matrix_layout, uplo, n, a, lda, d, e, tau, work, lwork);
-            }
-            return (int)mh$.invokeExact(matrix_layout, uplo, n, a, lda, d, e, tau, work, lwork);
-        } catch (Error | RuntimeException ex) {
-           throw ex;
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
+  }
 }
-

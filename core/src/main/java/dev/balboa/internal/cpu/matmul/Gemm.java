@@ -1,9 +1,7 @@
 package dev.balboa.internal.cpu.matmul;
 
 import dev.balboa.DType;
-import dev.balboa.ffi.OneDnn;
 import dev.balboa.internal.cpu.ArithmeticKernels;
-import dev.balboa.internal.cpu.BlasMatrices;
 import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.cpu.ReductionKernels;
 import dev.balboa.internal.tensor.Types;
@@ -82,7 +80,7 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     epilogue.finish(result.address(), m, 0, n);
   }
 
-  /** As {@link #run}, but an element's rounding does not depend on the number of rows. */
+  /** As {@link #run}, but always divided into parts of the result, and never along the sums. */
   public void runPacked(Matrix result, Matrix a, Matrix b, boolean adds) {
     runParts(result, a, b, adds, Epilogue.NONE);
   }
@@ -179,8 +177,10 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
       HalfGemm.run(this, result, a, b, adds);
     } else if (!adds && isDirect(b)) {
       DirectMatmul.of(Types.element(type())).run((int) m, (int) n, (int) k, result, a, b);
-    } else if (type() == DType.FLOAT32 && BlasMatrices.fit(result, m, n) && OneDnn.hasFastSgemm()) {
-      NativeGemm.run(this, result, a, b, adds);
+    } else if (Sgemm.suits(this, result)) {
+      Sgemm.run(this, result, a, b, adds);
+    } else if (Dgemm.suits(this, result)) {
+      Dgemm.run(this, result, a, b, adds);
     } else {
       PackedMatmul.of(Types.element(type())).run(m, n, k, result, a, b, adds);
     }

@@ -6,6 +6,7 @@ import dev.balboa.DType;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Matrix;
+import dev.balboa.kernels.TileCopy;
 
 /**
  * A float32 product on one thread, with 16-bit floats on either side. It widens a block at a time,
@@ -25,8 +26,8 @@ final class HalfGemm {
     long width = Math.min(whole.n(), DEPTH * WIDTH / depth);
     long height = Math.min(whole.m(), HEIGHT);
     try (Workspace work = new Workspace()) {
-      long leftBlock = work.temporary(height * depth * Float.BYTES);
-      long rightBlock = work.temporary(depth * width * Float.BYTES);
+      long leftBlock = work.temporary(blockBytes(height, depth));
+      long rightBlock = work.temporary(blockBytes(depth, width));
       for (long row = 0; row < whole.m(); row += height) {
         long m = Math.min(height, whole.m() - row);
         for (long at = 0; at < whole.k(); at += depth) {
@@ -43,6 +44,11 @@ final class HalfGemm {
     }
   }
 
+  /** Leaves room for a cache line after each row, or after each column. */
+  private static long blockBytes(long rows, long columns) {
+    return rows * columns * Float.BYTES + Math.max(rows, columns) * TileCopy.CACHE_LINE;
+  }
+
   /** The copy lies the way that the source does, so that vector loops can make it. */
   private static Matrix widened(DType type, Matrix source, long rows, long columns, long block) {
     if (type == FLOAT32) {
@@ -51,7 +57,7 @@ final class HalfGemm {
     if (Math.abs(source.rowStride()) < Math.abs(source.columnStride())) {
       return widened(type, source.transposed(), columns, rows, block).transposed();
     }
-    Matrix copy = new Matrix(block, columns * Float.BYTES, Float.BYTES);
+    Matrix copy = new Matrix(block, TileCopy.spreadOverCache(columns * Float.BYTES), Float.BYTES);
     Types.converter(type, FLOAT32)
         .run(new long[] {rows, columns}, copy.operand(), source.operand());
     return copy;

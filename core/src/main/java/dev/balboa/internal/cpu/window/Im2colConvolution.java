@@ -16,6 +16,7 @@ import dev.balboa.kernels.machine.Workers;
 final class Im2colConvolution {
   private static final long PATCH_BYTES = 256 << 10;
   private static final long LEAST_ROWS = 48;
+  private static final long FEWEST_PARTS = 8;
 
   private final ConvolutionShape shape;
   private final Operands data;
@@ -45,16 +46,11 @@ final class Im2colConvolution {
     long all = shape.batch() * windows.count();
     double windowNanos = width * (shape.groups() + 0.1 * shape.outChannels());
     switch (pass) {
-      case FORWARD ->
-          Workers.split(all, windowNanos, (start, end) -> inBlocks(start, end, this::forward));
+      case FORWARD -> share(all, 1, windowNanos, this::forward);
       case INPUT_GRADIENT -> {
         data.image().clear(0, shape.batch() * windows.inputCells() * shape.inChannels());
         // Windows overlap, so each image belongs to one thread.
-        Workers.split(
-            shape.batch(),
-            windowNanos * windows.count(),
-            (start, end) ->
-                inBlocks(start * windows.count(), end * windows.count(), this::inputGradient));
+        share(all, windows.count(), windowNanos, this::inputGradient);
       }
       case FILTER_GRADIENT -> {
         data.filter().clear(0, width * shape.outChannels());
@@ -63,8 +59,29 @@ final class Im2colConvolution {
     }
   }
 
+  /**
+   * Gives the workers parts of the windows, each a multiple of some unit. The parts depend on the
+   * sizes alone, since a product's rounding depends on its number of rows.
+   */
+  private void share(long all, long unit, double windowNanos, Step step) {
+    long wanted = Math.clamp(Math.ceilDiv(all, FEWEST_PARTS), LEAST_ROWS, blockRows());
+    long part = Math.ceilDiv(wanted, unit) * unit;
+    Workers.split(
+        Math.ceilDiv(all, part),
+        windowNanos * Math.min(all, part),
+        (first, last) -> {
+          for (long start = first * part; start < last * part; start += part) {
+            inBlocks(start, Math.min(all, start + part), step);
+          }
+        });
+  }
+
+  private long blockRows() {
+    return Math.max(LEAST_ROWS, PATCH_BYTES / type.byteSize() / width);
+  }
+
   private void inBlocks(long start, long end, Step step) {
-    long rows = Math.min(end - start, Math.max(LEAST_ROWS, PATCH_BYTES / type.byteSize() / width));
+    long rows = Math.min(end - start, blockRows());
     try (Workspace work = new Workspace()) {
       Floats patches = new Floats(type, work.temporary(rows * width * type.byteSize()));
       for (long first = start; first < end; first += rows) {
