@@ -48,6 +48,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OnnxFilesTest {
   @TempDir Path folder;
@@ -272,20 +274,20 @@ class OnnxFilesTest {
                     GraphProto.newBuilder()
                         .addInput(ValueInfoProto.newBuilder().setName("w"))
                         .build()));
-    for (long rows : new long[] {1, 3, 200}) {
-      Map<String, Tensor> feeds =
-          Map.of(
-              "x",
-              full(UINT8, Shape.of(rows, 1031), 255),
-              "w",
-              full(INT8, Shape.of(1031, 70), -127));
-      assertThat(model.run(feeds, List.of("y")).getFirst().toIntArray())
-          .containsOnly(1031 * 255 * -127);
+    // Up to 64, a pair of products fits the 16 bits in which AVX2 adds them.
+    for (int weight : new int[] {-128, -65, -64, 64, 65, 127}) {
+      Tensor weights = full(INT8, Shape.of(1031, 70), weight);
+      for (long rows : new long[] {1, 3, 200}) {
+        Tensor x = full(UINT8, Shape.of(rows, 1031), 255);
+        assertThat(model.run(Map.of("x", x, "w", weights), List.of("y")).getFirst().toIntArray())
+            .containsOnly(1031 * 255 * weight);
+      }
     }
   }
 
-  @Test
-  void packedBytesServeEveryNumberOfRows() throws IOException {
+  @ParameterizedTest
+  @ValueSource(ints = {64, 128})
+  void packedBytesServeEveryNumberOfRows(int range) throws IOException {
     Graph model =
         read(
             model(node("MatMulInteger", "y", "x", "w"))
@@ -293,7 +295,8 @@ class OnnxFilesTest {
                     GraphProto.newBuilder()
                         .addInput(ValueInfoProto.newBuilder().setName("w"))
                         .build()));
-    Tensor weights = rng(0).standardNormal(200, 131).mul(40).clip(-128, 127).cast(INT8).transpose();
+    Tensor weights =
+        rng(0).standardNormal(200, 131).mul(40).clip(-range, range - 1).cast(INT8).transpose();
     for (long rows : new long[] {1, 5, 300, 5, 17, 1}) {
       Tensor x = rng(rows).standardNormal(rows, 131).abs().mul(80).clip(0, 255).cast(UINT8);
       assertThat(model.run(Map.of("x", x, "w", weights), List.of("y")).getFirst().toLongArray())

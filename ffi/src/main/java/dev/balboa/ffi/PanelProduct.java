@@ -12,18 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class PanelProduct implements AutoCloseable {
   /** The types of a product. */
   public enum Kind {
-    /** Rows of uint8 and weights of int8, whose int32 sums are exact. */
+    /**
+     * Rows of uint8 and weights of int8, whose int32 sums are exact up to {@link #LARGEST_WEIGHT}.
+     */
     BYTES,
     /** Float32 throughout. */
     FLOATS;
-
-    /**
-     * Returns whether this processor has a right and quick kernel. Without VNNI instructions,
-     * oneDNN adds pairs of the bytes' products in 16 bits, which saturate.
-     */
-    public boolean isAvailable() {
-      return this == BYTES ? IS_EXACT : OneDnn.hasFastSgemm();
-    }
 
     private int typeOr(int ofBytes) {
       return this == BYTES ? ofBytes : Dnnl.dnnl_f32();
@@ -51,8 +45,12 @@ public final class PanelProduct implements AutoCloseable {
 
   private static final int AVX512_VNNI = 0x40;
 
-  private static final boolean IS_EXACT =
-      OneDnn.hasFastSgemm() && hasVnni(Dnnl.dnnl_get_effective_cpu_isa());
+  /**
+   * The largest magnitude of an int8 weight whose sums are exact on this processor. Without VNNI
+   * instructions, oneDNN adds pairs of products in 16 bits, which hold no more than 2 x 255 x 64.
+   */
+  public static final int LARGEST_WEIGHT =
+      OneDnn.hasFastSgemm() && hasVnni(Dnnl.dnnl_get_effective_cpu_isa()) ? 128 : 64;
 
   private final Sizes sizes;
   private final Lease lease;
@@ -71,7 +69,7 @@ public final class PanelProduct implements AutoCloseable {
    */
   public static @Nullable PanelProduct of(Sizes sizes) {
     Lease lease =
-        sizes.kind().isAvailable() && fits(sizes)
+        OneDnn.hasFastSgemm() && fits(sizes)
             ? PrimitiveCache.SHARED.lease(new Key(sizes), descriptors -> create(sizes, descriptors))
             : null;
     return lease == null ? null : new PanelProduct(sizes, lease);
@@ -100,10 +98,18 @@ public final class PanelProduct implements AutoCloseable {
         .operation(out ->
             Dnnl.dnnl_matmul_primitive_desc_create(
                 out, Engine.CPU, rows, panel, MemorySegment.NULL, result, Engine.ATTRIBUTES))
-        .filter(planned -> Descriptors.implementation(planned).startsWith("brg"))
+        .filter(planned -> isQuick(sizes.kind(), Descriptors.implementation(planned)))
         .map(planned ->
             new Primitive(
                 planned, Dnnl.DNNL_ARG_SRC(), Dnnl.DNNL_ARG_WEIGHTS(), Dnnl.DNNL_ARG_DST()));
+  }
+
+  /**
+   * With AVX2 alone, bytes have only the general product, which is still twice as quick as floats.
+   */
+  private static boolean isQuick(Kind kind, String implementation) {
+    return implementation.startsWith("brg")
+        || (kind == Kind.BYTES && implementation.equals("gemm:jit"));
   }
 
   /** Returns the scratch memory that one {@link #run} needs, which may be none. */

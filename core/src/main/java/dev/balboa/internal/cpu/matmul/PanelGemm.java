@@ -1,6 +1,8 @@
 package dev.balboa.internal.cpu.matmul;
 
 import dev.balboa.DType;
+import dev.balboa.Tensor;
+import dev.balboa.ffi.OneDnn;
 import dev.balboa.ffi.PanelProduct;
 import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.storage.MemoryLimit;
@@ -66,9 +68,20 @@ public final class PanelGemm implements AutoCloseable {
     this.m = rows.shape().numElements() / k;
   }
 
-  /** Returns whether this processor has an exact kernel for bytes. */
-  public static boolean takesBytes() {
-    return PanelProduct.Kind.BYTES.isAvailable();
+  /**
+   * Returns whether this processor has an exact kernel for these int8 weights. Models for
+   * processors without VNNI keep theirs to seven bits.
+   */
+  public static boolean takesBytes(Tensor weights) {
+    return OneDnn.hasFastSgemm()
+        && (PanelProduct.LARGEST_WEIGHT >= -Byte.MIN_VALUE
+            || (weights instanceof Dense known && areSmall(known)));
+  }
+
+  /** Weights that have been packed have passed before. */
+  private static boolean areSmall(Dense weights) {
+    return weights.derived() instanceof Packed
+        || Math.max(weights.max().item(), -weights.min().item()) <= PanelProduct.LARGEST_WEIGHT;
   }
 
   /**

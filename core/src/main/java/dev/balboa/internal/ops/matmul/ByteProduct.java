@@ -40,9 +40,9 @@ public record ByteProduct() implements Composite.Simple, Shortcut {
 
   @Override
   public boolean suits(Tensor[] inputs) {
-    return PanelGemm.takesBytes()
-        && inputs[0].shape().numElements() > 0
-        && inputs[1].shape().numElements() > 0;
+    return inputs[0].shape().numElements() > 0
+        && inputs[1].shape().numElements() > 0
+        && PanelGemm.takesBytes(inputs[1]);
   }
 
   @Override
