@@ -28,8 +28,17 @@ final class Fit {
     }
     // The first term comes last, so that the others' rounding touches only a correction.
     Expr square = x.mul(x);
-    Expr rest = horner(square, terms, 2, 2).mulAdd(x, horner(square, terms, 1, 2));
+    Expr rest = everyOther(square, terms, 2).mulAdd(x, everyOther(square, terms, 1));
     return rest.mulAdd(x, x.like(terms[0]));
+  }
+
+  /** Returns the polynomial of every other term, itself in two chains if it is long. */
+  private static Expr everyOther(Expr x, double[] terms, int first) {
+    if (terms.length < 2 * LONG) {
+      return horner(x, terms, first, 2);
+    }
+    Expr square = x.mul(x);
+    return horner(square, terms, first + 2, 4).mulAdd(x, horner(square, terms, first, 4));
   }
 
   double at(double x) {
