@@ -21,9 +21,13 @@ final class RunFolder {
   static final int SPREAD = Twins.WIDEST_FOLD;
 
   /** A loop that keeps its totals in registers has a copy of the formula for each vector. */
-  private static final int MOST_STEPS = 48;
+  private static final int MOST_STEPS = 96;
 
-  private static final int MOST_VECTORS = 4;
+  /** A longer formula has work enough to hide that its totals are in memory. */
+  private static final int LONGEST_FORMULA = 24;
+
+  /** They take half of the registers that AVX2 has. */
+  private static final int MOST_VECTORS = 8;
 
   private final String name;
   private final Twins fold;
@@ -58,8 +62,9 @@ final class RunFolder {
 
   private Loop newLoop(long repeated) {
     int vectors = inRegisters.vectors();
+    int steps = inRegisters.step().cost();
     // A fold that only stands in is not worth a vector loop of its own.
-    return vectors > MOST_VECTORS || vectors * inRegisters.step().cost() > MOST_STEPS
+    return vectors > MOST_VECTORS || steps > LONGEST_FORMULA || vectors * steps > MOST_STEPS
         ? inMemory(fold::run)
         : TieredLoop.of(
             name + " of runs",

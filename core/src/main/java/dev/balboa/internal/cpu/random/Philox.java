@@ -141,8 +141,8 @@ public final class Philox {
     Expr k0 = c.get(4);
     Expr k1 = c.get(5);
     for (int round = 0; round < ROUNDS / 2; round++) {
-      Expr first = c.get(0).and(0xffff_ffffL).mul(MULTIPLIER_0);
-      Expr second = c.get(2).and(0xffff_ffffL).mul(MULTIPLIER_1);
+      Expr first = wideProduct(c.get(0), MULTIPLIER_0);
+      Expr second = wideProduct(c.get(2), MULTIPLIER_1);
       c =
           List.of(
               second.shiftRight(32).xor(c.get(1)).xor(k0),
@@ -153,5 +153,10 @@ public final class Philox {
       k1 = k1.add(KEY_STEP_1);
     }
     return c;
+  }
+
+  /** C2 takes one instruction for this, and not seven, only if it sees a mask on both factors. */
+  private static Expr wideProduct(Expr word, long multiplier) {
+    return word.and(0xffff_ffffL).mul(word.like(multiplier).and(0xffff_ffffL));
   }
 }
