@@ -56,6 +56,20 @@
               <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:MaxVectorSize=32</argLine>
             </configuration>
           </execution>
+          <execution>
+            <id>no-fma</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>UlpSweepTest</include>
+                <include>DoubleBoundsTest</include>
+              </includes>
+              <reportNameSuffix>no-fma</reportNameSuffix>
+              <argLine>${test.flags} ${vector.flag} -Dbalboa.warmup=off -XX:-UseFMA</argLine>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

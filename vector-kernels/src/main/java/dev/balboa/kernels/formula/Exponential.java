@@ -20,6 +20,18 @@ record Exponential(Expr exponent, Expr excess) {
   }
 
   /**
+   * Returns the parts of {@code exp(2 x)}. They lose a digit or so as k grows, since the multiple
+   * of ln 2 is taken off in one step.
+   */
+  static Exponential ofTwice(Expr x) {
+    FloatFormat format = FloatFormat.of(x);
+    Expr rounder = x.like(format.rounder() + format.bias());
+    Expr shifted = x.mulAdd(2 / FloatFormat.LN2, rounder);
+    Expr r = shifted.sub(rounder).mulAdd(-FloatFormat.LN2, x.add(x));
+    return new Exponential(shifted.bits(), SERIES.at(r).mulAdd(r.mul(r), r));
+  }
+
+  /**
    * Returns the exponential of the sum of x and a far smaller part, if that is a normal number. So
    * little is lost before the last rounding that a result which the type can hold is exact.
    */

@@ -2,6 +2,8 @@ package dev.balboa.kernels.formula;
 
 import static dev.balboa.kernels.formula.FloatFormat.LN2;
 
+import dev.balboa.kernels.machine.Cpu;
+
 /**
  * Exponentials and rounding, of floats and doubles. They and the other functions of this package
  * are polynomials.
@@ -39,9 +41,10 @@ public final class Functions {
 
   /** Returns the hyperbolic tangent, within 3 ULP. */
   public static Expr tanh(Expr x) {
-    // Through exp(2|x|) - 1, which keeps its digits near zero. From 20 on the result is 1.
+    // Through exp(2|x|) - 1, which keeps its digits near zero and needs ever fewer as it grows.
+    // From 20 on the result is 1.
     Expr magnitude = x.abs().atMost(20);
-    Expr grown = Exponential.of(magnitude.add(magnitude), FloatFormat.of(x).bias()).lessOne();
+    Expr grown = Exponential.ofTwice(magnitude).lessOne();
     return grown.div(grown.add(2)).bits().or(signBit(x)).as(x.lane());
   }
 
@@ -89,6 +92,23 @@ public final class Functions {
 
   /** Returns {@code a * b - product} exactly, for their rounded product. */
   static Expr productError(Expr a, Expr b, Expr product) {
-    return a.mulAdd(b, product.neg());
+    if (Cpu.HAS_FMA) {
+      return a.mulAdd(b, product.neg());
+    }
+    // Dekker's way: the factors' halves are so short that their products need no rounding.
+    Expr aHigh = upperHalf(a);
+    Expr bHigh = upperHalf(b);
+    Expr aLow = a.sub(aHigh);
+    Expr bLow = b.sub(bHigh);
+    return aHigh
+        .mul(bHigh)
+        .sub(product)
+        .add(aHigh.mul(bLow))
+        .add(aLow.mul(bHigh))
+        .add(aLow.mul(bLow));
+  }
+
+  private static Expr upperHalf(Expr x) {
+    return x.bits().and(-1L << (FloatFormat.of(x).fractionBits() / 2 + 1)).as(x.lane());
   }
 }
