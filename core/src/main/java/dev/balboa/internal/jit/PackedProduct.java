@@ -19,9 +19,6 @@ record PackedProduct(Spec result) implements Step, Epilogue.Host {
   /** Smaller weights are packed from the cache. */
   private static final long FEWEST_WEIGHTS = 1 << 16;
 
-  /** oneDNN adds a whole dot product in one chain, which loses digits if it is longer. */
-  private static final int LONGEST_SUM = 4096;
-
   /** Returns tasks in which each such product, with or without an epilogue, is one of these. */
   static List<Task> substitute(List<Task> tasks) {
     return tasks.stream()
@@ -51,7 +48,7 @@ record PackedProduct(Spec result) implements Step, Epilogue.Host {
     }
     long count = rows.shape().numElements() / weights.size(0);
     // A single row reads each weight once, where it lies.
-    return count > 1 && count <= MOST_ROWS && weights.size(0) <= LONGEST_SUM;
+    return count > 1 && count <= MOST_ROWS && weights.size(0) <= PanelGemm.LONGEST_SUM;
   }
 
   @Override

@@ -30,6 +30,9 @@ public final class PanelGemm implements AutoCloseable {
   /** More than two panels of floats are made only if each takes this long. */
   private static final double LONG_PANEL_NANOS = 100_000;
 
+  /** oneDNN adds a whole dot product of floats in one chain, which loses digits if it is longer. */
+  public static final int LONGEST_SUM = 4096;
+
   private static final int MOST_PANELS = 32;
 
   /** Reading the weights takes as long as so many rows of the product. */
@@ -63,8 +66,8 @@ public final class PanelGemm implements AutoCloseable {
   private PanelGemm(Dense rows, Dense weights) {
     this.weights = weights;
     this.kind = weights.dtype() == DType.INT8 ? PanelProduct.Kind.BYTES : PanelProduct.Kind.FLOATS;
-    this.k = weights.size(0);
-    this.n = weights.size(1);
+    this.k = weights.size(-2);
+    this.n = weights.size(-1);
     this.m = rows.shape().numElements() / k;
   }
 

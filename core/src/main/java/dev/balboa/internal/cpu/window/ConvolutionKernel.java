@@ -5,6 +5,7 @@ import dev.balboa.Shape;
 import dev.balboa.ffi.ConvolutionShape;
 import dev.balboa.ffi.WindowAxis;
 import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.cpu.matmul.PanelGemm;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
@@ -29,6 +30,34 @@ public record ConvolutionKernel(
    *     is not read
    */
   public void run(Dense result, Dense[] inputs, Epilogue epilogue) {
+    if (!isWideProduct(result, inputs)
+        || !PanelGemm.tryRun(result, inputs[0], inputs[1], epilogue)) {
+      runWindows(result, inputs, epilogue);
+    }
+  }
+
+  /**
+   * A 1 x 1 convolution is a matrix product. With a large filter, the workers had better each take
+   * a part of that, than each read all of it for a part of the image.
+   */
+  private boolean isWideProduct(Dense result, Dense[] inputs) {
+    return pass == ConvolutionPass.FORWARD
+        && result.dtype() == DType.FLOAT32
+        && inputs[0].dtype() == DType.FLOAT32
+        && inputs[1].dtype() == DType.FLOAT32
+        && groups == 1
+        && filter.numElements() > NativeConvolution.CACHED_FILTER_ELEMENTS
+        && filter.size(-2) <= PanelGemm.LONGEST_SUM
+        && image.numElements() > 0
+        && geometry().axes().stream()
+            .allMatch(axis ->
+                axis.size() == 1
+                    && axis.stride() == 1
+                    && axis.padBefore() == 0
+                    && axis.output() == axis.input());
+  }
+
+  private void runWindows(Dense result, Dense[] inputs, Epilogue epilogue) {
     DType type = Types.working(result.dtype());
     long count = result.shape().numElements();
     try (Workspace work = new Workspace()) {

@@ -30,7 +30,9 @@ final class NativeConvolution implements AutoCloseable {
   private static final double LONG_PART_NANOS = 500_000;
 
   private static final long MOST_PARTS = 64;
-  private static final long CACHED_FILTER_ELEMENTS = 1 << 17;
+
+  /** A larger filter does not stay in the level 2 cache. */
+  static final long CACHED_FILTER_ELEMENTS = 1 << 17;
 
   /** The partial sums of a filter's gradient take at most so many elements. */
   private static final long MOST_SHARED_ELEMENTS = 1 << 21;
