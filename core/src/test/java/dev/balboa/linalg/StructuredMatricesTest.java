@@ -68,6 +68,14 @@ class StructuredMatricesTest {
         .isLessThan(tolerance);
   }
 
+  @Test
+  void aCovarianceMatrixIsExactlySymmetric() {
+    for (int n = 2; n <= 70; n++) {
+      Tensor covariances = cov(rng(n).standardNormal(n, 50));
+      Expect.within(0, covariances.transpose(), covariances);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {10, 2_000, 200_000})
   void aFloat32FitKeepsItsInterceptHoweverManyRowsItHas(int rows) {

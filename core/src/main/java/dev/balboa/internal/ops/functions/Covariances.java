@@ -102,6 +102,12 @@ public final class Covariances {
     DType real = Types.part(centred.dtype());
     Tensor count = Cast.toFloat64For(real, Size.of(centred, -1).tensor());
     Tensor freedom = count.sub(correction.value()).maximum(0).cast(real);
-    return centred.matmul(centred.transpose().conj()).div(freedom);
+    Tensor products = centred.matmul(centred.transpose().conj()).div(freedom);
+    if (products.rank() == 0) {
+      return products;
+    }
+    // A kernel may round an element and its mirror image differently.
+    Tensor half = products.mul(0.5);
+    return half.add(half.transpose().conj());
   }
 }
