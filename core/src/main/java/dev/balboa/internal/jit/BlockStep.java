@@ -12,10 +12,14 @@ import dev.balboa.internal.transform.control.LoopOp;
 import dev.balboa.kernels.machine.Workers;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +39,17 @@ final class BlockStep implements Step {
 
     /** Returns the tensors of which it reads or writes rows. */
     List<Value> cutValues() {
-      Stream<Value> read =
-          IntStream.range(0, task.inputs().size())
-              .filter(form.isCut()::get)
-              .mapToObj(task.inputs()::get);
-      return Stream.concat(read.distinct(), form.isSum() ? Stream.of() : Stream.of(task.result()))
-          .toList();
+      List<Value> cut = new ArrayList<>();
+      for (int i = 0; i < task.inputs().size(); i++) {
+        Value input = task.inputs().get(i);
+        if (form.isCut().get(i) && !cut.contains(input)) {
+          cut.add(input);
+        }
+      }
+      if (!form.isSum()) {
+        cut.add(task.result());
+      }
+      return cut;
     }
   }
 
@@ -51,6 +60,7 @@ final class BlockStep implements Step {
   /** The step's inputs, and then each member's result. A value's slot is its position here. */
   private final List<Value> values;
 
+  private final Map<Value, Integer> slots = new HashMap<>();
   private final int inputCount;
   private final int[][] reads;
   private final int[] outputs;
@@ -67,6 +77,7 @@ final class BlockStep implements Step {
     this.values =
         Stream.concat(inputs.stream(), members.stream().map(member -> member.task().result()))
             .toList();
+    values.forEach(value -> slots.put(value, slots.size()));
     this.inputCount = inputs.size();
     this.reads =
         members.stream().map(member -> slotsOf(member.task().inputs())).toArray(int[][]::new);
@@ -85,18 +96,18 @@ final class BlockStep implements Step {
    */
   static Task task(List<Member> members, long rows, Predicate<Value> isNeeded) {
     List<Value> made = members.stream().map(member -> member.task().result()).toList();
-    List<Value> inputs =
-        members.stream()
-            .flatMap(member -> member.task().inputs().stream())
-            .distinct()
-            .filter(value -> !made.contains(value))
-            .toList();
+    Set<Value> read = new LinkedHashSet<>();
+    members.forEach(member -> read.addAll(member.task().inputs()));
+    made.forEach(read::remove);
+    List<Value> inputs = List.copyOf(read);
     List<Value> results = made.stream().filter(isNeeded).toList();
     return new Task(new BlockStep(members, rows, inputs, results), inputs, results);
   }
 
   private int[] slotsOf(List<Value> some) {
-    return some.stream().mapToInt(values::indexOf).toArray();
+    int[] found = new int[some.size()];
+    Arrays.setAll(found, i -> Objects.requireNonNull(slots.get(some.get(i))));
+    return found;
   }
 
   /** Gives each inner result a buffer whose last reader has run. */
@@ -138,17 +149,25 @@ final class BlockStep implements Step {
   }
 
   private boolean isOutput(int slot) {
-    return IntStream.of(outputs).anyMatch(output -> output == slot);
+    for (int output : outputs) {
+      if (output == slot) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns the bytes of the inputs and results whose rows pass through the cache. */
   private double outerBytes() {
-    return members.stream()
-        .flatMap(member -> member.cutValues().stream())
-        .distinct()
-        .filter(value -> values.indexOf(value) < inputCount || isOutput(values.indexOf(value)))
-        .mapToDouble(Value::bytes)
-        .sum();
+    Set<Value> cut = new HashSet<>();
+    members.forEach(member -> cut.addAll(member.cutValues()));
+    double bytes = 0;
+    for (int slot = 0; slot < values.size(); slot++) {
+      if ((slot < inputCount || isOutput(slot)) && cut.contains(values.get(slot))) {
+        bytes += values.get(slot).bytes();
+      }
+    }
+    return bytes;
   }
 
   private Member makerOf(int slot) {

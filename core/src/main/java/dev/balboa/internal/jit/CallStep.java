@@ -44,8 +44,11 @@ final class CallStep implements Step {
     this.isSettled = isSettled;
     // Whether the op may still throw at run time: a shape rule may read sizes from its inputs,
     // and a kernel may refuse an index.
-    this.isChecked =
-        !isSettled || inputs.stream().anyMatch(v -> !v.isConstant() && v.dtype().isInteger());
+    boolean readsIntegers = false;
+    for (Value input : inputs) {
+      readsIntegers |= !input.isConstant() && input.dtype().isInteger();
+    }
+    this.isChecked = !isSettled || readsIntegers;
   }
 
   Op op() {

@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,18 +37,18 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
    * task then becomes dead code.
    */
   static List<Task> fold(List<Task> tasks, List<Value> results) {
-    Map<Value, Integer> uses = new HashMap<>();
-    results.forEach(result -> uses.merge(result, 1, Integer::sum));
-    tasks.forEach(task -> task.inputs().forEach(input -> uses.merge(input, 1, Integer::sum)));
+    Map<Value, Integer> uses = Task.uses(tasks, results);
     Map<Value, Task> hosts = new HashMap<>();
     List<Task> folded = new ArrayList<>();
     for (Task task : tasks) {
       if (isHost(task) && uses.getOrDefault(task.result(), 0) == 1) {
         hosts.put(task.result(), task);
       }
-      Optional<Task> host =
-          task.inputs().stream().map(hosts::get).filter(Objects::nonNull).findFirst();
-      folded.add(host.isPresent() && canFollow(host.get(), task) ? join(host.get(), task) : task);
+      Task host = null;
+      for (int i = 0; host == null && i < task.inputs().size(); i++) {
+        host = hosts.get(task.inputs().get(i));
+      }
+      folded.add(host != null && canFollow(host, task) ? join(host, task) : task);
     }
     return folded;
   }

@@ -10,6 +10,7 @@ import dev.balboa.kernels.AxisKernel;
 import dev.balboa.kernels.Elementwise;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -60,17 +61,15 @@ final class Group {
   /** Returns whether an element-wise call can join, without being computed for more positions. */
   boolean accepts(Task task) {
     Elementwise kernel = kernelOf(task);
-    long loads =
-        Stream.concat(inputs.stream(), task.inputs().stream())
-            .distinct()
-            .filter(v -> !isBaked(v))
-            .count();
+    Set<Value> loads = new HashSet<>(inputs);
+    loads.addAll(task.inputs());
+    loads.removeIf(Group::isBaked);
     return isOpen
         && kernel.isVectorised()
         && !(root.settledOp() instanceof Reduce && kernel.hasRareCases())
         && task.result().shape().numElements() == positions().numElements()
         && steps + kernel.cost() <= MOST_STEPS
-        && loads - 1 <= MOST_INPUTS;
+        && loads.size() - 1 <= MOST_INPUTS;
   }
 
   void add(Task task) {
@@ -83,7 +82,8 @@ final class Group {
   /** Returns the one task that does the work of all members. */
   Task toTask() {
     List<Task> calls = members.reversed();
-    List<Task> computing = calls.stream().filter(t -> t.settledOp() instanceof Pointwise).toList();
+    List<Task> computing = new ArrayList<>(calls);
+    computing.removeIf(call -> !(call.settledOp() instanceof Pointwise));
     if (root.settledOp() instanceof Reduce reduce) {
       return calls.isEmpty()
           ? new Task(
@@ -116,11 +116,9 @@ final class Group {
 
   /** The largest comes first, since a reduction walks in the order that suits its first input. */
   private List<Value> loadedInputs() {
-    List<Value> loaded =
-        inputs.stream()
-            .filter(value -> !isBaked(value))
-            .sorted(Comparator.comparingLong(value -> -value.shape().numElements()))
-            .toList();
+    List<Value> loaded = new ArrayList<>(inputs);
+    loaded.removeIf(Group::isBaked);
+    loaded.sort(Comparator.comparingLong(value -> -value.shape().numElements()));
     return loaded.isEmpty() ? List.copyOf(inputs) : loaded;
   }
 

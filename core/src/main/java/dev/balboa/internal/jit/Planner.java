@@ -3,7 +3,12 @@ package dev.balboa.internal.jit;
 import dev.balboa.internal.transform.trace.Body;
 import java.util.List;
 
-/** The passes that lead from a body to its plan. */
+/**
+ * The passes that lead from a body to its plan.
+ *
+ * <p>What they do for every call is written with loops. A server plans for a new shape in the
+ * middle of a request, in code that is still cold, and there a stream costs several times as much.
+ */
 final class Planner {
   private Planner() {}
 

@@ -50,7 +50,8 @@ final class Recipe {
       inputs.add(Types.element(input.dtype()));
     }
     for (Task call : calls) {
-      List<Integer> arguments = Group.operandsOf(call).stream().map(this::numberOf).toList();
+      List<Integer> arguments = new ArrayList<>();
+      Group.operandsOf(call).forEach(operand -> arguments.add(numberOf(operand)));
       numbers.put(
           call.result(),
           call.settledOp() instanceof Broadcast

@@ -2,10 +2,12 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.internal.ops.array.Reshape;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /**
  * Fusion by blocks of rows: gathers neighbouring tasks on large tensors into {@link BlockStep}s.
@@ -18,7 +20,7 @@ final class RowBlocking {
   private static final int MOST_MEMBERS = 64;
 
   private final List<Task> done = new ArrayList<>();
-  private final Map<Value, Integer> uses = new HashMap<>();
+  private final Map<Value, Integer> uses;
   private final Map<Value, Integer> innerUses = new HashMap<>();
   private final List<BlockStep.Member> members = new ArrayList<>();
 
@@ -27,13 +29,14 @@ final class RowBlocking {
 
   private long rows;
 
-  private RowBlocking() {}
+  private RowBlocking(Map<Value, Integer> uses) {
+    this.uses = uses;
+  }
 
   /** Returns tasks with the same results. */
   static List<Task> apply(List<Task> tasks, List<Value> results) {
-    RowBlocking blocking = new RowBlocking();
-    Stream.concat(results.stream(), tasks.stream().flatMap(task -> task.inputs().stream()))
-        .forEach(value -> blocking.uses.merge(value, 1, Integer::sum));
+    RowBlocking blocking = new RowBlocking(Task.uses(tasks, results));
+
     tasks.forEach(blocking::place);
     blocking.close();
     return blocking.done;
@@ -45,7 +48,7 @@ final class RowBlocking {
       return;
     }
     long own = rowsOfLargest(task);
-    if (task.inputs().stream().anyMatch(made::containsKey)
+    if (!Collections.disjoint(made.keySet(), task.inputs())
         || (own > 1 && task.step().byRows(task, own) != null)) {
       close();
     }
@@ -123,13 +126,15 @@ final class RowBlocking {
 
   /** Returns whether the block is large, and saves at least a third of its passes over memory. */
   private boolean isWorthwhile() {
-    List<Value> passes =
-        members.stream()
-            .filter(member -> !member.isView())
-            .flatMap(member -> member.cutValues().stream())
-            .toList();
-    double distinct = passes.stream().distinct().mapToDouble(Value::bytes).sum();
-    return distinct >= LEAST_BYTES
-        && passes.stream().mapToDouble(Value::bytes).sum() >= 1.5 * distinct;
+    Set<Value> seen = new HashSet<>();
+    double passed = 0;
+    double distinct = 0;
+    for (BlockStep.Member member : members) {
+      for (Value value : member.isView() ? List.<Value>of() : member.cutValues()) {
+        passed += value.bytes();
+        distinct += seen.add(value) ? value.bytes() : 0;
+      }
+    }
+    return distinct >= LEAST_BYTES && passed >= 1.5 * distinct;
   }
 }

@@ -63,7 +63,11 @@ final class Simplifier {
   }
 
   List<Value> valuesOf(List<Node.Value> places) {
-    return places.stream().map(place -> byNode.get(place.node()).get(place.index())).toList();
+    List<Value> values = new ArrayList<>(places.size());
+    for (Node.Value place : places) {
+      values.add(byNode.get(place.node()).get(place.index()));
+    }
+    return values;
   }
 
   /** Small constants with equal contents become one value, so that calls on them compare equal. */
@@ -100,11 +104,20 @@ final class Simplifier {
     } else if (op instanceof StopGradient || op instanceof NamedValue) {
       return inputs;
     }
-    boolean isSettled =
-        inputs.stream().allMatch(Value::hasKnownShape)
-            && specs.stream().allMatch(spec -> spec.shape().isFullyDefined());
+    boolean isSettled = haveKnownShapes(inputs, specs);
     List<Value> known = isSettled ? knownResults(op, inputs, specs) : null;
     return known != null ? known : add(new CallStep(op, inputs, specs, isSettled), inputs, specs);
+  }
+
+  private static boolean haveKnownShapes(List<Value> inputs, List<Spec> results) {
+    boolean known = true;
+    for (Value input : inputs) {
+      known &= input.hasKnownShape();
+    }
+    for (Spec result : results) {
+      known &= result.shape().isFullyDefined();
+    }
+    return known;
   }
 
   private @Nullable List<Value> knownResults(Op op, List<Value> inputs, List<Spec> specs) {
@@ -116,7 +129,7 @@ final class Simplifier {
       return List.of(first);
     }
     boolean folds =
-        inputs.stream().allMatch(Value::isConstant)
+        Value.areConstant(inputs)
             && specs.stream().allMatch(spec -> spec.shape().numElements() <= LARGEST_FOLDED);
     return folds ? fold(op, inputs) : null;
   }
@@ -140,7 +153,11 @@ final class Simplifier {
   }
 
   private List<Value> add(Step step, List<Value> inputs, List<Spec> specs) {
-    return add(new Task(step, inputs, specs.stream().map(Value::new).toList()));
+    List<Value> results = new ArrayList<>(specs.size());
+    for (Spec spec : specs) {
+      results.add(new Value(spec));
+    }
+    return add(new Task(step, inputs, results));
   }
 
   private List<Value> add(Task task) {

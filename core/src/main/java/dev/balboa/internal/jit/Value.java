@@ -59,7 +59,22 @@ final class Value extends Tracer {
 
   /** Returns some values as a shape rule takes them. */
   static Tensor[] operands(List<Value> values) {
-    return values.stream().map(v -> v.isConstant() ? v.constant() : v).toArray(Tensor[]::new);
+    Tensor[] operands = new Tensor[values.size()];
+    for (int i = 0; i < operands.length; i++) {
+      Value value = values.get(i);
+      operands[i] = value.isConstant() ? value.constant() : value;
+    }
+    return operands;
+  }
+
+  /** Returns whether all of some values are constants. */
+  static boolean areConstant(List<Value> values) {
+    for (Value value : values) {
+      if (!value.isConstant()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

@@ -183,7 +183,11 @@ public final class BodyRecorder extends Recorder {
   }
 
   private static List<Value> moved(List<Value> values, int[] positions) {
-    return values.stream().map(old -> new Value(positions[old.node()], old.index())).toList();
+    Value[] moved = new Value[values.size()];
+    for (int i = 0; i < moved.length; i++) {
+      moved[i] = new Value(positions[values.get(i).node()], values.get(i).index());
+    }
+    return List.of(moved);
   }
 
   private BitSet needed(List<Value> results) {
