@@ -31,6 +31,9 @@ final class BlockStep implements Step {
   /** The bytes of a block, of all its tensors together: under half of a level 2 cache. */
   private static final double BLOCK_BYTES = 400 << 10;
 
+  /** About how quickly kernels pass over what is in the cache. */
+  private static final double BYTES_PER_NANO = 20;
+
   /** A task, and how it runs on a block. */
   record Member(Task task, RowWise form) {
     boolean isView() {
@@ -56,6 +59,7 @@ final class BlockStep implements Step {
   private final List<Member> members;
   private final long rows;
   private final long blockRows;
+  private final double rowNanos;
 
   /** The step's inputs, and then each member's result. A value's slot is its position here. */
   private final List<Value> values;
@@ -86,6 +90,7 @@ final class BlockStep implements Step {
     shareScratch();
     double bytes =
         scratchBytes.stream().mapToDouble(perRow -> (double) perRow * rows).sum() + outerBytes();
+    this.rowNanos = passedBytes(members) / rows / BYTES_PER_NANO;
     // A power of two keeps vectors aligned, and leaves no tails.
     this.blockRows = Long.highestOneBit(Math.clamp((long) (BLOCK_BYTES / bytes * rows), 1, rows));
   }
@@ -102,6 +107,17 @@ final class BlockStep implements Step {
     List<Value> inputs = List.copyOf(read);
     List<Value> results = made.stream().filter(isNeeded).toList();
     return new Task(new BlockStep(members, rows, inputs, results), inputs, results);
+  }
+
+  /** Returns the bytes of the rows that some members read and write, each time that they do. */
+  static double passedBytes(List<Member> members) {
+    double bytes = 0;
+    for (Member member : members) {
+      for (Value value : member.cutValues()) {
+        bytes += value.bytes();
+      }
+    }
+    return bytes;
   }
 
   private int[] slotsOf(List<Value> some) {
@@ -184,7 +200,7 @@ final class BlockStep implements Step {
     // With few blocks, the workers share each kernel instead.
     Workers.split(
         blocks,
-        blocks < Workers.count() ? 0 : BLOCK_BYTES / 20,
+        blocks < Workers.count() ? 0 : rowNanos * blockRows,
         (first, last) -> runBlocks(wholes, first, last));
     Dense[] results = new Dense[outputs.length];
     for (int i = 0; i < results.length; i++) {

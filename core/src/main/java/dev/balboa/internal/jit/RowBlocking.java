@@ -126,15 +126,11 @@ final class RowBlocking {
 
   /** Returns whether the block is large, and saves at least a third of its passes over memory. */
   private boolean isWorthwhile() {
-    Set<Value> seen = new HashSet<>();
-    double passed = 0;
-    double distinct = 0;
-    for (BlockStep.Member member : members) {
-      for (Value value : member.isView() ? List.<Value>of() : member.cutValues()) {
-        passed += value.bytes();
-        distinct += seen.add(value) ? value.bytes() : 0;
-      }
-    }
-    return distinct >= LEAST_BYTES && passed >= 1.5 * distinct;
+    List<BlockStep.Member> working = new ArrayList<>(members);
+    working.removeIf(BlockStep.Member::isView);
+    Set<Value> cut = new HashSet<>();
+    working.forEach(member -> cut.addAll(member.cutValues()));
+    double distinct = cut.stream().mapToDouble(Value::bytes).sum();
+    return distinct >= LEAST_BYTES && BlockStep.passedBytes(working) >= 1.5 * distinct;
   }
 }

@@ -52,6 +52,7 @@ public final class Workers {
   // Lost updates to these do no harm.
   private static volatile int stalls;
   private static volatile long lastStall = System.nanoTime();
+  private static volatile long stallingUntil = System.nanoTime();
 
   private Workers() {}
 
@@ -141,7 +142,9 @@ public final class Workers {
   private static @Nullable Job plan(long items, double nanos, Task task) {
     long now = System.nanoTime();
     // A long job would go on without that core well after the compilers are done.
-    int threads = now - sparingUntil < 0 && nanos < SPARE_NANOS / 4.0 ? count - 1 : count;
+    boolean spares = now - sparingUntil < 0 && nanos < SPARE_NANOS / 4.0;
+    boolean wouldStall = now - stallingUntil < 0 && nanos < STALL_NANOS;
+    int threads = spares || wouldStall ? count - 1 : count;
     boolean inBurst = now - busyUntil < LINGER_NANOS;
     busyUntil = now + (long) Math.min(nanos, 2 * CHUNK_NANOS);
     // Chunks beyond one a thread only balance the load, which is not worth as much.
@@ -200,7 +203,7 @@ public final class Workers {
       stalls = before + 1;
       lastStall = now;
       if (stalls >= MOST_STALLS) {
-        spareACore();
+        stallingUntil = now + SPARE_NANOS;
       }
     }
   }
