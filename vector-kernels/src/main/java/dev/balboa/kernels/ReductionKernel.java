@@ -7,6 +7,7 @@ import static dev.balboa.kernels.codegen.Loop.FIELDS;
 import static dev.balboa.kernels.codegen.Loop.ROW;
 
 import dev.balboa.kernels.Space.Axis;
+import dev.balboa.kernels.codegen.OutOfLine;
 import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
@@ -217,6 +218,10 @@ public final class ReductionKernel implements AxisKernel {
   }
 
   private void foldAxis(long[] addresses, List<Axis> others, Axis axis, boolean isRun) {
+    OutOfLine.run(() -> foldTiles(addresses, others, axis, isRun));
+  }
+
+  private void foldTiles(long[] addresses, List<Axis> others, Axis axis, boolean isRun) {
     Space space = new Space(addresses, others);
     int depth = (int) axis.size();
     int totals = TILE_TERMS / Math.max(depth, 1);

@@ -1,5 +1,6 @@
 package dev.balboa.internal.jit;
 
+import dev.balboa.Shape;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
@@ -28,6 +29,11 @@ final class Frame implements AutoCloseable {
   private static final int TALL = 4;
 
   private static final int LARGEST_TRANSPOSED = 1 << 18;
+
+  private record Place(long address, Spec spec, long rowStride, long columnStride) {}
+
+  /** A matrix and its transpose, as a gradient has them, share one copy and so the cache. */
+  private final Map<Place, Dense> wideCopies = new HashMap<>();
 
   private final Map<Value, Dense> tensors = new HashMap<>();
   private final Set<Value> changing = new HashSet<>();
@@ -107,17 +113,28 @@ final class Frame implements AutoCloseable {
   private Dense alongItsLength(Dense matrix) {
     long rows = matrix.size(0);
     long columns = matrix.size(1);
-    int size = matrix.dtype().byteSize();
+
     if (rows * columns > LARGEST_TRANSPOSED
         || Math.max(rows, columns) < TALL * Math.min(rows, columns)
         || Math.min(rows, columns) >= 64) {
       return matrix;
     }
-    long[] strides =
-        rows > columns ? new long[] {size, rows * size} : new long[] {columns * size, size};
-    Dense copy = allocate(Spec.of(matrix)).view(matrix.shape(), 0, strides);
-    SliceUpdate.copyInto(copy, matrix);
-    return copy;
+    Dense wide = rows > columns ? transposed(matrix) : matrix;
+    Dense copy =
+        wide.isContiguous()
+            ? wide
+            : wideCopies.computeIfAbsent(
+                new Place(addressOf(wide), Spec.of(wide), wide.strides()[0], wide.strides()[1]),
+                _ -> copyOf(wide));
+    return rows > columns ? transposed(copy) : copy;
+  }
+
+  private static Dense transposed(Dense matrix) {
+    long[] strides = matrix.strides();
+    return matrix.view(
+        Shape.matrix(matrix.size(1), matrix.size(0)),
+        matrix.offset(),
+        new long[] {strides[1], strides[0]});
   }
 
   /** Returns a dense place that holds a value at the end of each iteration. */

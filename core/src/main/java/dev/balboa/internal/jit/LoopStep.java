@@ -31,8 +31,10 @@ final class LoopStep implements Step {
   private final int[] captured;
 
   private final @Nullable SmallLoop small;
+  private final LoopInvariants divided;
 
   private LoopStep(LoopOp loop, Plan step, int[] captured, @Nullable SmallLoop small) {
+    this.divided = LoopInvariants.of(step, loop.carries() + loop.sequences());
     this.small = small;
     this.loop = loop;
     this.step = step;
@@ -100,10 +102,11 @@ final class LoopStep implements Step {
 
   private Dense[] iterate(Dense[] inputs, Dense[] state, Spec[] specs, Buffers buffers) {
     List<RowStack> stacks = loop.newStacks(inputs[0]);
+    Dense[] invariants = divided.compute(capturedOf(inputs), buffers);
     long trips = 0;
     for (; loop.continues(trips, inputs[0], state); trips++) {
       long position = loop.position(trips, inputs[0]);
-      Dense[] results = step.run(arguments(inputs, state, position), buffers);
+      Dense[] results = divided.each().run(arguments(inputs, state, position, invariants), buffers);
       for (int i = 0; i < state.length; i++) {
         state[i] = results[i];
         if (!results[i].shape().equals(specs[1 + i].shape())) {
@@ -115,6 +118,7 @@ final class LoopStep implements Step {
         Buffers.release(results[state.length + i]);
       }
     }
+    Buffers.release(invariants);
     List<Dense> results = new ArrayList<>(List.of(Scalars.ofBits(DType.INT64, trips)));
     results.addAll(List.of(state));
     stacks.forEach(stack -> results.add((Dense) stack.finish()));
@@ -124,9 +128,10 @@ final class LoopStep implements Step {
   private Dense[] iterateInPlace(SmallLoop form, Dense[] inputs) {
     long limit = inputs[0].bitsAt(0);
     Dense[] results = new Dense[1 + step.results().size()];
-    List<Dense> others = IntStream.of(captured).mapToObj(i -> inputs[i]).toList();
+
     SmallLoop.Run run =
-        new SmallLoop.Run(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), others);
+        new SmallLoop.Run(
+            new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), capturedOf(inputs));
     try (Workspace work = new Workspace()) {
       for (int i = 1; i < results.length; i++) {
         Spec spec = step.resultSpec(i - 1);
@@ -172,14 +177,18 @@ final class LoopStep implements Step {
         : new Matrix(address, 0, stride);
   }
 
-  private Dense[] arguments(Dense[] inputs, Dense[] state, long position) {
+  private List<Dense> capturedOf(Dense[] inputs) {
+    return IntStream.of(captured).mapToObj(i -> inputs[i]).toList();
+  }
+
+  private Dense[] arguments(Dense[] inputs, Dense[] state, long position, Dense[] invariants) {
     int rows = loop.sequences();
-    Dense[] arguments = Arrays.copyOf(state, state.length + rows + captured.length);
+    Dense[] arguments = Arrays.copyOf(state, state.length + rows + invariants.length);
     for (int i = state.length; i < arguments.length; i++) {
       arguments[i] =
           i < state.length + rows
               ? inputs[1 + i].row(position)
-              : inputs[captured[i - state.length - rows]];
+              : invariants[i - state.length - rows];
       Buffers.retain(arguments[i]);
     }
     return arguments;
@@ -197,6 +206,11 @@ final class LoopStep implements Step {
 
   @Override
   public List<Plan> plans() {
-    return List.of(step);
+    if (small != null) {
+      return List.of(step);
+    }
+    return divided.before().tasks().isEmpty()
+        ? List.of(divided.each())
+        : List.of(divided.before(), divided.each());
   }
 }

@@ -34,7 +34,7 @@ final class PlanText {
   private String declare(List<Value> values) {
     StringJoiner text = new StringJoiner(", ");
     for (Value value : values) {
-      names.put(value, "%" + names.size());
+      names.putIfAbsent(value, "%" + names.size());
       text.add(names.get(value) + ": " + value.spec());
     }
     return text.toString();

@@ -129,6 +129,14 @@ public final class ArrayLoop implements Loop {
     }
 
     void read(int operand, int level, ValueLayout layout, Object array) {
+      OutOfLine.run(() -> readRuns(operand, level, layout, array));
+    }
+
+    void write(int operand, ValueLayout layout, Object array) {
+      OutOfLine.run(() -> writeRuns(operand, layout, array));
+    }
+
+    private void readRuns(int operand, int level, ValueLayout layout, Object array) {
       int at = operand * FIELDS;
       boolean repeats = operands[at + COLUMN] == 0;
       int run = runLength(at);
@@ -141,7 +149,7 @@ public final class ArrayLoop implements Loop {
       }
     }
 
-    void write(int operand, ValueLayout layout, Object array) {
+    private void writeRuns(int operand, ValueLayout layout, Object array) {
       int at = operand * FIELDS;
       int run = runLength(at);
       long address = address(at);

@@ -5,14 +5,18 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 
 /**
- * Calls a loop in a way that C2 cannot inline, at a cost of a few nanoseconds.
+ * Calls a loop, or a step of its driver, in a way that C2 cannot inline, at a cost of a few
+ * nanoseconds.
  *
  * <p>C2 takes one method at a time. A driver with several nests of loops inlined has held it for
  * over a second, while the vector loops that matter waited.
  */
 public final class OutOfLine {
   @SuppressWarnings("FieldCanBeFinal") // C2 sees through a handle that is a constant.
-  private static MethodHandle run = find();
+  private static MethodHandle run = find(Loop.class, long[].class, int.class, int.class, int.class);
+
+  @SuppressWarnings("FieldCanBeFinal")
+  private static MethodHandle runStep = find(Runnable.class);
 
   private OutOfLine() {}
 
@@ -27,13 +31,23 @@ public final class OutOfLine {
     }
   }
 
-  private static MethodHandle find() {
-    MethodType type =
-        MethodType.methodType(void.class, long[].class, int.class, int.class, int.class);
+  /** Runs a step that has loops of its own, and that would else be inlined in several places. */
+  public static void run(Runnable step) {
     try {
-      return MethodHandles.lookup().findVirtual(Loop.class, "run", type);
+      runStep.invokeExact(step);
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new LinkageError("a step threw a checked exception", e);
+    }
+  }
+
+  private static MethodHandle find(Class<?> owner, Class<?>... parameters) {
+    try {
+      return MethodHandles.lookup()
+          .findVirtual(owner, "run", MethodType.methodType(void.class, parameters));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("cannot find Loop.run", e);
+      throw new LinkageError("cannot find run in " + owner, e);
     }
   }
 }
