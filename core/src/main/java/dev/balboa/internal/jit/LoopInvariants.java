@@ -16,6 +16,11 @@ import java.util.Set;
  */
 record LoopInvariants(Plan before, Plan each) {
   /**
+   * Invariants all live to the end of the loop, where a step frees each before it makes the next.
+   */
+  private static final long MOST_BYTES = 64 << 20;
+
+  /**
    * Divides a step.
    *
    * @param changing how many of its inputs, from the first on, change with the iteration
@@ -26,12 +31,14 @@ record LoopInvariants(Plan before, Plan each) {
     List<Task> once = new ArrayList<>();
     List<Task> repeated = new ArrayList<>();
     Set<Value> invariants = new LinkedHashSet<>(step.results());
+    double room = MOST_BYTES;
     for (Task task : step.tasks()) {
-      if (task.inputs().stream().anyMatch(varying::contains)) {
+      if (task.inputs().stream().anyMatch(varying::contains) || bytesOf(task) > room) {
         varying.addAll(task.results());
         invariants.addAll(task.inputs());
         repeated.add(task);
       } else {
+        room -= bytesOf(task);
         once.add(task);
       }
     }
@@ -41,6 +48,12 @@ record LoopInvariants(Plan before, Plan each) {
     return new LoopInvariants(
         new Plan(captured, once, List.copyOf(invariants), false),
         new Plan(inputs, repeated, step.results(), false));
+  }
+
+  private static double bytesOf(Task task) {
+    return task.results().stream()
+        .mapToDouble(value -> value.hasKnownShape() ? value.bytes() : Double.POSITIVE_INFINITY)
+        .sum();
   }
 
   /** Returns the invariants, with one use each. */

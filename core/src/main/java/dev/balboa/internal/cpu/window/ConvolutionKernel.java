@@ -78,7 +78,8 @@ public record ConvolutionKernel(
                   ? target
                   : new Floats(type, work.contiguous(inputs[2], type)));
       ConvolutionShape shape = geometry();
-      if (!NativeConvolution.tryRun(pass, shape, data, inputs[1], work, epilogue)) {
+      if (!WinogradConvolution.tryRun(pass, shape, data, inputs[1], work, epilogue)
+          && !NativeConvolution.tryRun(pass, shape, data, inputs[1], work, epilogue)) {
         new Im2colConvolution(shape, data).run(pass);
         epilogue.finish(target.address(), count / shape.outChannels(), 0, shape.outChannels());
       }

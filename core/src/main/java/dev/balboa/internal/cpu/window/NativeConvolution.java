@@ -8,7 +8,6 @@ import dev.balboa.internal.cpu.ArithmeticKernels;
 import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.cpu.ReductionKernels;
 import dev.balboa.internal.cpu.window.ConvolutionKernel.Operands;
-import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Operand;
@@ -19,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a convolution on oneDNN, as parts that our own workers share. */
 final class NativeConvolution implements AutoCloseable {
@@ -36,9 +34,6 @@ final class NativeConvolution implements AutoCloseable {
 
   /** The partial sums of a filter's gradient take at most so many elements. */
   private static final long MOST_SHARED_ELEMENTS = 1 << 21;
-
-  /** A filter's note of its last use. The copy is kept from the second use on. */
-  private record Packed(Object layout, @Nullable Storage copy) {}
 
   private final ConvolutionPass pass;
   private final ConvolutionShape whole;
@@ -126,7 +121,7 @@ final class NativeConvolution implements AutoCloseable {
 
   private boolean applyFilter(Dense filter, Workspace work, Epilogue epilogue) {
     // oneDNN skips the padding, where a weight that is not finite must meet zeros and give NaN.
-    if (!(filter.derived() instanceof Packed)
+    if (!(filter.derived() instanceof PackedFilter)
         && !Double.isFinite(data.filter().reduce(ReductionKernels.SUM, filterCount))) {
       return false;
     }
@@ -152,22 +147,12 @@ final class NativeConvolution implements AutoCloseable {
   }
 
   private long pack(Convolution primitive, Dense filter, Workspace work) {
-    Object layout = primitive.filterLayout();
-    Packed last =
-        filter.derived() instanceof Packed note && note.layout().equals(layout) ? note : null;
-    Storage copy = last == null ? null : last.copy();
-    if (copy != null) {
-      work.hold(copy);
-      return copy.address();
-    }
-    long bytes = primitive.packedFilterBytes();
-    copy = last != null && bytes > Storage.LARGEST_ON_HEAP ? Storage.unscoped(bytes) : null;
-    long address = copy == null ? work.temporary(bytes) : copy.address();
-    primitive.packFilter(data.filter().range(0, filterCount), address);
-    Packed note = new Packed(layout, copy);
-    work.hold(note);
-    filter.setDerived(note);
-    return address;
+    return PackedFilter.addressOf(
+        filter,
+        primitive.filterLayout(),
+        primitive.packedFilterBytes(),
+        work,
+        address -> primitive.packFilter(data.filter().range(0, filterCount), address));
   }
 
   private boolean sumFilterGradients(Workspace work) {
