@@ -274,13 +274,14 @@ class OnnxFilesTest {
                     GraphProto.newBuilder()
                         .addInput(ValueInfoProto.newBuilder().setName("w"))
                         .build()));
-    // Up to 64, a pair of products fits the 16 bits in which AVX2 adds them.
-    for (int weight : new int[] {-128, -65, -64, 64, 65, 127}) {
-      Tensor weights = full(INT8, Shape.of(1031, 70), weight);
+    // Up to 64, a pair of products fits the 16 bits in which AVX2 adds them. Up to 59, a float
+    // holds the sum.
+    for (int weight : new int[] {-128, -65, -64, 59, 63, 64, 65, 127}) {
+      Tensor weights = full(INT8, Shape.of(1101, 70), weight);
       for (long rows : new long[] {1, 3, 200}) {
-        Tensor x = full(UINT8, Shape.of(rows, 1031), 255);
+        Tensor x = full(UINT8, Shape.of(rows, 1101), 255);
         assertThat(model.run(Map.of("x", x, "w", weights), List.of("y")).getFirst().toIntArray())
-            .containsOnly(1031 * 255 * weight);
+            .containsOnly(1101 * 255 * weight);
       }
     }
   }

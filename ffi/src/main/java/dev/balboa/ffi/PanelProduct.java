@@ -2,6 +2,7 @@ package dev.balboa.ffi;
 
 import dev.balboa.ffi.bindings.Dnnl;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +17,18 @@ public final class PanelProduct implements AutoCloseable {
      * Rows of uint8 and weights of int8, whose int32 sums are exact up to {@link #LARGEST_WEIGHT}.
      */
     BYTES,
+    /**
+     * As {@link #BYTES}, but the result must be dense, and sums are exact only up to 2 to the 24.
+     * With AVX2 alone it is up to twice as quick, since only oneDNN's convolution keeps bytes
+     * packed.
+     */
+    BYTES_BY_CONVOLUTION,
+
     /** Float32 throughout. */
     FLOATS;
 
     private int typeOr(int ofBytes) {
-      return this == BYTES ? ofBytes : Dnnl.dnnl_f32();
+      return this == FLOATS ? Dnnl.dnnl_f32() : ofBytes;
     }
   }
 
@@ -81,6 +89,45 @@ public final class PanelProduct implements AutoCloseable {
   }
 
   private static Optional<Primitive> create(Sizes sizes, Descriptors descriptors) {
+    return (sizes.kind() == Kind.BYTES_BY_CONVOLUTION
+            ? planConvolution(sizes, descriptors)
+            : planProduct(sizes, descriptors))
+        .map(planned ->
+            new Primitive(
+                planned, Dnnl.DNNL_ARG_SRC(), Dnnl.DNNL_ARG_WEIGHTS(), Dnnl.DNNL_ARG_DST()));
+  }
+
+  /** The rows are the cells of a signal, and the filter has one tap. */
+  private static Optional<MemorySegment> planConvolution(Sizes sizes, Descriptors descriptors) {
+    long m = sizes.m();
+    long n = sizes.n();
+    long k = sizes.k();
+    WindowArrays windows = WindowArrays.of(List.of(new WindowAxis(m, m, 1, 1, 1, 0)), descriptors);
+    MemorySegment rows =
+        descriptors.strided(Dnnl.dnnl_u8(), new long[] {1, k, m}, new long[] {m * k, 1, k});
+    MemorySegment panel = descriptors.anyLayout(Dnnl.dnnl_s8(), new long[] {n, k, 1});
+    MemorySegment result =
+        descriptors.strided(Dnnl.dnnl_s32(), new long[] {1, n, m}, new long[] {m * n, 1, n});
+    return descriptors
+        .operation(out ->
+            Dnnl.dnnl_convolution_forward_primitive_desc_create(
+                out,
+                Engine.CPU,
+                Dnnl.dnnl_forward_inference(),
+                Dnnl.dnnl_convolution_direct(),
+                rows,
+                panel,
+                MemorySegment.NULL,
+                result,
+                windows.strides(),
+                windows.gaps(),
+                windows.padBefore(),
+                windows.padAfter(),
+                Engine.ATTRIBUTES))
+        .filter(planned -> !Descriptors.implementation(planned).contains("ref"));
+  }
+
+  private static Optional<MemorySegment> planProduct(Sizes sizes, Descriptors descriptors) {
     MemorySegment rows =
         descriptors.strided(
             sizes.kind().typeOr(Dnnl.dnnl_u8()),
@@ -98,10 +145,7 @@ public final class PanelProduct implements AutoCloseable {
         .operation(out ->
             Dnnl.dnnl_matmul_primitive_desc_create(
                 out, Engine.CPU, rows, panel, MemorySegment.NULL, result, Engine.ATTRIBUTES))
-        .filter(planned -> isQuick(sizes.kind(), Descriptors.implementation(planned)))
-        .map(planned ->
-            new Primitive(
-                planned, Dnnl.DNNL_ARG_SRC(), Dnnl.DNNL_ARG_WEIGHTS(), Dnnl.DNNL_ARG_DST()));
+        .filter(planned -> isQuick(sizes.kind(), Descriptors.implementation(planned)));
   }
 
   /**
@@ -140,13 +184,18 @@ public final class PanelProduct implements AutoCloseable {
         descriptors ->
             Reorder.create(
                 descriptors,
-                descriptors.strided(
-                    sizes.kind().typeOr(Dnnl.dnnl_s8()),
-                    new long[] {sizes.k(), sizes.n()},
-                    new long[] {rowStride, 1}),
+                plainPanel(rowStride, descriptors),
                 lease.primitive().describe(Dnnl.DNNL_ARG_WEIGHTS())),
         plain,
         packed);
+  }
+
+  private MemorySegment plainPanel(long rowStride, Descriptors descriptors) {
+    int type = sizes.kind().typeOr(Dnnl.dnnl_s8());
+    return sizes.kind() == Kind.BYTES_BY_CONVOLUTION
+        ? descriptors.strided(
+            type, new long[] {sizes.n(), sizes.k(), 1}, new long[] {1, rowStride, 1})
+        : descriptors.strided(type, new long[] {sizes.k(), sizes.n()}, new long[] {rowStride, 1});
   }
 
   /** Overwrites the result. */

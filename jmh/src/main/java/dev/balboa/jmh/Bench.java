@@ -2,12 +2,9 @@ package dev.balboa.jmh;
 
 import dev.balboa.jmh.Contender.Kind;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -104,9 +101,10 @@ public final class Bench implements Callable<Integer> {
   @Option(
       names = "--onnx",
       paramLabel = "NPZ=MODEL",
+      converter = OnnxComparison.Parser.class,
       description =
           "Times an ONNX model on those inputs instead, beside ONNX Runtime in --python. May be repeated.")
-  Map<Path, Path> onnx = new LinkedHashMap<>();
+  List<OnnxComparison.Case> onnx = new ArrayList<>();
 
   @Option(
       names = {"-h", "--help"},

@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
 
 /**
  * Times warm runs of ONNX models beside ONNX Runtime. The two take turns, each in a process of its
@@ -21,6 +23,21 @@ import java.util.stream.DoubleStream;
  */
 final class OnnxComparison {
   private static final String SCRIPT = "on_onnxruntime.py";
+
+  /** A model, and a file of its inputs. */
+  record Case(Path inputs, Path model) {}
+
+  /** Reads a case from {@code NPZ=MODEL}. */
+  static final class Parser implements ITypeConverter<Case> {
+    @Override
+    public Case convert(String text) {
+      String[] files = text.split("=", 2);
+      if (files.length < 2) {
+        throw new TypeConversionException("expected NPZ=MODEL, but found " + text);
+      }
+      return new Case(Path.of(files[0]), Path.of(files[1]));
+    }
+  }
 
   private final BenchTiming timing;
   private final String python;
@@ -37,14 +54,14 @@ final class OnnxComparison {
    * Returns the median times, and how far apart the first outputs are, for each file of inputs and
    * its model.
    */
-  Table run(Map<Path, Path> models) throws IOException, InterruptedException {
+  Table run(List<Case> cases) throws IOException, InterruptedException {
     Table table = new Table();
     table.row("Milliseconds", "balboa", "onnxruntime", "speed", "relative difference");
     DoubleStream.Builder speeds = DoubleStream.builder();
     Exchange exchange = new Exchange(Files.createTempDirectory("balboa-onnx"));
     try {
-      for (Map.Entry<Path, Path> model : models.entrySet()) {
-        speeds.add(addRow(table, model.getValue(), model.getKey(), exchange.folder()));
+      for (Case one : cases) {
+        speeds.add(addRow(table, one.model(), one.inputs(), exchange.folder()));
       }
     } finally {
       exchange.delete();
@@ -56,7 +73,7 @@ final class OnnxComparison {
 
   private double addRow(Table table, Path model, Path inputs, Path folder)
       throws IOException, InterruptedException {
-    System.err.println("Timing " + inputs);
+    System.err.println("Timing " + model + " on " + inputs);
     Path ours = folder.resolve("ours.npy");
     Path theirs = folder.resolve("theirs.npy");
     double[] ourTimes = new double[rounds];
@@ -69,7 +86,7 @@ final class OnnxComparison {
     }
     double speed = Times.median(theirTimes) / Times.median(ourTimes);
     table.row(
-        inputs.getFileName().toString(),
+        model.getFileName() + " on " + inputs.getFileName(),
         Table.figure(Times.median(ourTimes)),
         Table.figure(Times.median(theirTimes)),
         Table.figure(speed),

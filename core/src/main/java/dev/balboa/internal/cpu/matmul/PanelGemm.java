@@ -5,17 +5,15 @@ import dev.balboa.Tensor;
 import dev.balboa.ffi.OneDnn;
 import dev.balboa.ffi.PanelProduct;
 import dev.balboa.internal.cpu.Epilogue;
-import dev.balboa.internal.storage.MemoryLimit;
-import dev.balboa.internal.storage.Storage;
+import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Workspace;
+import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Workers;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The product of some rows and a matrix of weights, by oneDNN, which keeps the weights' packed
@@ -46,14 +44,10 @@ public final class PanelGemm implements AutoCloseable {
 
   private record Panel(long column, Object layout) {}
 
-  /**
-   * A matrix's note of its packed panels. They are kept from its second use on, if there is room.
-   */
-  private record Packed(Map<Panel, Storage> panels) {}
-
   private record Part(long row, long column, PanelProduct.Sizes sizes, PanelProduct product) {}
 
   private final Dense weights;
+  private final PackedWeights packed;
   private final PanelProduct.Kind kind;
   private final long m;
   private final long n;
@@ -65,10 +59,31 @@ public final class PanelGemm implements AutoCloseable {
 
   private PanelGemm(Dense rows, Dense weights) {
     this.weights = weights;
-    this.kind = weights.dtype() == DType.INT8 ? PanelProduct.Kind.BYTES : PanelProduct.Kind.FLOATS;
+    this.packed = PackedWeights.of(weights, () -> kindFor(weights));
+    this.kind = packed.kind();
     this.k = weights.size(-2);
     this.n = weights.size(-1);
     this.m = rows.shape().numElements() / k;
+  }
+
+  private static PanelProduct.Kind kindFor(Dense weights) {
+    if (weights.dtype() != DType.INT8) {
+      return PanelProduct.Kind.FLOATS;
+    }
+    return !OneDnn.hasAvx512()
+            && PanelProduct.LARGEST_WEIGHT < -Byte.MIN_VALUE
+            && haveSmallSums(weights)
+        ? PanelProduct.Kind.BYTES_BY_CONVOLUTION
+        : PanelProduct.Kind.BYTES;
+  }
+
+  /** Returns whether a float holds the product of each column with any bytes. */
+  private static boolean haveSmallSums(Dense weights) {
+    long most = (1 << 24) / 255;
+    try (Scope _ = Scope.open()) {
+      return weights.size(0) * PanelProduct.LARGEST_WEIGHT <= most
+          || weights.abs().sum(0).max().item() <= most;
+    }
   }
 
   /**
@@ -83,7 +98,7 @@ public final class PanelGemm implements AutoCloseable {
 
   /** Weights that have been packed have passed before. */
   private static boolean areSmall(Dense weights) {
-    return weights.derived() instanceof Packed
+    return weights.derived() instanceof PackedWeights
         || Math.max(weights.max().item(), -weights.min().item()) <= PanelProduct.LARGEST_WEIGHT;
   }
 
@@ -124,7 +139,7 @@ public final class PanelGemm implements AutoCloseable {
    * sizes alone, so that they serve every thread count and number of rows.
    */
   private long panelCount() {
-    if (kind == PanelProduct.Kind.BYTES) {
+    if (kind != PanelProduct.Kind.FLOATS) {
       return Workers.count();
     }
     long steps = Math.ceilDiv(n, STEP);
@@ -138,16 +153,13 @@ public final class PanelGemm implements AutoCloseable {
   }
 
   private double nanos(long rows) {
-    double term = kind == PanelProduct.Kind.BYTES ? NANOS_PER_BYTE_TERM : NANOS_PER_FLOAT_TERM;
+    double term = kind == PanelProduct.Kind.FLOATS ? NANOS_PER_FLOAT_TERM : NANOS_PER_BYTE_TERM;
     return term * (rows + READING_ROWS) * n * k;
   }
 
   /** Returns the address of each part's packed panel. */
   private long[] panels(Workspace work) {
-    Packed kept = weights.derived() instanceof Packed note ? note : null;
-    if (kept == null) {
-      weights.setDerived(new Packed(new ConcurrentHashMap<>()));
-    }
+
     Map<Panel, Long> addresses = new HashMap<>();
     long[] panels = new long[parts.size()];
     for (int i = 0; i < panels.length; i++) {
@@ -155,26 +167,14 @@ public final class PanelGemm implements AutoCloseable {
       panels[i] =
           addresses.computeIfAbsent(
               new Panel(part.column(), part.product().panelLayout()),
-              panel -> addressOf(panel, part, kept, work));
+              panel ->
+                  packed.addressOf(
+                      panel,
+                      part.product().panelBytes(),
+                      work,
+                      address -> pack(part, address, work)));
     }
     return panels;
-  }
-
-  private long addressOf(Panel panel, Part part, @Nullable Packed kept, Workspace work) {
-    long bytes = part.product().panelBytes();
-    Storage copy = kept == null ? null : kept.panels().get(panel);
-    if (copy == null) {
-      if (kept == null || bytes <= Storage.LARGEST_ON_HEAP || !MemoryLimit.canSpare(bytes)) {
-        long address = work.temporary(bytes);
-        pack(part, address, work);
-        return address;
-      }
-      copy = Storage.unscoped(bytes);
-      pack(part, copy.address(), work);
-      kept.panels().put(panel, copy);
-    }
-    work.hold(copy);
-    return copy.address();
   }
 
   private void pack(Part part, long address, Workspace work) {
@@ -196,12 +196,18 @@ public final class PanelGemm implements AutoCloseable {
   private void runPart(Part part, long result, long rows, long panel, Epilogue epilogue) {
     long block = result + (part.row() * n + part.column()) * Integer.BYTES;
     try (Workspace own = new Workspace()) {
+      long rowBytes = part.sizes().n() * Integer.BYTES;
+      boolean isCopied = kind == PanelProduct.Kind.BYTES_BY_CONVOLUTION && part.sizes().n() < n;
+      long sums = isCopied ? own.temporary(part.sizes().m() * rowBytes) : block;
       part.product()
           .run(
               rows + part.row() * k * weights.dtype().byteSize(),
               panel,
-              block,
+              sums,
               own.temporary(part.product().scratchBytes()));
+      for (long row = 0; isCopied && row < part.sizes().m(); row++) {
+        Memory.copy(sums + row * rowBytes, block + row * n * Integer.BYTES, rowBytes);
+      }
     }
     epilogue.finish(block, part.sizes().m(), part.column(), part.sizes().n());
   }
