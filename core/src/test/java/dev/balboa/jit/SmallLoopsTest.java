@@ -18,8 +18,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.balboa.Compiled;
+import dev.balboa.DType;
 import dev.balboa.Rng;
 import dev.balboa.Scanned;
+import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.linalg.Linalg;
 import dev.balboa.nn.Nn;
@@ -91,6 +93,32 @@ class SmallLoopsTest {
             new Pair(start, start.neg()),
             rows);
     return end.output().sin().sum(0).add(end.state().a()).mul(end.state().b());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"300, 70", "20, 1000", "33, 33", "2, 32", "5000, 41"})
+  void aFixedMatrixIsMultipliedByVectorsFromEitherSide(int rows, int columns) {
+    Tensor matrix = rng(0).integers(-3, 4, Shape.of(rows, columns));
+    Tensor vectors = rng(1).integers(-3, 4, Shape.of(4, columns));
+    Function<List<Tensor>, Scanned<Tensor, Tensor>> products =
+        x ->
+            scan(
+                (Tensor sum, Tensor v) -> {
+                  Tensor a = x.getFirst();
+                  Tensor down = a.matmul(v).add(v.matmul(a.transpose()));
+                  return new Scanned<>(
+                      sum.add(down.matmul(a)).add(a.transpose().matmul(down.sign())), down.sum());
+                },
+                x.getLast().get(0),
+                x.getLast());
+    Scanned<Tensor, Tensor> exact = products.apply(List.of(matrix, vectors));
+    for (DType type : List.of(DType.FLOAT32, FLOAT64)) {
+      var compiled = jit(products);
+      List<Tensor> floats = List.of(matrix.cast(type), vectors.cast(type));
+      assertThat(compiled.plan(floats)).contains("in a frame");
+      Expect.within(0, exact.state().cast(type), compiled.apply(floats).state());
+      Expect.within(0, exact.output().cast(type), compiled.apply(floats).output());
+    }
   }
 
   static IntStream seeds() {

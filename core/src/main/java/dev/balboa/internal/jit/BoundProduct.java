@@ -28,16 +28,30 @@ final class BoundProduct {
         || (isGradient && count > MOST_CHECKED)) {
       return general;
     }
-    Gemm product = new Gemm(type, result.size(0), result.size(1), inputs[0].size(1));
+    Runnable product = plain(inputs, result);
+    long sums = Frame.addressOf(result);
+    return !isGradient
+        ? product
+        : () -> {
+          product.run();
+          if (!areFinite(type, sums, count)) {
+            general.run();
+          }
+        };
+  }
+
+  private static Runnable plain(Dense[] inputs, Dense result) {
     Matrix a = matrix(inputs[0]);
     Matrix b = matrix(inputs[1]);
     Matrix sums = matrix(result);
-    return () -> {
-      product.run(sums, a, b, false);
-      if (isGradient && !areFinite(type, sums.address(), count)) {
-        general.run();
-      }
-    };
+    if (inputs[0].derived() instanceof FixedFactors.Factor left && inputs[1].isContiguous()) {
+      return () -> left.multiply(sums.address(), b.address());
+    }
+    if (inputs[1].derived() instanceof FixedFactors.Factor right && inputs[0].isContiguous()) {
+      return () -> right.multiply(sums.address(), a.address());
+    }
+    Gemm product = new Gemm(result.dtype(), result.size(0), result.size(1), inputs[0].size(1));
+    return () -> product.run(sums, a, b, false);
   }
 
   private static Matrix matrix(Dense x) {

@@ -1,6 +1,5 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.Shape;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
@@ -25,15 +24,8 @@ import java.util.stream.IntStream;
  * same in every iteration, are worked out as it is made, and need no call.
  */
 final class Frame implements AutoCloseable {
-  /** A matrix that is so many times taller than wide is multiplied quicker from its transpose. */
-  private static final int TALL = 4;
 
-  private static final int LARGEST_TRANSPOSED = 1 << 18;
-
-  private record Place(long address, Spec spec, long rowStride, long columnStride) {}
-
-  /** A matrix and its transpose, as a gradient has them, share one copy and so the cache. */
-  private final Map<Place, Dense> wideCopies = new HashMap<>();
+  private final FixedFactors factors = new FixedFactors(this::allocate);
 
   private final Map<Value, Dense> tensors = new HashMap<>();
   private final Set<Value> changing = new HashSet<>();
@@ -86,11 +78,10 @@ final class Frame implements AutoCloseable {
       IntStream.range(0, results.length).forEach(i -> addFixed(task.results().get(i), results[i]));
     } else if (!mayBeView(task) || !tryView(task, inputs)) {
       Dense[] results = task.results().stream().map(this::addChanging).toArray(Dense[]::new);
-      if (task.step().multiplies()
-          && results[0].rank() == 2
-          && results[0].size(1) == 1
-          && !changing.contains(task.inputs().getFirst())) {
-        inputs[0] = alongItsLength(inputs[0]);
+      for (int i = 0; i < 2 && task.step().multiplies(); i++) {
+        if (!changing.contains(task.inputs().get(i))) {
+          inputs[i] = factors.prepared(inputs[i], i == 0, results[0]);
+        }
       }
       Runnable general = () -> runAndCopy(task.step(), inputs, results);
       calls.add(task.step().bind(inputs, results[0], general));
@@ -107,34 +98,6 @@ final class Frame implements AutoCloseable {
       changing.add(task.result());
     }
     return isView;
-  }
-
-  /** Returns a matrix whose long axis is dense, so that a product with a vector runs along that. */
-  private Dense alongItsLength(Dense matrix) {
-    long rows = matrix.size(0);
-    long columns = matrix.size(1);
-
-    if (rows * columns > LARGEST_TRANSPOSED
-        || Math.max(rows, columns) < TALL * Math.min(rows, columns)
-        || Math.min(rows, columns) >= 64) {
-      return matrix;
-    }
-    Dense wide = rows > columns ? transposed(matrix) : matrix;
-    Dense copy =
-        wide.isContiguous()
-            ? wide
-            : wideCopies.computeIfAbsent(
-                new Place(addressOf(wide), Spec.of(wide), wide.strides()[0], wide.strides()[1]),
-                _ -> copyOf(wide));
-    return rows > columns ? transposed(copy) : copy;
-  }
-
-  private static Dense transposed(Dense matrix) {
-    long[] strides = matrix.strides();
-    return matrix.view(
-        Shape.matrix(matrix.size(1), matrix.size(0)),
-        matrix.offset(),
-        new long[] {strides[1], strides[0]});
   }
 
   /** Returns a dense place that holds a value at the end of each iteration. */
