@@ -17,8 +17,11 @@ final class CompilerRehearsal {
 
   private static final int CALLS_BETWEEN_LOOKS = 128;
 
-  /** HotSpot compiles a method after 200 calls, and most of these run many times for a plan. */
-  private static final int MOST_ROUNDS = 120;
+  /**
+   * C1 takes a method after 200 calls, and most of these run many times for a plan. More rounds
+   * would only give C2 work, which the first new shape would undo.
+   */
+  private static final int MOST_ROUNDS = 20;
 
   private static final long MOST_NANOS = 700_000_000;
 
