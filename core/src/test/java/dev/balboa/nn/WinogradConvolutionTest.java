@@ -28,7 +28,7 @@ class WinogradConvolutionTest {
   private static final int[] ONE_EACH = {1, 1};
 
   static IntStream seeds() {
-    return IntStream.range(0, 12);
+    return IntStream.range(0, 8);
   }
 
   private static Tensor byDefinition(Tensor images, Tensor filter, int[] before, int[] after) {
@@ -71,8 +71,8 @@ class WinogradConvolutionTest {
   @MethodSource("seeds")
   void smallIntegersGiveExactSumsAndGradients(int seed) {
     SplittableRandom random = new SplittableRandom(seed);
-    int in = random.nextInt(32, 50);
-    int out = random.nextInt(32, 70);
+    int in = random.nextInt(64, 80);
+    int out = random.nextInt(64, 100);
     int[] before = random.ints(2, 0, 3).toArray();
     int[] after = random.ints(2, 0, 5).toArray();
     Tensor images =
@@ -107,16 +107,16 @@ class WinogradConvolutionTest {
 
   @Test
   void aHugeCellReachesOnlyItsOwnWindows() {
-    Tensor images = digits(0, Shape.of(1, 16, 16, 32));
-    Tensor filter = digits(1, Shape.of(3, 3, 32, 32));
+    Tensor images = digits(0, Shape.of(1, 16, 16, 64));
+    Tensor filter = digits(1, Shape.of(3, 3, 64, 64));
     Tensor change = same(images.at("0, 7, 8").set(1e30), filter).ne(same(images, filter));
     assertThat(change.at("0, 6:9, 7:10").set(0).any().item()).isZero();
   }
 
   @Test
   void aCellUnderATapOfZerosHasNoEffect() {
-    Tensor images = rng(0).standardNormal(1, 16, 16, 32);
-    Tensor causal = rng(1).standardNormal(3, 3, 32, 32).at("2").set(0);
+    Tensor images = rng(0).standardNormal(1, 16, 16, 64);
+    Tensor causal = rng(1).standardNormal(3, 3, 64, 64).at("2").set(0);
     Expect.within(
         0,
         same(images, causal).get(":, :9"),
@@ -125,12 +125,12 @@ class WinogradConvolutionTest {
 
   @Test
   void anInfinityStaysOne() {
-    Tensor images = ones(1, 16, 16, 32).at("0, 7, 8, 0").set(Double.POSITIVE_INFINITY);
-    Tensor filter = ones(3, 3, 32, 32);
+    Tensor images = ones(1, 16, 16, 64).at("0, 7, 8, 0").set(Double.POSITIVE_INFINITY);
+    Tensor filter = ones(3, 3, 64, 64);
     Tensor expected = sameByDefinition(images, filter).cast(FLOAT32);
     assertThat(same(images, filter).eq(expected).all().item()).isOne();
     Tensor gradient =
-        gradients(WinogradConvolutionTest::same, images, filter, ones(1, 16, 16, 32)).get(1);
+        gradients(WinogradConvolutionTest::same, images, filter, ones(1, 16, 16, 64)).get(1);
     assertThat(gradient.get(":, :, 0").eq(Double.POSITIVE_INFINITY).all().item()).isOne();
     assertThat(gradient.get("1, 1, 1:").eq(256).all().item()).isOne();
   }

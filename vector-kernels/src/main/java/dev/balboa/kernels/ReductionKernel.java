@@ -156,9 +156,9 @@ public final class ReductionKernel implements AxisKernel {
     try (Scratch scratch = Scratch.open()) {
       long[] first = addresses.clone();
       first[0] = scratch.allocate(count(rest) * size);
-      foldBlocks(first, rest, place + folded.size() - 1, blocks);
+      OutOfLine.run(() -> foldBlocks(first, rest, place + folded.size() - 1, blocks));
       long[] second = {addresses[0], first[0]};
-      ofTotals.reduce(second, asTotals(kept), asTotals(folded));
+      OutOfLine.run(() -> ofTotals.reduce(second, asTotals(kept), asTotals(folded)));
     }
   }
 

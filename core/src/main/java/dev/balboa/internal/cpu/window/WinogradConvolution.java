@@ -17,6 +17,7 @@ import dev.balboa.kernels.Copies;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.machine.Bounds;
+import dev.balboa.kernels.machine.Cpu;
 import dev.balboa.kernels.machine.Workers;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * meets a cell outside its window. Larger ones would save more, and have neither merit.
  */
 final class WinogradConvolution {
-  private static final int LEAST_CHANNELS = 32;
+  /** Channels that fill fewer vectors take as long to transform as is saved. */
+  private static final int FEWEST_VECTORS = 4;
 
   /** A transformed filter is nearly twice as large, and takes 16 MB with so many. */
   private static final long MOST_CHANNEL_PAIRS = 1 << 18;
@@ -106,7 +108,9 @@ final class WinogradConvolution {
     }
     long pairs = shape.inChannels() * shape.outChannels();
     long most = Math.max(shape.inChannels(), shape.outChannels());
-    return Math.min(shape.inChannels(), shape.outChannels()) >= LEAST_CHANNELS
+    return Cpu.VECTOR_BITS >= 256
+        && Math.min(shape.inChannels(), shape.outChannels()) * Float.SIZE
+            >= FEWEST_VECTORS * Cpu.VECTOR_BITS
         && most <= PanelGemm.LONGEST_SUM
         && pairs <= MOST_CHANNEL_PAIRS
         && shape.batch() * new Windows(axes).count() / 4
