@@ -7,6 +7,7 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.machine.Memory;
+import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
 import java.util.List;
 import java.util.Map;
@@ -26,16 +27,22 @@ public final class FixedMatrix {
   /** Prefetchers follow so many lines at once. */
   private static final int BAND = 8;
 
+  /** A longer line is summed in pieces, to keep its digits. */
+  private static final int MOST_STEPS = ReductionKernel.LONGEST_ROW / SHORTEST_LINE;
+
   private static final double NANOS_PER_BYTE = 0.015;
   private static final Map<Element, Kernels> KERNELS = new ConcurrentHashMap<>();
 
-  private record Kernels(Twins across, RunFolder along) {
+  private record Kernels(Twins across, RunFolder along, Twins add) {
     static Kernels of(Element type) {
       Formula step =
           Formula.of(List.of(type, type, type), type, x -> x.get(1).mulAdd(x.get(2), x.get(0)));
       Formula join = Formula.of(List.of(type, type), type, x -> x.get(0).add(x.get(1)));
       Formula start = Formula.of(List.of(), type, _ -> Expr.constant(type.lane(), 0));
-      return new Kernels(Twins.fold("mulAdd", step), new RunFolder("mulAdd", step, join, start));
+      return new Kernels(
+          Twins.fold("mulAdd", step),
+          new RunFolder("mulAdd", step, join, start),
+          Twins.map("join", join));
     }
   }
 
@@ -84,16 +91,29 @@ public final class FixedMatrix {
     Workers.split(
         count,
         NANOS_PER_BYTE * bytes,
-        (start, end) ->
-            kernels
-                .along()
-                .run(
-                    Matrix.tile(
-                        new Matrix(result + start * size, size, 0),
-                        lines.from(start, 0),
-                        new Matrix(spare, 0, size)),
-                    (int) (end - start),
-                    steps));
+        (start, end) -> dot(result + start * size, lines.from(start, 0), (int) (end - start)));
+  }
+
+  private void dot(long result, Matrix some, int many) {
+    dotPiece(result, some, many, 0);
+    for (int step = MOST_STEPS; step < steps; step += MOST_STEPS) {
+      try (Scratch scratch = Scratch.open()) {
+        Matrix sums = new Matrix(result, 0, size);
+        Matrix more = new Matrix(scratch.allocate((long) many * size), 0, size);
+        dotPiece(more.address(), some, many, step);
+        kernels.add().run(Matrix.tile(sums, sums, more), 1, many, 0);
+      }
+    }
+  }
+
+  private void dotPiece(long result, Matrix some, int many, int step) {
+    long column = (long) step * SHORTEST_LINE;
+    long[] tile =
+        Matrix.tile(
+            new Matrix(result, size, 0),
+            some.from(0, column),
+            new Matrix(spare + column * size, 0, size));
+    kernels.along().run(tile, many, Math.min(MOST_STEPS, steps - step));
   }
 
   /** Writes the sum of the lines, each times its element of a dense vector. */

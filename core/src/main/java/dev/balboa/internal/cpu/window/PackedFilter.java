@@ -1,21 +1,27 @@
 package dev.balboa.internal.cpu.window;
 
+import dev.balboa.internal.storage.MemoryLimit;
 import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Workspace;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A filter's note of its last use, which only a finite filter has.
- *
- * @param layout how it was packed
- * @param copy the packed filter, which is kept from the second use on
+ * A finite filter's note of the layouts that it has been packed in. Each is kept from its second
+ * use on, if there is room, since batches of different sizes may take turns with two.
  */
-record PackedFilter(Object layout, @Nullable Storage copy) {
-  /** Returns whether a filter was last packed in this layout. */
+final class PackedFilter {
+  private final Set<Object> used = ConcurrentHashMap.newKeySet();
+  private final Map<Object, Storage> copies = new ConcurrentHashMap<>();
+
+  private PackedFilter() {}
+
+  /** Returns whether a filter has been packed in this layout. */
   static boolean isIn(Object layout, Dense filter) {
-    return filter.derived() instanceof PackedFilter note && note.layout().equals(layout);
+    return filter.derived() instanceof PackedFilter note && note.used.contains(layout);
   }
 
   /**
@@ -25,19 +31,22 @@ record PackedFilter(Object layout, @Nullable Storage copy) {
    */
   static long addressOf(
       Dense filter, Object layout, long bytes, Workspace work, LongConsumer packing) {
-    PackedFilter last =
-        filter.derived() instanceof PackedFilter note && note.layout().equals(layout) ? note : null;
-    Storage copy = last == null ? null : last.copy();
-    if (copy != null) {
-      work.hold(copy);
-      return copy.address();
+    PackedFilter note = filter.derived() instanceof PackedFilter known ? known : new PackedFilter();
+    Storage copy = note.copies.get(layout);
+    if (copy == null) {
+      filter.setDerived(note);
+      if (note.used.add(layout)
+          || bytes <= Storage.LARGEST_ON_HEAP
+          || !MemoryLimit.canSpare(bytes)) {
+        long address = work.temporary(bytes);
+        packing.accept(address);
+        return address;
+      }
+      copy = Storage.unscoped(bytes);
+      packing.accept(copy.address());
+      note.copies.put(layout, copy);
     }
-    copy = last != null && bytes > Storage.LARGEST_ON_HEAP ? Storage.unscoped(bytes) : null;
-    long address = copy == null ? work.temporary(bytes) : copy.address();
-    packing.accept(address);
-    PackedFilter note = new PackedFilter(layout, copy);
-    work.hold(note);
-    filter.setDerived(note);
-    return address;
+    work.hold(copy);
+    return copy.address();
   }
 }

@@ -110,7 +110,7 @@ final class WinogradConvolution {
     long most = Math.max(shape.inChannels(), shape.outChannels());
     return Cpu.VECTOR_BITS >= 256
         && Math.min(shape.inChannels(), shape.outChannels()) * Float.SIZE
-            >= FEWEST_VECTORS * Cpu.VECTOR_BITS
+            >= (long) FEWEST_VECTORS * Cpu.VECTOR_BITS
         && most <= PanelGemm.LONGEST_SUM
         && pairs <= MOST_CHANNEL_PAIRS
         && shape.batch() * new Windows(axes).count() / 4
