@@ -60,7 +60,7 @@ class SmallLoopsTest {
           (x, _) -> x.transpose().reshape(-1).reshape(x.shape()),
           (_, y) -> y);
 
-  /** Only a frame takes these. */
+  /** One method takes none of these. */
   private static final List<BinaryOperator<Tensor>> GENERAL =
       List.of(
           (x, y) -> x.softmax(-1).add(y).mul(0.5),

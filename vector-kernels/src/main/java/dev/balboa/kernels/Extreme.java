@@ -49,11 +49,28 @@ public final class Extreme implements AxisKernel {
   @Override
   public void run(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
     keys.run(sizes, reduced, output, inputs);
+    long[] count = countOfResults(sizes, reduced);
+    Operand results = Operand.dense(output, count, size);
+    decode.run(count, results, results);
+  }
+
+  @Override
+  public Runnable bind(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
+    Runnable finding = keys.bind(sizes, reduced, output, inputs);
+    long[] count = countOfResults(sizes, reduced);
+    Operand results = Operand.dense(output, count, size);
+    Runnable decoding = decode.bind(count, results, results);
+    return () -> {
+      finding.run();
+      decoding.run();
+    };
+  }
+
+  private static long[] countOfResults(long[] sizes, boolean[] reduced) {
     long[] count = {1};
     for (int axis = 0; axis < sizes.length; axis++) {
       count[0] *= reduced[axis] ? 1 : sizes[axis];
     }
-    Operand results = Operand.dense(output, count, size);
-    decode.run(count, results, results);
+    return count;
   }
 }

@@ -115,14 +115,9 @@ public final class ReductionKernel implements AxisKernel {
   }
 
   private void runAxes(long[] sizes, boolean[] reduced, long output, Operand[] inputs) {
-    Operand[] operands = new Operand[inputs.length + 1];
-    operands[0] = new Operand(output, new long[sizes.length]);
-    System.arraycopy(inputs, 0, operands, 1, inputs.length);
-    List<Axis> kept = new ArrayList<>();
-    List<Axis> folded = new ArrayList<>();
-    for (int axis = 0; axis < sizes.length; axis++) {
-      (reduced[axis] ? folded : kept).add(Axis.of(sizes, axis, operands));
-    }
+    Operand[] operands = operandsOf(output, inputs, sizes.length);
+    List<Axis> kept = axesOf(sizes, reduced, false, operands);
+    List<Axis> folded = axesOf(sizes, reduced, true, operands);
     if (count(kept) == 0) {
       return;
     }
@@ -131,6 +126,49 @@ public final class ReductionKernel implements AxisKernel {
     }
     folded.sort(Comparator.comparingLong(axis -> -Math.abs(axis.strides()[1])));
     reduce(Space.addresses(operands), Space.merged(kept), Space.merged(folded));
+  }
+
+  /** A small reduction that needs no partial totals has nothing left to set up. */
+  @Override
+  public Runnable bind(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
+    Operand[] operands = operandsOf(output, inputs, sizes.length);
+    List<Axis> kept = Space.merged(axesOf(sizes, reduced, false, operands));
+    List<Axis> folded = Space.merged(axesOf(sizes, reduced, true, operands));
+    long terms = count(kept) * count(folded);
+    if (kept.size() > 1
+        || folded.size() != 1
+        || terms == 0
+        || terms > TILE_TERMS
+        || count(folded) > (isDenseRun(folded.getFirst()) ? LONGEST_ROW : BLOCK)) {
+      return AxisKernel.super.bind(sizes, reduced, output, inputs);
+    }
+    layOutDensely(kept);
+    Space space = new Space(Space.addresses(operands), kept);
+    long[] tile = space.firstTile();
+    int totals = (int) count(kept);
+    Axis axis = folded.getFirst();
+    boolean gathers = !suitVectors(space.columns());
+    return isDenseRun(axis)
+        ? () -> foldRuns(tile.clone(), totals, axis)
+        : () -> foldAcross(tile.clone(), 1, totals, axis, gathers);
+  }
+
+  private static Operand[] operandsOf(long output, Operand[] inputs, int rank) {
+    Operand[] operands = new Operand[inputs.length + 1];
+    operands[0] = new Operand(output, new long[rank]);
+    System.arraycopy(inputs, 0, operands, 1, inputs.length);
+    return operands;
+  }
+
+  private static List<Axis> axesOf(
+      long[] sizes, boolean[] reduced, boolean areReduced, Operand[] operands) {
+    List<Axis> axes = new ArrayList<>();
+    for (int axis = 0; axis < sizes.length; axis++) {
+      if (reduced[axis] == areReduced) {
+        axes.add(Axis.of(sizes, axis, operands));
+      }
+    }
+    return axes;
   }
 
   /** Folds the last of the axes into the output, or into partial totals and then those. */

@@ -50,9 +50,11 @@ public enum ReductionKernels {
     return kernels.get(input).get(total);
   }
 
-  /** Returns what some floats combine to, in order. It is not for a mean. */
+  /** Returns what some values combine to, in order. For a mean that is their sum. */
   public Expr fold(List<Expr> terms, Element type) {
-    return terms.stream().reduce(Expr.constant(type.lane(), identity.apply(type)), combine);
+    // A narrow type's identity is right only once it has been stored.
+    Expr start = type.decode(Expr.constant(type.stored(), identity.apply(type)));
+    return terms.stream().reduce(start, combine);
   }
 
   private AxisKernel newKernel(DType input, DType total) {

@@ -74,9 +74,9 @@ final class CallStep implements Step {
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
     return op instanceof Matmul matmul && !isChecked
-        ? BoundProduct.of(matmul, inputs, result, general)
+        ? BoundProduct.of(matmul, inputs, results[0], general)
         : general;
   }
 

@@ -124,7 +124,8 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
+    Dense result = results[0];
     if (!(host instanceof Matmul matmul)) {
       return general;
     }
@@ -134,7 +135,7 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
             matmul, factors, result, () -> host.runInto(result, factors, Epilogue.NONE));
     List<Dense> operands = new ArrayList<>(List.of(inputs).subList(arity, inputs.length));
     operands.add(position, result);
-    Runnable finish = map.bind(operands.toArray(Dense[]::new), result, general);
+    Runnable finish = map.bind(operands.toArray(Dense[]::new), results, general);
     return () -> {
       product.run();
       finish.run();

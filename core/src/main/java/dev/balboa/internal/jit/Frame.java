@@ -84,7 +84,7 @@ final class Frame implements AutoCloseable {
         }
       }
       Runnable general = () -> runAndCopy(task.step(), inputs, results);
-      calls.add(task.step().bind(inputs, results[0], general));
+      calls.add(task.step().bind(inputs, results, general));
     }
   }
 

@@ -24,7 +24,7 @@ record FrameLoop(LoopOp loop, Plan step) implements SmallLoop {
   /** A frame reuses no memory, and should stay in the level 2 cache. */
   private static final long MOST_FRAME_BYTES = 512 << 10;
 
-  static @Nullable FrameLoop of(LoopOp loop, Plan step) {
+  static @Nullable FrameLoop of(LoopOp loop, Planner.Calls calls, Plan step) {
     List<Value> stored =
         step.tasks().stream()
             .filter(task -> !Frame.mayBeView(task))
@@ -38,7 +38,12 @@ record FrameLoop(LoopOp loop, Plan step) implements SmallLoop {
                     + bytesOf(
                         step.inputs().subList(loop.carries(), loop.carries() + loop.sequences()))
                 <= MOST_COPIED_BYTES;
-    return fits ? new FrameLoop(loop, step) : null;
+    if (!fits) {
+      return null;
+    }
+    List<Value> changing = step.inputs().subList(0, loop.carries() + loop.sequences());
+    return new FrameLoop(
+        loop, Planner.plan(Unrolling.apply(calls, changing), step.inputs(), false));
   }
 
   private static double bytesOf(List<Value> values) {

@@ -66,9 +66,7 @@ final class LoopStep implements Step {
                   : stackSpec(specs.get(i), step.resultSpec(i - 1))));
     }
     return new Task(
-        new LoopStep(loop, step, captured, SmallLoop.of(loop, calls.tasks(), step)),
-        inputs,
-        results);
+        new LoopStep(loop, step, captured, SmallLoop.of(loop, calls, step)), inputs, results);
   }
 
   /** With a known number of rows above 0, the plan knows as much of a stack as of its rows. */
@@ -207,7 +205,7 @@ final class LoopStep implements Step {
   @Override
   public List<Plan> plans() {
     if (small != null) {
-      return List.of(step);
+      return List.of(small instanceof FrameLoop framed ? framed.step() : step);
     }
     return divided.before().tasks().isEmpty()
         ? List.of(divided.each())

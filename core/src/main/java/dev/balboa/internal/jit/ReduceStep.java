@@ -71,13 +71,13 @@ record ReduceStep(String describe, Reduce op, AxisKernel kernel, Shape terms, Sp
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
     long[] sizes = terms.toArray();
-    long output = Frame.addressOf(result);
+    long output = Frame.addressOf(results[0]);
     Operand[] operands =
         Stream.of(inputs).map(x -> Frame.operand(x, sizes.length)).toArray(Operand[]::new);
     return Types.working(spec.dtype()) == spec.dtype()
-        ? () -> kernel.run(sizes, op.axes(), output, operands)
+        ? kernel.bind(sizes, op.axes(), output, operands)
         : general;
   }
 

@@ -1,19 +1,13 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.internal.tensor.Stops;
-import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.internal.transform.control.LoopOp;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.Recurrence;
-import dev.balboa.kernels.formula.Codelet;
-import dev.balboa.kernels.formula.Element;
-import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Place;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 record ScalarLoop(Recurrence kernel) implements SmallLoop {
   /** Each load or store is inlined as a few hundred of C2's nodes. */
   private static final int MOST_PLACES = 96;
+
+  /** More would not fit into one method. */
+  private static final int MOST_OPERATIONS = 1000;
 
   /** An interrupt is noticed after so many iterations. */
   private static final int STRETCH = 2048;
@@ -30,32 +27,18 @@ record ScalarLoop(Recurrence kernel) implements SmallLoop {
     List<Value> inputs = step.inputs();
     List<Value> results = step.results();
     List<Value> all = Stream.concat(results.stream(), inputs.stream()).toList();
-    if (!all.stream().allMatch(Scalariser::isTiny)
-        || all.stream().mapToLong(x -> x.shape().numElements()).sum() > MOST_PLACES) {
+    if (!all.stream().allMatch(Scalariser::isTiny) || Value.elements(all.stream()) > MOST_PLACES) {
       return null;
     }
     Scalariser scalariser = new Scalariser();
-    List<Element> read = new ArrayList<>();
-    for (Value input : inputs) {
-      Element type = Types.element(input.dtype());
-      int first = read.size();
-      read.addAll(Collections.nCopies((int) input.shape().numElements(), type));
-      scalariser.define(
-          input,
-          IntStream.range(first, read.size()).mapToObj(i -> Expr.input(i, type.stored())).toList());
-    }
-    if (!calls.stream().allMatch(scalariser::tryAdd)) {
+    inputs.forEach(scalariser::addInput);
+    if (!calls.stream()
+            .allMatch(call -> scalariser.tryAdd(call) && scalariser.operations() <= MOST_OPERATIONS)
+        || !scalariser.checks().isEmpty()) {
       return null;
     }
-    List<Element> written = new ArrayList<>();
-    List<Expr> values = new ArrayList<>();
     List<Place> places = new ArrayList<>();
     for (int i = 0; i < results.size(); i++) {
-      Element type = Types.element(results.get(i).dtype());
-      for (Expr element : scalariser.elementsOf(results.get(i))) {
-        written.add(type);
-        values.add(element.as(type.stored()));
-      }
       boolean isState = i < loop.carries();
       addPlaces(places, isState ? i : inputs.size() + i - loop.carries(), results.get(i), isState);
     }
@@ -64,7 +47,7 @@ record ScalarLoop(Recurrence kernel) implements SmallLoop {
           places, i, inputs.get(i), i < loop.carries() || i >= loop.carries() + loop.sequences());
     }
     return Recurrence.of(
-            new Codelet(read, written, values),
+            scalariser.codelet(results),
             places,
             all.size() - loop.carries(),
             loop.form().isConditional())

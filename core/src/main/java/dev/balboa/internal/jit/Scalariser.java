@@ -1,46 +1,70 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.DType;
-import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Pointwise;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
 import dev.balboa.internal.ops.indexing.SliceUpdate;
+import dev.balboa.internal.ops.indexing.Take;
+import dev.balboa.internal.ops.linalg.CholeskyOp;
+import dev.balboa.internal.ops.linalg.GradientSolve;
+import dev.balboa.internal.ops.linalg.Solve;
+import dev.balboa.internal.ops.linalg.Solver;
+import dev.balboa.internal.ops.linalg.TriangularSolve;
 import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.reduction.ArgMinMax;
+import dev.balboa.internal.ops.reduction.Cumulative;
 import dev.balboa.internal.ops.reduction.Reduce;
-import dev.balboa.internal.ops.reduction.Reducer;
+import dev.balboa.internal.ops.reduction.SoftmaxOp;
+import dev.balboa.internal.ops.reduction.Variance;
 import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
+import dev.balboa.kernels.formula.Codelet;
+import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
+import dev.balboa.kernels.formula.Lane;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Unrolls calls on tiny tensors into expressions, one for the stored form of each element. */
+/**
+ * Unrolls calls on tiny tensors into a codelet. Such code cannot throw or start again with more
+ * care, so it gathers checks, and where one fails the ops' own kernels must run instead.
+ */
 final class Scalariser {
   /** No tensor has more elements. */
-  static final int MOST_ELEMENTS = 64;
+  private static final int MOST_ELEMENTS = 256;
 
   /** From here on, a costly function is quicker in vectors. */
   private static final int VECTOR_ELEMENTS = 8;
 
   private static final int COSTLY = 8;
 
-  /** The operations that have been made may include unused ones, so this only bounds the work. */
-  private static final int MOST_OPERATIONS = 1000;
+  /** No call is unrolled into more operations. */
+  private static final int MOST_OPERATIONS = 1024;
 
-  private final Map<Value, List<Expr>> elements = new HashMap<>();
+  /**
+   * Roughly the operations that softmax takes for an element, and that a search or a variance does.
+   */
+  private static final int SOFTMAX_COST = 40;
+
+  private static final int SEARCH_COST = 4;
+
+  private final Map<Value, ScalarTensor> tensors = new HashMap<>();
+  private final List<Element> inputs = new ArrayList<>();
+  private final List<Expr> checks = new ArrayList<>();
+  private final ScalarReductions reductions = new ScalarReductions(checks);
   private long operations;
 
   /** Returns whether a value is small enough to be unrolled. */
@@ -50,113 +74,129 @@ final class Scalariser {
         && value.shape().numElements() <= MOST_ELEMENTS;
   }
 
-  void define(Value value, List<Expr> stored) {
-    elements.put(value, stored);
+  /** Returns whether all that a task reads and gives is tiny. */
+  static boolean isTiny(Task task) {
+    // The sizes of a scalar are an empty vector.
+    List<Value> read =
+        task.settledOp() instanceof Reshape ? task.inputs().subList(0, 1) : task.inputs();
+    return Stream.concat(read.stream(), task.results().stream()).allMatch(Scalariser::isTiny);
   }
 
-  /**
-   * Returns the elements of a tiny value that has been defined or is a constant, in row-major
-   * order.
-   */
-  List<Expr> elementsOf(Value value) {
-    return elements.computeIfAbsent(
-        value,
-        _ -> each(value, i -> Types.element(value.dtype()).constant(value.constant().bitsAt(i))));
+  /** Makes a tiny value's elements the next inputs of the codelet. */
+  void addInput(Value value) {
+    Element type = Types.element(value.dtype());
+    int first = inputs.size();
+    inputs.addAll(Collections.nCopies((int) value.shape().numElements(), type));
+    tensors.put(value, ScalarTensor.of(value.spec(), i -> Expr.input(first + i, type.stored())));
   }
 
   /** Defines a call's result, or returns false if it cannot or should not be unrolled. */
   boolean tryAdd(Task task) {
-    if (!(task.settledOp() instanceof SimpleOp op)
-        || !isTiny(task.result())
-        || !task.inputs().stream().allMatch(Scalariser::isTiny)) {
+    Op op = task.settledOp();
+    if (op == null || !isTiny(task)) {
       return false;
     }
-    List<Expr> result =
-        switch (op) {
-          case Pointwise _ -> map(task);
-          case Reduce reduce -> reduce(reduce, task);
-          case Matmul matmul -> multiply(matmul, task);
-          default -> move(op, task);
-        };
+    long cost = costOf(op, task);
+    ScalarTensor result = cost > MOST_OPERATIONS ? null : unroll(op, task);
     if (result != null) {
-      define(task.result(), result);
+      tensors.put(task.result(), result);
+      operations += cost;
     }
-    return result != null && operations <= MOST_OPERATIONS;
+    return result != null;
   }
 
-  private @Nullable List<Expr> map(Task task) {
-    Formula formula = Group.kernelOf(task).formula();
-    Shape shape = task.result().shape();
-    if (shape.numElements() >= VECTOR_ELEMENTS && formula.cost() > COSTLY) {
+  /** Returns roughly how many operations have been made, of which some may be unused. */
+  long operations() {
+    return operations;
+  }
+
+  /** Returns masks that must all hold for the results to be sound. */
+  List<Expr> checks() {
+    return checks;
+  }
+
+  /** Returns the codelet whose outputs are the elements of some values. */
+  Codelet codelet(List<Value> results) {
+    List<Element> outputs = new ArrayList<>();
+    List<Expr> values = new ArrayList<>();
+    for (Value result : results) {
+      ScalarTensor tensor = tensorOf(result);
+      outputs.addAll(Collections.nCopies(tensor.count(), tensor.element()));
+      tensor.stored().forEach(element -> values.add(element.as(tensor.element().stored())));
+    }
+    return new Codelet(List.copyOf(inputs), outputs, values);
+  }
+
+  private ScalarTensor tensorOf(Value value) {
+    Element type = Types.element(value.dtype());
+    return tensors.computeIfAbsent(
+        value, _ -> ScalarTensor.of(value.spec(), i -> type.constant(value.constant().bitsAt(i))));
+  }
+
+  private static long costOf(Op op, Task task) {
+    long read = Value.elements(task.inputs().stream());
+    long written = Value.elements(task.results().stream());
+    return switch (op) {
+      case Pointwise _ -> written * Group.kernelOf(task).formula().cost();
+      case Matmul _ -> written * task.inputs().getFirst().size(-1);
+      case Solver _, CholeskyOp _ -> 2 * read * task.inputs().getFirst().size(-1);
+      case Reduce _, Cumulative _ -> read;
+      case ArgMinMax _, Variance _ -> SEARCH_COST * read;
+      case SoftmaxOp _ -> SOFTMAX_COST * read;
+      case Take take when !task.inputs().getLast().isConstant() ->
+          written * task.inputs().getFirst().size(take.axis());
+      default -> 0;
+    };
+  }
+
+  private @Nullable ScalarTensor unroll(Op op, Task task) {
+    List<ScalarTensor> x = task.inputs().stream().map(this::tensorOf).toList();
+    Spec spec = task.result().spec();
+    return switch (op) {
+      case Pointwise _ -> map(Group.kernelOf(task).formula(), x, spec);
+      case Matmul matmul ->
+          arePlainMatrices(x, spec) ? multiply(matmul, x.getFirst(), x.getLast(), spec) : null;
+      case Solve _, TriangularSolve _, GradientSolve _, CholeskyOp _ ->
+          arePlainMatrices(x, spec)
+              ? new ScalarTensor(spec, solved(op, new ScalarSystem(x, checks)))
+              : null;
+      case Reduce reduce -> reductions.reduce(reduce, x.getFirst(), spec);
+      case Variance variance -> reductions.variance(variance, x, spec);
+      case ArgMinMax search -> reductions.search(search, x.getFirst(), spec);
+      case SoftmaxOp softmax -> reductions.softmax(softmax, x.getFirst());
+      case Cumulative cumulative -> reductions.cumulative(cumulative, x.getFirst());
+      case Take take when !task.inputs().getLast().isConstant() ->
+          take(take.axis(), x.getFirst(), x.getLast(), spec);
+      case SimpleOp other -> move(other, task);
+      default -> null;
+    };
+  }
+
+  private static @Nullable ScalarTensor map(Formula formula, List<ScalarTensor> inputs, Spec spec) {
+    if (spec.shape().numElements() >= VECTOR_ELEMENTS && formula.cost() > COSTLY) {
       return null;
     }
-    operations += shape.numElements() * formula.cost();
-    return each(
-        task.result(),
+    Lane stored = Types.element(spec.dtype()).stored();
+    return ScalarTensor.of(
+        spec,
         i ->
-            formula
-                .on(
-                    task.inputs().stream()
-                        .map(x -> elementsOf(x).get(broadcastFrom(x.shape(), shape, i)))
-                        .toList())
-                .as(Types.element(task.result().dtype()).stored()));
+            formula.on(inputs.stream().map(x -> x.broadcast(spec.shape(), i)).toList()).as(stored));
   }
 
-  /** Returns the position in a tensor from which broadcasting takes one in a larger tensor. */
-  private static int broadcastFrom(Shape source, Shape target, long position) {
-    long found = 0;
-    long stride = 1;
-    long rest = position;
-    for (int back = 1; back <= source.rank(); back++) {
-      found += rest % target.size(-back) % source.size(-back) * stride;
-      stride *= source.size(-back);
-      rest /= target.size(-back);
-    }
-    return (int) found;
+  private static boolean arePlainMatrices(List<ScalarTensor> inputs, Spec result) {
+    return result.shape().rank() == 2
+        && inputs.stream().allMatch(x -> x.isPlainFloat() && x.dtype() == result.dtype());
   }
 
-  private @Nullable List<Expr> reduce(Reduce op, Task task) {
-    Value x = task.inputs().getFirst();
-    if (!isPlainFloat(task) || op.reducer() == Reducer.MEAN) {
-      return null;
-    }
-    long[] sizes = x.shape().toArray();
-    Arrays.setAll(sizes, axis -> op.axes()[axis] ? 1 : sizes[axis]);
-    Map<Integer, List<Expr>> terms = new HashMap<>();
-    for (int i = 0; i < x.shape().numElements(); i++) {
-      terms
-          .computeIfAbsent(broadcastFrom(Shape.of(sizes), x.shape(), i), _ -> new ArrayList<>())
-          .add(elementsOf(x).get(i));
-    }
-    operations += x.shape().numElements();
-    return each(
-        task.result(),
-        i ->
-            op.reducer()
-                .kernels()
-                .fold(Objects.requireNonNull(terms.get(i)), Types.element(x.dtype())));
-  }
-
-  private @Nullable List<Expr> multiply(Matmul op, Task task) {
-    Value a = task.inputs().getFirst();
-    Value b = task.inputs().getLast();
-    if (!isPlainFloat(task) || task.result().rank() != 2) {
-      return null;
-    }
-    int k = (int) a.size(1);
-    int n = (int) b.size(1);
-    operations += task.result().shape().numElements() * k;
-    return each(
-        task.result(),
+  private static ScalarTensor multiply(Matmul op, ScalarTensor a, ScalarTensor b, Spec spec) {
+    int k = a.size(1);
+    int n = b.size(1);
+    return ScalarTensor.of(
+        spec,
         at -> {
-          Expr sum = Expr.constant(Types.element(a.dtype()).lane(), 0);
+          Expr sum = a.get(0).like(0);
           for (int i = 0; i < k; i++) {
-            sum =
-                addTerm(
-                    op.gradient(),
-                    sum,
-                    elementsOf(a).get(at / n * k + i),
-                    elementsOf(b).get(i * n + at % n));
+            sum = addTerm(op.gradient(), sum, a.get(at / n * k + i), b.get(i * n + at % n));
           }
           return sum;
         });
@@ -170,15 +210,48 @@ final class Scalariser {
         : (gradient == Matmul.Gradient.LEFT ? left : right).eq(0).select(sum, next);
   }
 
-  /** Such floats are computed in the form in which they are stored. */
-  private static boolean isPlainFloat(Task task) {
-    DType type = task.result().dtype();
-    return (type == DType.FLOAT32 || type == DType.FLOAT64)
-        && task.inputs().stream().allMatch(x -> x.dtype() == type);
+  private static List<Expr> solved(Op op, ScalarSystem system) {
+    return switch (op) {
+      case GradientSolve gradient -> solved(gradient.solver(), system);
+      case TriangularSolve triangular -> system.substitute(triangular.lower());
+      case CholeskyOp _ -> system.cholesky();
+      default -> system.solve();
+    };
+  }
+
+  /** Compares each index with every position along the axis. */
+  private @Nullable ScalarTensor take(int axis, ScalarTensor x, ScalarTensor indices, Spec spec) {
+    if (indices.dtype() == DType.UINT64) {
+      return null;
+    }
+    int size = x.size(axis);
+    List<Expr> positions =
+        indices.stored().stream()
+            .map(index -> position(indices.element().decode(index), size))
+            .toList();
+    int inner = (int) x.spec().shape().slice(axis + 1, x.spec().shape().rank()).numElements();
+    return ScalarTensor.of(
+        spec,
+        at -> {
+          Expr position = positions.get(at / inner % positions.size());
+          int first = at / inner / positions.size() * size * inner + at % inner;
+          Expr found = x.get(first);
+          for (int i = 1; i < size; i++) {
+            found = position.eq(i).select(x.get(first + i * inner), found);
+          }
+          return found;
+        });
+  }
+
+  private Expr position(Expr index, int size) {
+    Expr signed = index.to(Lane.LONG);
+    Expr position = signed.lt(0).select(signed.add(size), signed);
+    checks.add(position.gt(-1).and(position.lt(size)));
+    return position;
   }
 
   /** Finds where an op moves each element, by running it on the elements' numbers. */
-  private @Nullable List<Expr> move(SimpleOp op, Task task) {
+  private @Nullable ScalarTensor move(SimpleOp op, Task task) {
     List<Expr> all = new ArrayList<>();
     Tensor[] operands = new Tensor[task.inputs().size()];
     for (int i = 0; i < operands.length; i++) {
@@ -186,7 +259,7 @@ final class Scalariser {
       if (isMoved(op, i)) {
         int first = all.size();
         operands[i] = Dense.ofBits(DType.INT64, input.shape(), at -> first + at);
-        all.addAll(elementsOf(input));
+        all.addAll(tensorOf(input).stored());
       } else if (input.isConstant()) {
         operands[i] = input.constant();
       } else {
@@ -197,9 +270,8 @@ final class Scalariser {
       return null;
     }
     try {
-      return LongStream.of(op.call(operands).toLongArray())
-          .mapToObj(at -> all.get((int) at))
-          .toList();
+      long[] sources = op.call(operands).toLongArray();
+      return ScalarTensor.of(task.result().spec(), i -> all.get((int) sources[i]));
     } catch (IllegalArgumentException | IndexOutOfBoundsException refusal) {
       return null; // The call itself will fail, if it is reached.
     }
@@ -211,9 +283,5 @@ final class Scalariser {
       case SliceUpdate _ -> input <= 1;
       default -> op.onlyMoves(input);
     };
-  }
-
-  private static List<Expr> each(Value value, IntFunction<Expr> element) {
-    return IntStream.range(0, (int) value.shape().numElements()).mapToObj(element).toList();
   }
 }

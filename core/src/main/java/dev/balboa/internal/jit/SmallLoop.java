@@ -34,7 +34,7 @@ sealed interface SmallLoop permits ScalarLoop, FrameLoop {
    * Returns the best form of a loop whose step has these calls and this plan, or null if it is not
    * small.
    */
-  static @Nullable SmallLoop of(LoopOp loop, List<Task> calls, Plan step) {
+  static @Nullable SmallLoop of(LoopOp loop, Planner.Calls calls, Plan step) {
     List<Spec> state = step.inputs().stream().limit(loop.carries()).map(Value::spec).toList();
     boolean keepsItsShapes =
         step.inputs().stream().allMatch(Value::hasKnownShape)
@@ -50,7 +50,7 @@ sealed interface SmallLoop permits ScalarLoop, FrameLoop {
     if (!keepsItsShapes || !knowsItsOutputs) {
       return null;
     }
-    SmallLoop scalar = ScalarLoop.of(loop, calls, step);
-    return scalar != null ? scalar : FrameLoop.of(loop, step);
+    SmallLoop scalar = ScalarLoop.of(loop, calls.tasks(), step);
+    return scalar != null ? scalar : FrameLoop.of(loop, calls, step);
   }
 }

@@ -29,12 +29,12 @@ interface Step {
   }
 
   /**
-   * Returns a call that computes the step's one result, into a dense place, whenever it is run. All
+   * Returns a call that computes the step's results, into dense places, whenever it is run. All
    * these tensors lie in a {@link Frame}.
    *
    * @param general does that by way of {@link #run}
    */
-  default Runnable bind(Dense[] inputs, Dense result, Runnable general) {
+  default Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
     return general;
   }
 

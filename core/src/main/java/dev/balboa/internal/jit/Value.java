@@ -10,6 +10,7 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Tracer;
 import dev.balboa.internal.tensor.Transform;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,11 @@ final class Value extends Tracer {
   /** Returns a value of another body, of which as much is known. */
   Value twin() {
     return constant == null ? new Value(spec) : new Value(constant);
+  }
+
+  /** Returns how many elements some values have in all. */
+  static long elements(Stream<Value> values) {
+    return values.mapToLong(value -> value.shape().numElements()).sum();
   }
 
   /** Returns some values as a shape rule takes them. */

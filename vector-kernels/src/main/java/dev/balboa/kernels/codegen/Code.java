@@ -17,7 +17,7 @@ final class Code {
   static final int ROWS = 2;
   static final int COLUMNS = 3;
   static final int DEPTH = 4;
-  private static final int OPERANDS = 1;
+  static final int OPERANDS = 1;
 
   final CodeBuilder out;
   private final List<Object> constants;

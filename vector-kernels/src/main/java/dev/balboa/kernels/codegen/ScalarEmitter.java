@@ -81,6 +81,24 @@ final class ScalarEmitter extends Emitter {
     out.storeLocal(target.kind(), target.slot());
   }
 
+  /** Loads a value whose bits are in the array of operands, as a {@link StraightLine} has them. */
+  Value loadRegister(int index, TypeKind kind) {
+    out.aload(Code.OPERANDS).loadConstant(index).laload().conversion(TypeKind.LONG, bitsOf(kind));
+    reinterpret(bitsOf(kind), kind);
+    return pop(kind);
+  }
+
+  void storeRegister(int index, Value value) {
+    out.aload(Code.OPERANDS).loadConstant(index);
+    push(value);
+    reinterpret(value.kind(), bitsOf(value.kind()));
+    out.conversion(bitsOf(value.kind()), TypeKind.LONG).lastore();
+  }
+
+  private static TypeKind bitsOf(TypeKind kind) {
+    return kind.slotSize() == 1 ? TypeKind.INT : TypeKind.LONG;
+  }
+
   @Override
   Value apply(Expr expr, List<Value> arguments) {
     TypeKind kind = kind(expr.lane());

@@ -1,13 +1,16 @@
 package dev.balboa.kernels.formula;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Several output elements that follow from the input elements at one position, such as the two
@@ -77,20 +80,35 @@ public record Codelet(List<Element> inputs, List<Element> outputs, List<Expr> re
 
   /** Returns every expression of the results once, each after its arguments. */
   public List<Expr> steps() {
+    return stepsOf(results);
+  }
+
+  /** Returns every expression of some results once, each after its arguments. */
+  public static List<Expr> stepsOf(List<Expr> results) {
     List<Expr> steps = new ArrayList<>();
-    Set<Expr> seen = new HashSet<>();
-    for (Expr result : results) {
-      visit(result, seen, steps);
+    Set<Expr> done = new HashSet<>();
+    // An unrolled loop's chains are too long for recursion.
+    Deque<Expr> waiting = new ArrayDeque<>(results);
+    while (!waiting.isEmpty()) {
+      Expr missing = firstMissing(waiting.getFirst().arguments(), done);
+      if (missing != null) {
+        waiting.addFirst(missing);
+        continue;
+      }
+      Expr step = waiting.removeFirst();
+      if (done.add(step)) {
+        steps.add(step);
+      }
     }
     return steps;
   }
 
-  private static void visit(Expr expr, Set<Expr> seen, List<Expr> steps) {
-    if (seen.add(expr)) {
-      for (Expr argument : expr.arguments()) {
-        visit(argument, seen, steps);
+  private static @Nullable Expr firstMissing(List<Expr> arguments, Set<Expr> done) {
+    for (Expr argument : arguments) {
+      if (!done.contains(argument)) {
+        return argument;
       }
-      steps.add(expr);
     }
+    return null;
   }
 }

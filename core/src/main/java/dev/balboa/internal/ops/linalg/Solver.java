@@ -18,7 +18,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An op that solves {@code a x = b}, for operands with the same batch axes. */
-interface Solver extends Op {
+public interface Solver extends Op {
   /** Writes the solution of one system, or returns what is wrong with its matrix. */
   @Nullable String solve(MatrixView a, MatrixView b, MatrixView x);
 

@@ -60,6 +60,20 @@ public record VariancePasses(Variance op, Dense x, Dense count, Spec spec) {
     return epsilon == 0 ? 1 / LARGE_UNIT : 1;
   }
 
+  /**
+   * Returns the quick pass over a few elements, unrolled. It can be trusted if it is 0 or more.
+   *
+   * @param total the centre's type
+   */
+  public static Expr quick(Variance op, DType total, List<Expr> elements, Expr centre, Expr count) {
+    Expr squares =
+        elements.stream()
+            .map(x -> squaredDistance(x, centre, total, feelsUnderflow(op, total)))
+            .reduce(Expr::add)
+            .orElseThrow();
+    return finish(op.kind(), total, squares, centre, count, count.like(op.epsilon()));
+  }
+
   Dense from(Dense centre) {
     Elementwise finish = requireNonNull(FINISHES.get(op.kind())).get(centre.dtype());
     Dense epsilon = (Dense) tensor(op.epsilon());
@@ -121,12 +135,15 @@ public record VariancePasses(Variance op, Dense x, Dense count, Spec spec) {
     return sums;
   }
 
-  /** Squares that vanish matter only under a root, with no epsilon to drown them. */
   private ReductionKernel squaresKernel(DType total) {
-    boolean feelsUnderflow = op.kind().isRoot() && op.epsilon() < leastTrusted(total);
-    return feelsUnderflow && x.dtype() == total
+    return feelsUnderflow(op, total) && x.dtype() == total
         ? POSITIVE_SQUARES.get(total)
         : SQUARES.get(x.dtype()).get(total);
+  }
+
+  /** Squares that vanish matter only under a root, with no epsilon to drown them. */
+  private static boolean feelsUnderflow(Variance op, DType total) {
+    return op.kind().isRoot() && op.epsilon() < leastTrusted(total);
   }
 
   /** Returns the mean square above which it does not matter that some squares underflow. */
@@ -140,14 +157,16 @@ public record VariancePasses(Variance op, Dense x, Dense count, Spec spec) {
         "squaredDistance",
         List.of(Types.element(input), wide),
         wide,
-        x -> {
-          Expr distance = x.get(0).to(wide.lane()).sub(x.get(1));
-          Expr square = distance.mul(distance);
-          Expr least = distance.like(total.finfo().smallestNormal());
-          return isPositive ? square.add(distance.eq(0).select(distance, least)) : square;
-        },
+        x -> squaredDistance(x.get(0), x.get(1), total, isPositive),
         Expr::add,
         0);
+  }
+
+  private static Expr squaredDistance(Expr x, Expr centre, DType total, boolean isPositive) {
+    Expr distance = x.to(centre.lane()).sub(centre);
+    Expr square = distance.mul(distance);
+    Expr least = distance.like(total.finfo().smallestNormal());
+    return isPositive ? square.add(distance.eq(0).select(distance, least)) : square;
   }
 
   /** Takes the sums, the centre, the count and the epsilon. */
@@ -158,16 +177,19 @@ public record VariancePasses(Variance op, Dense x, Dense count, Spec spec) {
         "spread",
         List.of(wide, wide, Element.FLOAT64, Element.FLOAT64),
         Element.FLOAT64,
-        x -> {
-          Expr sum = x.get(0).to(Lane.DOUBLE);
-          Expr square = sum.div(x.get(2)).add(x.get(3));
-          Expr isInRange = square.gt(leastTrusted(total)).and(square.lt(Double.POSITIVE_INFINITY));
-          if (kind.needsTrueMean() && total != FLOAT64) {
-            Expr least = x.get(1).to(Lane.DOUBLE).mul(LEAST_SHARE);
-            isInRange = isInRange.and(square.gt(least.mul(least)));
-          }
-          Expr result = kind.isRoot() ? square.sqrt() : square;
-          return isInRange.or(sum.eq(0)).select(result, result.like(DOUBTFUL));
-        });
+        x -> finish(kind, total, x.get(0), x.get(1), x.get(2), x.get(3)));
+  }
+
+  private static Expr finish(
+      Variance.Kind kind, DType total, Expr squares, Expr centre, Expr count, Expr epsilon) {
+    Expr sum = squares.to(Lane.DOUBLE);
+    Expr square = sum.div(count).add(epsilon);
+    Expr isInRange = square.gt(leastTrusted(total)).and(square.lt(Double.POSITIVE_INFINITY));
+    if (kind.needsTrueMean() && total != FLOAT64) {
+      Expr least = centre.to(Lane.DOUBLE).mul(LEAST_SHARE);
+      isInRange = isInRange.and(square.gt(least.mul(least)));
+    }
+    Expr result = kind.isRoot() ? square.sqrt() : square;
+    return isInRange.or(sum.eq(0)).select(result, result.like(DOUBTFUL));
   }
 }
