@@ -41,10 +41,14 @@ public final class Sizes {
 
   /** Returns sizes as an int64 vector. */
   public static Tensor vector(List<Size> sizes) {
-    if (sizes.stream().allMatch(Size::isKnown)) {
-      return vector(sizes.stream().mapToLong(Size::value).toArray());
+    long[] known = new long[sizes.size()];
+    for (int i = 0; i < known.length; i++) {
+      if (!sizes.get(i).isKnown()) {
+        return Balboa.stack(sizes.stream().map(Size::tensor).toList(), 0);
+      }
+      known[i] = sizes.get(i).value();
     }
-    return Balboa.stack(sizes.stream().map(Size::tensor).toList(), 0);
+    return vector(known);
   }
 
   /** Checks a user's vector of sizes, and returns it as int64. */

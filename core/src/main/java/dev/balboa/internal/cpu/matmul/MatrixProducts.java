@@ -35,9 +35,19 @@ public final class MatrixProducts {
     long k = a.shape().size(-1);
     DType left = type.isFloating() && k > 1 ? a.dtype() : type;
     DType right = type.isFloating() && k > 1 ? b.dtype() : type;
+    Gemm one = new Gemm(left, right, shape.size(-2), shape.size(-1), k);
+
     try (Workspace work = new Workspace()) {
+      if (shape.rank() == 2 && isOrdinary(one)) {
+        one.run(
+            new Matrix(work.output(result, type), one.n() * type.byteSize(), type.byteSize()),
+            matrix(work.operand(a, left)),
+            matrix(work.operand(b, right)),
+            epilogue);
+        return;
+      }
       batched(
-          new Gemm(left, right, shape.size(-2), shape.size(-1), k),
+          one,
           shape.toArray(),
           work.output(result, type),
           broadcast(
@@ -49,6 +59,17 @@ public final class MatrixProducts {
           broadcast(work.operand(b, right), b.shape(), result.rank()),
           epilogue);
     }
+  }
+
+  /**
+   * Returns whether a single product needs none of the kernels that {@link #batched} chooses among.
+   */
+  private static boolean isOrdinary(Gemm one) {
+    return one.k() > 1
+        && one.m() > 0
+        && one.n() > 0
+        && (one.m() < BatchedProducts.FEWEST
+            || Math.max(one.n(), one.k()) > BatchedProducts.LONGEST_SIDE);
   }
 
   /**
@@ -222,5 +243,9 @@ public final class MatrixProducts {
     long[] strides = stack.strides();
     long address = stack.addressAt(batch, batch.length, position);
     return new Matrix(address, strides[strides.length - 2], strides[strides.length - 1]);
+  }
+
+  private static Matrix matrix(Operand single) {
+    return new Matrix(single.address(), single.strides()[0], single.strides()[1]);
   }
 }
