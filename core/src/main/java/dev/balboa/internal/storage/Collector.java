@@ -22,6 +22,8 @@ final class Collector {
 
   private static volatile long quietBytes = FIRST_QUIET_BYTES;
 
+  private static volatile boolean allowsEviction;
+
   // Guarded by the class.
   private static @Nullable Pacer pacer;
   private static Canary canary = new Canary();
@@ -33,6 +35,14 @@ final class Collector {
   /** Returns how many new bytes the pool may have without calling {@link #beforeGrowing}. */
   static long quietBytes() {
     return quietBytes;
+  }
+
+  /**
+   * Returns whether garbage has called for a collection, and the last one left most of the limit
+   * free. A recipe may keep tensors that are otherwise garbage for some seconds.
+   */
+  static boolean allowsEviction() {
+    return allowsEviction;
   }
 
   /** Does what is due before the pool grows by so many bytes. Other threads that do so wait. */
@@ -76,6 +86,7 @@ final class Collector {
     if (pacer != null) {
       pacer.afterCollection();
       quietBytes = pacer.quietBytes();
+      allowsEviction = MemoryLimit.allows(4 * NativePool.use().leasedBytes());
     }
   }
 

@@ -52,6 +52,7 @@ final class Janitor {
   private static void round() {
     try {
       NativePool.sweep();
+      Evicted.settleKept();
       Collector.afterReturning(NativePool.age(Math.max(Reserve.bytes(), keptBytes())));
       Collector.collectSuspects();
     } catch (NoClassDefFoundError _) {

@@ -51,6 +51,13 @@ final class Shelf {
     spare.add(lease.address, lease.capacity);
   }
 
+  /** Lends the block of a lease to other storage instead. */
+  synchronized BlockLease passOn(BlockLease lease, Storage storage) {
+    var _ = lease.end();
+    unlist(lease);
+    return lend(storage, lease.address, lease.capacity);
+  }
+
   /** Hands the spare blocks to the pool, and returns their bytes. */
   synchronized long giveUpSpares(IdleBlocks pool) {
     long bytes = spare.bytes();
@@ -78,11 +85,15 @@ final class Shelf {
   }
 
   private void remove(BlockLease lease) {
+    unlist(lease);
+    Bounds.close(lease.address);
+  }
+
+  private void unlist(BlockLease lease) {
     BlockLease last = leases.removeLast();
     if (lease.position < leases.size()) {
       last.position = lease.position;
       leases.set(lease.position, last);
     }
-    Bounds.close(lease.address);
   }
 }

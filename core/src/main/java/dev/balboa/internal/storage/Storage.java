@@ -51,6 +51,8 @@ public final class Storage {
   /** Writes the bytes when they are first needed, until which there is no lease. */
   private volatile @Nullable Consumer<MemorySegment> filler;
 
+  private volatile @Nullable Evictable evictable;
+
   private int uses;
   private long copiedBytes;
 
@@ -70,6 +72,13 @@ public final class Storage {
   private Storage(long bytes, Consumer<MemorySegment> filler) {
     this.size = bytes;
     this.filler = filler;
+  }
+
+  private Storage(long bytes, Scope owner, BlockLease ending) {
+    this.size = bytes;
+    this.owner = owner;
+    this.lease = ending.shelf.passOn(ending, this);
+    owner.adopt(lease);
   }
 
   /**
@@ -222,6 +231,36 @@ public final class Storage {
     }
   }
 
+  /** Returns what counts its reads, if its block may go back to the pool early. */
+  public @Nullable Evictable evictable() {
+    return evictable;
+  }
+
+  void setEvictable(@Nullable Evictable watched) {
+    evictable = watched;
+  }
+
+  /** Returns whether neither a scope nor a plan will release it. */
+  boolean isLeftToCollector() {
+    return owner() == null && uses == 0;
+  }
+
+  void giveUpBlock() {
+    recycle();
+    lease = null;
+  }
+
+  /** Hands the block, with its bytes, to new storage of a scope's. */
+  Storage passOnBlock(Scope scope) {
+    BlockLease block = Objects.requireNonNull(lease);
+    lease = null;
+    return new Storage(size, scope, block);
+  }
+
+  void takeBlock(BlockLease block) {
+    lease = block;
+  }
+
   /** Returns the bytes if they are on the heap. */
   public byte @Nullable [] heap() {
     return (byte[]) HEAP.getAcquire(this);
@@ -231,6 +270,10 @@ public final class Storage {
   public long address() {
     if (filler != null) {
       fill();
+    }
+    Evictable watched = evictable;
+    if (watched != null) {
+      watched.beforeUse();
     }
     return Objects.requireNonNull(lease).use();
   }

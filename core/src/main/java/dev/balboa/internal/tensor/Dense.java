@@ -191,6 +191,11 @@ public final class Dense implements Tensor {
     return new Dense(storage, dtype, shape, offset, strides);
   }
 
+  /** Returns this view of other storage, which has the same bytes. */
+  Dense movedTo(Storage other) {
+    return new Dense(other, dtype, shape, offset, strides);
+  }
+
   /** Returns whether a kernel can write the elements where they lie, each in a place of its own. */
   public boolean isWritable() {
     for (int axis = 0; strides != null && axis < strides.length; axis++) {

@@ -15,22 +15,32 @@ public final class Dispatch {
   /** Calls an op with one result. */
   public static Tensor call(SimpleOp op, Tensor... inputs) {
     Transform transform = innermost(op, inputs);
-    return transform == null
-        ? op.run(dense(inputs), op.infer(inputs))
-        : transform.call(op, inputs)[0];
+    if (transform != null) {
+      return transform.call(op, inputs)[0];
+    }
+    Dense[] values = dense(inputs);
+    Spec spec = op.infer(inputs);
+    return WatchedCall.suits(op, values, spec)
+        ? new WatchedCall(op, values).run()[0]
+        : op.run(values, spec);
   }
 
   /** Calls any op. */
   public static Tensor[] callAll(Op op, Tensor... inputs) {
     Transform transform = innermost(op, inputs);
-    if (op instanceof Composite composite
-        && !(transform == null ? Shortcut.takes(op, inputs) : transform.keeps(composite, inputs))) {
-      return transform == null ? expandInScope(composite, inputs) : composite.expandAll(inputs);
-    }
     if (transform != null) {
-      return transform.call(op, inputs);
+      return op instanceof Composite composite && !transform.keeps(composite, inputs)
+          ? composite.expandAll(inputs)
+          : transform.call(op, inputs);
     }
-    Dense[] results = op.runAll(dense(inputs), op.inferAll(inputs));
+    Dense[] values = dense(inputs);
+    if (WatchedCall.suits(op, values)) {
+      return new WatchedCall(op, values).run();
+    }
+    if (op instanceof Composite composite && !Shortcut.takes(op, inputs)) {
+      return expandInScope(composite, inputs);
+    }
+    Dense[] results = op.runAll(values, op.inferAll(inputs));
     Tensor[] tensors = new Tensor[results.length];
     System.arraycopy(results, 0, tensors, 0, results.length);
     return tensors;

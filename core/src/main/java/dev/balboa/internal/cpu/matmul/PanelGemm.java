@@ -5,6 +5,8 @@ import dev.balboa.Tensor;
 import dev.balboa.ffi.OneDnn;
 import dev.balboa.ffi.PanelProduct;
 import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.cpu.PackedWeights;
+import dev.balboa.internal.cpu.PackedWeights.Property;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Workspace;
@@ -59,8 +61,8 @@ public final class PanelGemm implements AutoCloseable {
 
   private PanelGemm(Dense rows, Dense weights) {
     this.weights = weights;
-    this.packed = PackedWeights.of(weights, () -> kindFor(weights));
-    this.kind = packed.kind();
+    this.packed = PackedWeights.of(weights);
+    this.kind = kindFor(weights);
     this.k = weights.size(-2);
     this.n = weights.size(-1);
     this.m = rows.shape().numElements() / k;
@@ -72,12 +74,11 @@ public final class PanelGemm implements AutoCloseable {
     }
     return !OneDnn.hasAvx512()
             && PanelProduct.LARGEST_WEIGHT < -Byte.MIN_VALUE
-            && haveSmallSums(weights)
+            && PackedWeights.of(weights).has(Property.SMALL_SUMS, () -> haveSmallSums(weights))
         ? PanelProduct.Kind.BYTES_BY_CONVOLUTION
         : PanelProduct.Kind.BYTES;
   }
 
-  /** Returns whether a float holds the product of each column with any bytes. */
   private static boolean haveSmallSums(Dense weights) {
     long most = (1 << 24) / 255;
     try (Scope _ = Scope.open()) {
@@ -96,10 +97,13 @@ public final class PanelGemm implements AutoCloseable {
             || (weights instanceof Dense known && areSmall(known)));
   }
 
-  /** Weights that have been packed have passed before. */
   private static boolean areSmall(Dense weights) {
-    return weights.derived() instanceof PackedWeights
-        || Math.max(weights.max().item(), -weights.min().item()) <= PanelProduct.LARGEST_WEIGHT;
+    return PackedWeights.of(weights)
+        .has(
+            Property.SMALL_ELEMENTS,
+            () ->
+                Math.max(weights.max().item(), -weights.min().item())
+                    <= PanelProduct.LARGEST_WEIGHT);
   }
 
   /**

@@ -6,6 +6,8 @@ import dev.balboa.ffi.ConvolutionShape;
 import dev.balboa.ffi.OneDnn;
 import dev.balboa.internal.cpu.ArithmeticKernels;
 import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.cpu.PackedWeights;
+import dev.balboa.internal.cpu.PackedWeights.Property;
 import dev.balboa.internal.cpu.ReductionKernels;
 import dev.balboa.internal.cpu.window.ConvolutionKernel.Operands;
 import dev.balboa.internal.tensor.Dense;
@@ -31,9 +33,6 @@ final class NativeConvolution implements AutoCloseable {
 
   /** A larger filter does not stay in the level 2 cache. */
   static final long CACHED_FILTER_ELEMENTS = 1 << 17;
-
-  /** The partial sums of a filter's gradient take at most so many elements. */
-  private static final long MOST_SHARED_ELEMENTS = 1 << 21;
 
   private final ConvolutionPass pass;
   private final ConvolutionShape whole;
@@ -70,7 +69,7 @@ final class NativeConvolution implements AutoCloseable {
     try (NativeConvolution convolution = new NativeConvolution(pass, shape, data)) {
       return convolution.lease()
           && (pass == ConvolutionPass.FILTER_GRADIENT
-              ? convolution.sumFilterGradients(work)
+              ? convolution.sumFilterGradients()
               : convolution.applyFilter(filter, work, epilogue));
     }
   }
@@ -121,8 +120,10 @@ final class NativeConvolution implements AutoCloseable {
 
   private boolean applyFilter(Dense filter, Workspace work, Epilogue epilogue) {
     // oneDNN skips the padding, where a weight that is not finite must meet zeros and give NaN.
-    if (!(filter.derived() instanceof PackedFilter)
-        && !Double.isFinite(data.filter().reduce(ReductionKernels.SUM, filterCount))) {
+    if (!PackedWeights.of(filter)
+        .has(
+            Property.FINITE,
+            () -> Double.isFinite(data.filter().reduce(ReductionKernels.SUM, filterCount)))) {
       return false;
     }
     Map<Object, Long> packed = new HashMap<>();
@@ -147,35 +148,28 @@ final class NativeConvolution implements AutoCloseable {
   }
 
   private long pack(Convolution primitive, Dense filter, Workspace work) {
-    return PackedFilter.addressOf(
-        filter,
-        primitive.filterLayout(),
-        primitive.packedFilterBytes(),
-        work,
-        address -> primitive.packFilter(data.filter().range(0, filterCount), address));
+    return PackedWeights.of(filter)
+        .addressOf(
+            primitive.filterLayout(),
+            primitive.packedFilterBytes(),
+            work,
+            address -> primitive.packFilter(data.filter().range(0, filterCount), address));
   }
 
-  private boolean sumFilterGradients(Workspace work) {
+  private boolean sumFilterGradients() {
     // oneDNN skips the padding, where a gradient that is not finite must meet zeros and give NaN.
     long outputCount = whole.batch() * windows.count() * whole.outChannels();
     if (!Double.isFinite(data.output().reduce(ReductionKernels.SUM, outputCount))) {
       return false;
     }
     int count =
-        (int)
-            Math.min(
-                Math.min(parts.size(), wantedParts()),
-                Math.max(2, MOST_SHARED_ELEMENTS / filterCount));
-    long[] sizes = {count, filterCount};
-    Floats shares = new Floats(DType.FLOAT32, work.temporary(count * filterCount * Float.BYTES));
-    forEach(count, i -> sumShare(i, count, shares.range(i * filterCount, filterCount)));
-    ReductionKernels.SUM
-        .kernel(DType.FLOAT32, DType.FLOAT32)
-        .run(
-            sizes,
-            new boolean[] {true, false},
-            data.filter().address(),
-            Operand.dense(shares.address(), sizes, Float.BYTES));
+        (int) Math.min(Math.min(parts.size(), wantedParts()), FilterShares.most(filterCount));
+    FilterShares.sum(
+        data.filter(),
+        filterCount,
+        count,
+        nanos() / count,
+        (i, total) -> sumShare(i, count, total));
     return true;
   }
 

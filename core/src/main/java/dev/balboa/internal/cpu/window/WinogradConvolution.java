@@ -8,6 +8,8 @@ import dev.balboa.ffi.OneDnn;
 import dev.balboa.ffi.PanelProduct;
 import dev.balboa.ffi.WindowAxis;
 import dev.balboa.internal.cpu.Epilogue;
+import dev.balboa.internal.cpu.PackedWeights;
+import dev.balboa.internal.cpu.PackedWeights.Property;
 import dev.balboa.internal.cpu.ReductionKernels;
 import dev.balboa.internal.cpu.matmul.PanelGemm;
 import dev.balboa.internal.cpu.window.ConvolutionKernel.Operands;
@@ -135,14 +137,14 @@ final class WinogradConvolution {
         return false;
       }
       Layout layout = new Layout(pass, whole.panelLayout());
-      if (!PackedFilter.isIn(layout, filter) && !usesEveryTap(taps)) {
+      PackedWeights packed = PackedWeights.of(filter);
+      if (!packed.has(Property.USES_EVERY_TAP, () -> usesEveryTap(taps))) {
         return false;
       }
       long bytes = whole.panelBytes();
       Matrix panels =
           new Matrix(
-              PackedFilter.addressOf(
-                  filter, layout, POINTS * bytes, work, address -> pack(taps, whole, address)),
+              packed.addressOf(layout, POINTS * bytes, work, address -> pack(taps, whole, address)),
               bytes,
               Float.BYTES);
       AtomicBoolean isFinite = new AtomicBoolean(true);

@@ -9,7 +9,6 @@ import dev.balboa.internal.cpu.matmul.Gemm;
 import dev.balboa.internal.cpu.window.ConvolutionKernel.Operands;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Matrix;
-import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.machine.Workers;
 
 /**
@@ -17,8 +16,6 @@ import dev.balboa.kernels.machine.Workers;
  * together.
  */
 final class WinogradFilterGradient {
-  /** The partial sums take at most so many elements, if there are more than two. */
-  private static final long MOST_SHARED_ELEMENTS = 1 << 21;
 
   private static final int MOST_SHARES = 64;
 
@@ -55,34 +52,13 @@ final class WinogradFilterGradient {
             blocks,
             Long.highestOneBit(
                 Math.clamp(
-                    Math.min(blocks / LEAST_BLOCKS, MOST_SHARED_ELEMENTS / size), 2, MOST_SHARES)));
-    try (Workspace work = new Workspace()) {
-      Floats sums =
-          shares == 1
-              ? data.filter()
-              : new Floats(DType.FLOAT32, work.temporary(shares * size * Float.BYTES));
-      Workers.split(
-          shares,
-          shares < Workers.count() ? 0 : POINTS * tiles.productNanos(strips) / shares,
-          (start, end) -> {
-            for (long share = start; share < end; share++) {
-              sumBlocks(
-                  share * blocks / shares,
-                  (share + 1) * blocks / shares,
-                  sums.addressOf(share * size));
-            }
-          });
-      if (shares > 1) {
-        long[] sizes = {shares, size};
-        ReductionKernels.SUM
-            .kernel(DType.FLOAT32, DType.FLOAT32)
-            .run(
-                sizes,
-                new boolean[] {true, false},
-                data.filter().address(),
-                Operand.dense(sums.address(), sizes, Float.BYTES));
-      }
-    }
+                    Math.min(blocks / LEAST_BLOCKS, FilterShares.most(size)), 2, MOST_SHARES)));
+    FilterShares.sum(
+        data.filter(),
+        size,
+        shares,
+        shares < Workers.count() ? 0 : POINTS * tiles.productNanos(strips) / shares,
+        (i, total) -> sumBlocks(i * blocks / shares, (i + 1) * blocks / shares, total));
     return Double.isFinite(data.filter().reduce(ReductionKernels.SUM, size));
   }
 

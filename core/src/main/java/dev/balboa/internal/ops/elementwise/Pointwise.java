@@ -7,7 +7,7 @@ import dev.balboa.internal.ops.reduction.SumTo;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.PointwiseOp;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** An op that broadcasts its inputs, and computes each element from those at the same position. */
-public abstract class Pointwise implements SimpleOp {
+public abstract class Pointwise implements PointwiseOp {
   private final String name;
   private final Map<Integer, Fused> gradients = new ConcurrentHashMap<>(2);
 
@@ -49,8 +49,8 @@ public abstract class Pointwise implements SimpleOp {
   }
 
   @Override
-  public final Dense run(Dense[] inputs, Spec spec) {
-    return map(kernel(inputs[inputs.length - 1].dtype()), spec, operands(inputs));
+  public final Dense runInto(Dense result, Dense[] inputs) {
+    return map(kernel(inputs[inputs.length - 1].dtype()), result, operands(inputs));
   }
 
   /** Returns those of the inputs that the kernel takes. */
