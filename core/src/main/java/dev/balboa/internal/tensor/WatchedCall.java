@@ -20,7 +20,7 @@ record WatchedCall(Op op, Dense[] inputs) implements Recipe {
    * From here on, a warm block saves more than the 10 microseconds that finding a call's site
    * takes.
    */
-  private static final long LEAST_BYTES = 256 << 10;
+  private static final long LEAST_BYTES = 384 << 10;
 
   /** Once so many results in a row have gone unread, only one in so many is watched. */
   private static final int PATIENCE = 64;
