@@ -123,10 +123,7 @@ public final class Elementwise {
     if (space.rank() > 2 || count == 0 || count > (suits ? 2 * GRAIN : LEAST_GATHERED)) {
       return () -> run(sizes, operands);
     }
-    long[] tile = space.firstTile();
-    int rows = (int) space.rows().size();
-    int columns = (int) space.columns().size();
-    return () -> loops.run(tile, rows, columns, 0);
+    return loops.bind(space.firstTile(), (int) space.rows().size(), (int) space.columns().size());
   }
 
   /** Computes the output, which is the first matrix, on this thread and with little to set up. */

@@ -147,6 +147,15 @@ final class Twins {
     OutOfLine.run(anyTile, operands, rows, columns, depth);
   }
 
+  /**
+   * Returns a call of a map on one tile. Where a single loop takes it all, that is called directly.
+   */
+  Runnable bind(long[] operands, int rows, int columns) {
+    long repeated = lanes == 1 || columns % lanes > 0 ? STRIDED : repeated(operands);
+    Loop loop = repeated == STRIDED ? anyTile : loop(lanes, repeated);
+    return () -> loop.run(operands, rows, columns, 0);
+  }
+
   /** It calls the loops from one place, to compile quickly. */
   private void runByWidth(long[] operands, int rows, int columns, int depth) {
     long repeated = columns < lanes || lanes == 1 ? STRIDED : repeated(operands);

@@ -37,8 +37,8 @@ public final class Unrolled {
   }
 
   /**
-   * Returns a call on fixed places, which returns whether all checks held. It serves one thread at
-   * a time.
+   * Returns a call on fixed places, which reads all inputs before it writes. If a check fails it
+   * writes nothing, and returns false. It serves one thread at a time.
    *
    * @param addresses that of each input, and then of each output
    * @param fixed so many inputs, from the first on, never change and are read now
@@ -49,8 +49,11 @@ public final class Unrolled {
     return () -> {
       load(addresses, registers, fixed, inputs);
       code.run(registers);
-      store(addresses, registers);
-      return registers[sizes.length] != 0;
+      boolean isSound = registers[sizes.length] != 0;
+      if (isSound) {
+        store(addresses, registers);
+      }
+      return isSound;
     };
   }
 

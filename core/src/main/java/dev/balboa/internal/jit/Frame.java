@@ -33,6 +33,12 @@ final class Frame implements AutoCloseable {
   private final List<Dense> owned = new ArrayList<>();
   private final List<Dense> computed = new ArrayList<>();
   private final Buffers buffers = new Buffers();
+  private final Map<Value, Value> overwritten;
+
+  /** Takes the results that are to be written where some other value lies. */
+  Frame(Map<Value, Value> overwritten) {
+    this.overwritten = overwritten;
+  }
 
   /**
    * Returns whether a task's result is usually a view of its first input, at the same place in
@@ -59,7 +65,8 @@ final class Frame implements AutoCloseable {
 
   /** Returns the dense place of a value that each iteration writes. */
   Dense addChanging(Value value) {
-    Dense place = allocate(value.spec());
+    Value old = overwritten.get(value);
+    Dense place = old == null ? allocate(value.spec()) : tensorOf(old).sameView();
     tensors.put(value, place);
     changing.add(value);
     return place;
@@ -102,15 +109,18 @@ final class Frame implements AutoCloseable {
 
   /** Returns a dense place that holds a value at the end of each iteration. */
   Dense contiguous(Value value) {
-    Dense tensor = tensorOf(value);
-    if (tensor.isContiguous()) {
-      return tensor;
-    }
+    return tensorOf(value).isContiguous() ? tensorOf(value) : copied(value);
+  }
+
+  /** Returns a new dense place, to which each iteration copies a value. */
+  Dense copied(Value value) {
     Dense copy = allocate(value.spec());
     calls.add(
         Copies.kernel(copy.dtype().byteSize())
             .bind(
-                copy.shape().toArray(), operand(copy, copy.rank()), operand(tensor, copy.rank())));
+                copy.shape().toArray(),
+                operand(copy, copy.rank()),
+                operand(tensorOf(value), copy.rank())));
     return copy;
   }
 

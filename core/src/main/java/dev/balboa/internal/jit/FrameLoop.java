@@ -1,13 +1,16 @@
 package dev.balboa.internal.jit;
 
+import dev.balboa.internal.storage.Storage;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Stops;
 import dev.balboa.internal.transform.control.LoopOp;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.machine.Memory;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param loop the op
  * @param step its plan
+ * @param overwritten see {@link StateInPlace}
  */
-record FrameLoop(LoopOp loop, Plan step) implements SmallLoop {
+record FrameLoop(LoopOp loop, Plan step, Map<Value, Value> overwritten) implements SmallLoop {
   /** An iteration copies its state, rows and outputs. With more, that costs more than is saved. */
   private static final long MOST_COPIED_BYTES = 32 << 10;
 
@@ -42,72 +46,120 @@ record FrameLoop(LoopOp loop, Plan step) implements SmallLoop {
       return null;
     }
     List<Value> changing = step.inputs().subList(0, loop.carries() + loop.sequences());
-    return new FrameLoop(
-        loop, Planner.plan(Unrolling.apply(calls, changing), step.inputs(), false));
+    Plan unrolled = Planner.plan(Unrolling.apply(calls, changing), step.inputs(), false);
+    return new FrameLoop(loop, unrolled, StateInPlace.of(unrolled, loop.carries()));
   }
 
   private static double bytesOf(List<Value> values) {
     return values.stream().mapToDouble(Value::bytes).sum();
   }
 
-  /** Copies one array of an iteration between the frame and the run's memory. */
-  private record Transfer(long inFrame, Matrix outside, long bytes) {
-    void fetch(long trip) {
-      Memory.copy(outside.address() + trip * outside.columnStride(), inFrame, bytes);
+  /**
+   * Copies one dense array of an iteration. A matrix's column stride leads to the next iteration's.
+   */
+  private record Transfer(Matrix from, Matrix to, long bytes) {
+    static Transfer into(Dense place, Matrix source) {
+      return new Transfer(source, fixed(place), Dense.byteSize(place.dtype(), place.shape()));
     }
 
-    void deliver(long trip) {
-      Memory.copy(inFrame, outside.address() + trip * outside.columnStride(), bytes);
+    static Transfer outOf(Dense place, Matrix target) {
+      return into(place, target).reversed();
+    }
+
+    Transfer reversed() {
+      return new Transfer(to, from, bytes);
+    }
+
+    void run(long trip) {
+      Memory.copy(
+          from.address() + trip * from.columnStride(),
+          to.address() + trip * to.columnStride(),
+          bytes);
+    }
+  }
+
+  private static Matrix fixed(Dense place) {
+    return new Matrix(Frame.addressOf(place), 0, 0);
+  }
+
+  /**
+   * An iteration fetches its rows, makes its calls, and delivers its outputs and then its state.
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Iteration(Transfer[] fetched, Runnable[] calls, Transfer[] delivered) {
+    void run(long trip) {
+      for (Transfer transfer : fetched) {
+        transfer.run(trip);
+      }
+      for (Runnable call : calls) {
+        call.run();
+      }
+      for (Transfer transfer : delivered) {
+        transfer.run(trip);
+      }
     }
   }
 
   @Override
   public long iterate(long limit, Run run) {
-    try (Frame frame = new Frame()) {
-      List<Value> inputs = step.inputs();
-      List<Matrix> sources = Stream.concat(run.state().stream(), run.rows().stream()).toList();
-      List<Matrix> targets = Stream.concat(run.state().stream(), run.outputs().stream()).toList();
-      Transfer[] fetched = new Transfer[sources.size()];
-      Arrays.setAll(fetched, i -> transfer(frame.addChanging(inputs.get(i)), sources.get(i)));
-      for (int i = 0; i < run.captured().size(); i++) {
-        frame.addFixed(inputs.get(fetched.length + i), run.captured().get(i));
-      }
-      step.tasks().forEach(frame::add);
-      Transfer[] delivered = new Transfer[targets.size()];
-      Arrays.setAll(
-          delivered, i -> transfer(frame.contiguous(step.results().get(i)), targets.get(i)));
-      return repeat(limit, fetched, frame.calls(), delivered);
+    try (Frame frame = new Frame(overwritten)) {
+      List<Dense> state =
+          step.inputs().stream().limit(loop.carries()).map(frame::addChanging).toList();
+      Iteration iteration = bind(frame, state, run);
+      List<Transfer> entering =
+          IntStream.range(0, state.size())
+              .mapToObj(i -> Transfer.into(state.get(i), run.state().get(i)))
+              .toList();
+      entering.forEach(transfer -> transfer.run(0));
+      long trips = repeat(limit, iteration, state);
+      entering.forEach(transfer -> transfer.reversed().run(0));
+      return trips;
     }
   }
 
-  private static Transfer transfer(Dense inFrame, Matrix outside) {
-    return new Transfer(
-        Frame.addressOf(inFrame), outside, Dense.byteSize(inFrame.dtype(), inFrame.shape()));
+  private Iteration bind(Frame frame, List<Dense> state, Run run) {
+    List<Value> inputs = step.inputs().subList(state.size(), step.inputs().size());
+    Transfer[] fetched = new Transfer[run.rows().size()];
+    Arrays.setAll(fetched, i -> Transfer.into(frame.addChanging(inputs.get(i)), run.rows().get(i)));
+    for (int i = 0; i < run.captured().size(); i++) {
+      frame.addFixed(inputs.get(fetched.length + i), run.captured().get(i));
+    }
+    step.tasks().forEach(frame::add);
+    List<Transfer> delivered = new ArrayList<>();
+    for (int i = 0; i < run.outputs().size(); i++) {
+      delivered.add(
+          Transfer.outOf(
+              frame.contiguous(step.results().get(state.size() + i)), run.outputs().get(i)));
+    }
+    delivered.addAll(stateTransfers(frame, state));
+    return new Iteration(fetched, frame.calls(), delivered.toArray(Transfer[]::new));
   }
 
-  private long repeat(long limit, Transfer[] fetched, Runnable[] calls, Transfer[] delivered) {
+  /** A part that lies in the old state is set aside first, since another may take its place. */
+  private List<Transfer> stateTransfers(Frame frame, List<Dense> state) {
+    List<Storage> old = state.stream().map(Dense::storage).toList();
+    List<Transfer> transfers = new ArrayList<>();
+    for (int i = 0; i < state.size(); i++) {
+      Value result = step.results().get(i);
+      Dense next = frame.contiguous(result);
+      if (Frame.addressOf(next) != Frame.addressOf(state.get(i))) {
+        transfers.add(
+            Transfer.into(
+                state.get(i), fixed(old.contains(next.storage()) ? frame.copied(result) : next)));
+      }
+    }
+    return transfers;
+  }
+
+  private long repeat(long limit, Iteration iteration, List<Dense> state) {
     boolean isConditional = loop.form().isConditional();
+    long condition = isConditional ? Frame.addressOf(state.getFirst()) : 0;
     long trip = 0;
-    for (;
-        trip < limit && (!isConditional || Memory.getByte(fetched[0].outside().address()) != 0);
-        trip++) {
+    for (; trip < limit && (!isConditional || Memory.getByte(condition) != 0); trip++) {
       Stops.beforeIteration();
-      runIteration(trip, fetched, calls, delivered);
+      iteration.run(trip);
     }
     return trip;
-  }
-
-  private static void runIteration(
-      long trip, Transfer[] fetched, Runnable[] calls, Transfer[] delivered) {
-    for (Transfer transfer : fetched) {
-      transfer.fetch(trip);
-    }
-    for (Runnable call : calls) {
-      call.run();
-    }
-    for (Transfer transfer : delivered) {
-      transfer.deliver(trip);
-    }
   }
 
   @Override
