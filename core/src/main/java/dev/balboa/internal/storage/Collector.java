@@ -39,7 +39,7 @@ final class Collector {
 
   /**
    * Returns whether garbage has called for a collection, and the last one left most of the limit
-   * free. A recipe may keep tensors that are otherwise garbage for some seconds.
+   * free. A recipe may keep tensors that are otherwise garbage for two more collections.
    */
   static boolean allowsEviction() {
     return allowsEviction;

@@ -25,10 +25,9 @@ public final class Evictable {
    */
   private record Chain(int length, long bytes) {
     private static final int LONGEST = 128;
-    private static final long MOST_BYTES = 64 << 20;
 
-    /** A large result's chain may keep so many times its own size instead. */
-    private static final int MOST_TIMES = 8;
+    /** A result's chain may keep so many times its own size. */
+    private static final int MOST_TIMES = 12;
 
     static Chain of(Recipe recipe) {
       int length = 0;
@@ -47,7 +46,7 @@ public final class Evictable {
     }
 
     boolean suits(Storage result) {
-      return length <= LONGEST && bytes <= Math.max(MOST_BYTES, MOST_TIMES * result.size());
+      return length <= LONGEST && bytes <= MOST_TIMES * result.size();
     }
   }
 
@@ -89,6 +88,7 @@ public final class Evictable {
    * the collector.
    */
   public static void watch(Storage result, Lifetime lifetime, Recipe recipe) {
+    Evicted.settleKept();
     if (result.heap() == null && recipe.sources().stream().allMatch(Storage::isLeftToCollector)) {
       Chain chain = Chain.of(recipe);
       boolean mayEvict = lifetime.noteResult(result) && chain.suits(result);
@@ -186,11 +186,17 @@ public final class Evictable {
       }
     }
     try (Scope _ = Scope.open()) {
-      Storage again = recipe.compute();
+      restore(copyOf(recipe.compute()));
+    }
+  }
+
+  private BlockLease copyOf(Storage again) {
+    try {
       BlockLease block = NativePool.lease(storage, storage.size());
       Memory.copy(again.address(), block.address, storage.size());
+      return block;
+    } finally {
       Reference.reachabilityFence(again);
-      restore(block);
     }
   }
 

@@ -12,7 +12,7 @@ final class Evicted {
   // Guarded by the class.
   private static List<WeakReference<Evictable>> recent = new ArrayList<>();
   private static List<WeakReference<Evictable>> older = List.of();
-  private static Canary sinceOlder = new Canary();
+  private static volatile Canary sinceOlder = new Canary();
 
   private Evicted() {}
 
@@ -20,8 +20,14 @@ final class Evicted {
     recent.add(new WeakReference<>(evicted));
   }
 
-  /** Computes again what was evicted before the last call, and has outlived a collection since. */
+  /**
+   * Computes again what has outlived a collection since it became old, which takes another. What is
+   * in use during only one is seldom kept.
+   */
   static void settleKept() {
+    if (!sinceOlder.isDead()) {
+      return;
+    }
     // The newest first, since the rest of its chain is settled with it and was not kept itself.
     for (WeakReference<Evictable> reference : takeOlder().reversed()) {
       Evictable kept = reference.get();
@@ -31,14 +37,25 @@ final class Evicted {
     }
   }
 
+  /** Lets a round of the janitor's make storage old, since an idle program has few collections. */
+  static synchronized void age() {
+    if (older.isEmpty()) {
+      turnOver();
+    }
+  }
+
   private static synchronized List<WeakReference<Evictable>> takeOlder() {
-    if (!older.isEmpty() && !sinceOlder.isDead()) {
+    if (!sinceOlder.isDead()) {
       return List.of();
     }
     List<WeakReference<Evictable>> taken = older;
+    turnOver();
+    return taken;
+  }
+
+  private static synchronized void turnOver() {
     older = recent;
     recent = new ArrayList<>();
     sinceOlder = new Canary();
-    return taken;
   }
 }

@@ -53,6 +53,7 @@ final class Janitor {
     try {
       NativePool.sweep();
       Evicted.settleKept();
+      Evicted.age();
       Collector.afterReturning(NativePool.age(Math.max(Reserve.bytes(), keptBytes())));
       Collector.collectSuspects();
     } catch (NoClassDefFoundError _) {
