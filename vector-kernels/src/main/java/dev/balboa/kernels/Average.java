@@ -33,13 +33,30 @@ public final class Average implements AxisKernel {
 
   @Override
   public void run(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
+    sum.run(sizes, reduced, output, inputs);
+    divideSums(sizes, reduced, output, inputs);
+  }
+
+  @Override
+  public Runnable bind(long[] sizes, boolean[] reduced, long output, Operand... inputs) {
+    Runnable adding = sum.bind(sizes, reduced, output, inputs);
+    return () -> {
+      adding.run();
+      divideSums(sizes, reduced, output, inputs);
+    };
+  }
+
+  private void divideSums(long[] sizes, boolean[] reduced, long output, Operand[] inputs) {
     long terms = 1;
     long count = 1;
     for (int axis = 0; axis < sizes.length; axis++) {
       terms *= reduced[axis] ? sizes[axis] : 1;
       count *= reduced[axis] ? 1 : sizes[axis];
     }
-    sum.run(sizes, reduced, output, inputs);
+    if (count == 1 && finish.isFinite(output)) {
+      finish.divideOne(output, terms);
+      return;
+    }
     try (Scratch scratch = Scratch.open()) {
       long[] shape = {count};
       Operand sums = Operand.dense(output, shape, finish.size);
@@ -91,6 +108,14 @@ public final class Average implements AxisKernel {
       return new Operand(address, new long[1]);
     }
 
+    void divideOne(long address, long divisor) {
+      if (size == Float.BYTES) {
+        Memory.setFloat(address, Memory.getFloat(address) / (float) divisor);
+      } else {
+        Memory.setDouble(address, Memory.getDouble(address) / (double) divisor);
+      }
+    }
+
     boolean areFinite(Scratch scratch, long[] shape, Operand sums) {
       if (shape[0] > FEW) {
         long result = scratch.allocate(size);
@@ -104,7 +129,7 @@ public final class Average implements AxisKernel {
       return finite;
     }
 
-    private boolean isFinite(long address) {
+    boolean isFinite(long address) {
       return size == Float.BYTES
           ? Float.isFinite(Memory.getFloat(address))
           : Double.isFinite(Memory.getDouble(address));

@@ -6,7 +6,6 @@ import static dev.balboa.DType.INT64;
 import dev.balboa.DType;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.PerType;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Copies;
@@ -24,9 +23,8 @@ public final class FirstMatchKernel {
 
   private FirstMatchKernel() {}
 
-  /** Returns the positions, for wanted values that broadcast against x and all occur in it. */
-  public static Dense find(Dense x, Dense wanted, int axis, Spec spec) {
-    Dense result = Dense.allocate(spec);
+  /** Writes the positions, for wanted values that broadcast against x and all occur in it. */
+  public static void find(Dense x, Dense wanted, int axis, Dense result) {
     long[] sizes = x.shape().toArray();
     boolean[] searched = new boolean[sizes.length];
     searched[axis] = true;
@@ -48,7 +46,6 @@ public final class FirstMatchKernel {
               work.broadcast(wanted, x.rank()),
               numbers);
     }
-    return result;
   }
 
   private static ReductionKernel newKernel(DType type, DType position) {

@@ -2,7 +2,9 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.ops.array.Broadcast;
+import dev.balboa.internal.ops.array.Concat;
 import dev.balboa.internal.ops.array.EnsureShape;
+import dev.balboa.internal.ops.array.Pad;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Pointwise;
@@ -17,7 +19,9 @@ import dev.balboa.internal.ops.window.ConvolutionOp;
 import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Spec;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,9 @@ final class CallStep implements Step {
   private final boolean isSettled;
   private final boolean isChecked;
 
+  /** The inputs that are not constants. */
+  private final BitSet changing = new BitSet();
+
   /**
    * Takes an op with what is known of its results.
    *
@@ -45,8 +52,9 @@ final class CallStep implements Step {
     // Whether the op may still throw at run time: a shape rule may read sizes from its inputs,
     // and a kernel may refuse an index.
     boolean readsIntegers = false;
-    for (Value input : inputs) {
-      readsIntegers |= !input.isConstant() && input.dtype().isInteger();
+    for (int i = 0; i < inputs.size(); i++) {
+      changing.set(i, !inputs.get(i).isConstant());
+      readsIntegers |= changing.get(i) && inputs.get(i).dtype().isInteger();
     }
     this.isChecked = !isSettled || readsIntegers;
   }
@@ -74,10 +82,25 @@ final class CallStep implements Step {
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
-    return op instanceof Matmul matmul && !isChecked
-        ? BoundProduct.of(matmul, inputs, results[0], general)
-        : general;
+  public Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
+    if (!isSettled) {
+      return general;
+    }
+    return switch (op) {
+      case Matmul matmul when !isChecked -> BoundProduct.of(matmul, inputs, results[0], general);
+      case Concat concat -> BoundMove.concat(concat, inputs, results[0]);
+      case Pad _ when changing.get(1, 3).isEmpty() -> BoundMove.pad(inputs, results[0]);
+      case SliceUpdate update when changing.length() <= 2 ->
+          BoundMove.update(update, inputs, results[0]);
+      case Placing placing -> () -> runInto(placing, results, inputs);
+      default -> general;
+    };
+  }
+
+  private static void runInto(Placing op, Dense[] places, Dense[] inputs) {
+    try (Scope _ = Scope.open()) {
+      op.runInto(places, inputs);
+    }
   }
 
   @Override
@@ -95,8 +118,8 @@ final class CallStep implements Step {
     }
     int rank = task.inputs().getFirst().rank();
     return switch (op) {
-      case Reshape _ when task.inputs().getLast().isConstant() ->
-          RowWise.ofFirst(this::runRows, task);
+      case Reshape reshape when task.inputs().getLast().isConstant() ->
+          RowWise.ofFirst((inputs, place, _) -> reshapeRows(reshape, inputs, place), task);
       case SoftmaxOp softmax when softmax.axis() > 0 -> RowWise.ofFirst(this::runRows, task);
       case ArgMinMax search when search.axis() > 0 -> RowWise.ofFirst(this::runRows, task);
       case Variance variance when !variance.sum().axes()[0] ->
@@ -128,15 +151,20 @@ final class CallStep implements Step {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private Dense runRows(Dense[] inputs, Dense place, long rows) {
+  private static Dense reshapeRows(Reshape op, Dense[] inputs, Dense place) {
     try (Scope _ = Scope.open()) {
-      Dense result = op.runAll(inputs, new Spec[] {Spec.of(place)})[0];
+      Dense result = op.run(inputs, Spec.of(place));
       if (result.storage() == inputs[0].storage()) {
         return result;
       }
       SliceUpdate.copyInto(place, result);
       return place;
     }
+  }
+
+  private Dense runRows(Dense[] inputs, Dense place, long rows) {
+    runInto((Placing) op, new Dense[] {place}, inputs);
+    return place;
   }
 
   /** Later kernels take addresses and sizes from the plan, so a mismatch must not reach them. */

@@ -124,7 +124,7 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
+  public Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
     Dense result = results[0];
     if (!(host instanceof Matmul matmul)) {
       return general;
@@ -135,7 +135,7 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
             matmul, factors, result, () -> host.runInto(result, factors, Epilogue.NONE));
     List<Dense> operands = new ArrayList<>(List.of(inputs).subList(arity, inputs.length));
     operands.add(position, result);
-    Runnable finish = map.bind(operands.toArray(Dense[]::new), results, general);
+    Runnable finish = map.bind(frame, operands.toArray(Dense[]::new), results, general);
     return () -> {
       product.run();
       finish.run();

@@ -10,7 +10,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,19 +26,9 @@ record FrameLoop(LoopOp loop, Plan step, Map<Value, Value> overwritten) implemen
   /** An iteration copies its state, rows and outputs. With more, that costs more than is saved. */
   private static final long MOST_COPIED_BYTES = 32 << 10;
 
-  /** A frame reuses no memory, and should stay in the level 2 cache. */
-  private static final long MOST_FRAME_BYTES = 512 << 10;
-
   static @Nullable FrameLoop of(LoopOp loop, Planner.Calls calls, Plan step) {
-    List<Value> stored =
-        step.tasks().stream()
-            .filter(task -> !Frame.mayBeView(task))
-            .flatMap(task -> task.results().stream())
-            .toList();
     boolean fits =
-        step.tasks().stream()
-                .allMatch(task -> task.results().stream().allMatch(Value::hasKnownShape))
-            && bytesOf(stored) <= MOST_FRAME_BYTES
+        Frame.canHold(step)
             && bytesOf(step.results())
                     + bytesOf(
                         step.inputs().subList(loop.carries(), loop.carries() + loop.sequences()))
@@ -70,11 +61,13 @@ record FrameLoop(LoopOp loop, Plan step, Map<Value, Value> overwritten) implemen
       return new Transfer(to, from, bytes);
     }
 
-    void run(long trip) {
-      Memory.copy(
-          from.address() + trip * from.columnStride(),
-          to.address() + trip * to.columnStride(),
-          bytes);
+    static void runAll(Transfer[] transfers, long trip) {
+      for (Transfer each : transfers) {
+        Memory.copy(
+            each.from.address() + trip * each.from.columnStride(),
+            each.to.address() + trip * each.to.columnStride(),
+            each.bytes);
+      }
     }
   }
 
@@ -88,36 +81,44 @@ record FrameLoop(LoopOp loop, Plan step, Map<Value, Value> overwritten) implemen
   @SuppressWarnings("ArrayRecordComponent")
   private record Iteration(Transfer[] fetched, Runnable[] calls, Transfer[] delivered) {
     void run(long trip) {
-      for (Transfer transfer : fetched) {
-        transfer.run(trip);
-      }
+      Transfer.runAll(fetched, trip);
       for (Runnable call : calls) {
         call.run();
       }
-      for (Transfer transfer : delivered) {
-        transfer.run(trip);
-      }
+      Transfer.runAll(delivered, trip);
     }
   }
 
   @Override
   public long iterate(long limit, Run run) {
     try (Frame frame = new Frame(overwritten)) {
-      List<Dense> state =
-          step.inputs().stream().limit(loop.carries()).map(frame::addChanging).toList();
-      Iteration iteration = bind(frame, state, run);
-      List<Transfer> entering =
-          IntStream.range(0, state.size())
-              .mapToObj(i -> Transfer.into(state.get(i), run.state().get(i)))
-              .toList();
-      entering.forEach(transfer -> transfer.run(0));
-      long trips = repeat(limit, iteration, state);
-      entering.forEach(transfer -> transfer.reversed().run(0));
-      return trips;
+      return runsIn(frame, run).applyAsLong(limit);
     }
   }
 
-  private Iteration bind(Frame frame, List<Dense> state, Run run) {
+  @Override
+  public LongUnaryOperator bind(Frame outer, Run run) {
+    return runsIn(outer.inner(overwritten), run);
+  }
+
+  private LongUnaryOperator runsIn(Frame frame, Run run) {
+    List<Dense> state =
+        step.inputs().stream().limit(loop.carries()).map(frame::addChanging).toList();
+    Iteration iteration = iterationIn(frame, state, run);
+    Runnable prologue = Frame.inOrder(frame.prologue());
+    Transfer[] entering = new Transfer[state.size()];
+    Arrays.setAll(entering, i -> Transfer.into(state.get(i), run.state().get(i)));
+    Transfer[] leaving = Stream.of(entering).map(Transfer::reversed).toArray(Transfer[]::new);
+    return limit -> {
+      prologue.run();
+      Transfer.runAll(entering, 0);
+      long trips = repeat(limit, iteration, state);
+      Transfer.runAll(leaving, 0);
+      return trips;
+    };
+  }
+
+  private Iteration iterationIn(Frame frame, List<Dense> state, Run run) {
     List<Value> inputs = step.inputs().subList(state.size(), step.inputs().size());
     Transfer[] fetched = new Transfer[run.rows().size()];
     Arrays.setAll(fetched, i -> Transfer.into(frame.addChanging(inputs.get(i)), run.rows().get(i)));
@@ -132,7 +133,8 @@ record FrameLoop(LoopOp loop, Plan step, Map<Value, Value> overwritten) implemen
               frame.contiguous(step.results().get(state.size() + i)), run.outputs().get(i)));
     }
     delivered.addAll(stateTransfers(frame, state));
-    return new Iteration(fetched, frame.calls(), delivered.toArray(Transfer[]::new));
+    return new Iteration(
+        fetched, frame.calls().toArray(Runnable[]::new), delivered.toArray(Transfer[]::new));
   }
 
   /** A part that lies in the old state is set aside first, since another may take its place. */

@@ -10,10 +10,14 @@ import dev.balboa.internal.transform.control.LoopForm;
 import dev.balboa.internal.transform.control.LoopOp;
 import dev.balboa.internal.transform.control.RowStack;
 import dev.balboa.kernels.Matrix;
+import dev.balboa.kernels.machine.Memory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,6 +155,47 @@ final class LoopStep implements Step {
       results[0] = Scalars.ofBits(DType.INT64, form.iterate(limit, run));
     }
     return results;
+  }
+
+  /** The state is copied to the places of its results, and the loop runs on those. */
+  @Override
+  public Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
+    List<Dense> sequences =
+        List.of(inputs).subList(1 + loop.carries(), 1 + loop.carries() + loop.sequences());
+    if (small == null
+        || frame.changes(inputs[0])
+        || inputs[0].bitsAt(0) <= 0
+        || !sequences.stream().allMatch(x -> x.row(0).isContiguous())) {
+      return general;
+    }
+    long limit = inputs[0].bitsAt(0);
+    LongUnaryOperator iterate = small.bind(frame, runInFrame(limit, inputs, sequences, results));
+    Runnable start =
+        Frame.inOrder(
+            IntStream.rangeClosed(1, loop.carries())
+                .mapToObj(i -> Frame.copying(inputs[i], results[i]))
+                .toList());
+    long trips = Frame.addressOf(results[0]);
+    boolean isConditional = loop.form().isConditional();
+    return () -> {
+      start.run();
+      boolean isEntered = !isConditional || Memory.getByte(Frame.addressOf(results[1])) != 0;
+      Memory.setLong(trips, isEntered ? iterate.applyAsLong(limit) : 0);
+    };
+  }
+
+  private SmallLoop.Run runInFrame(
+      long limit, Dense[] inputs, List<Dense> sequences, Dense[] results) {
+    Function<Dense, Matrix> rows = x -> inTurn(Frame.addressOf(x), x.strides()[0], limit);
+    return new SmallLoop.Run(
+        Stream.of(results)
+            .skip(1)
+            .limit(loop.carries())
+            .map(x -> new Matrix(Frame.addressOf(x), 0, 0))
+            .toList(),
+        sequences.stream().map(rows).toList(),
+        Stream.of(results).skip(1L + loop.carries()).map(rows).toList(),
+        capturedOf(inputs));
   }
 
   private Matrix denseRows(Workspace work, Dense sequence) {

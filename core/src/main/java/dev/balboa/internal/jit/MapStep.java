@@ -37,7 +37,7 @@ record MapStep(String describe, Elementwise kernel, Spec spec) implements Step {
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
+  public Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
     Dense result = results[0];
     Stream<Dense> operands = Stream.concat(Stream.of(result), Stream.of(inputs));
     return kernel.bind(

@@ -71,7 +71,7 @@ record ReduceStep(String describe, Reduce op, AxisKernel kernel, Shape terms, Sp
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
+  public Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
     long[] sizes = terms.toArray();
     long output = Frame.addressOf(results[0]);
     Operand[] operands =

@@ -1,5 +1,6 @@
 package dev.balboa.internal.jit;
 
+import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Stops;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.internal.transform.control.LoopOp;
@@ -8,6 +9,8 @@ import dev.balboa.kernels.Recurrence;
 import dev.balboa.kernels.formula.Place;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,21 +67,38 @@ record ScalarLoop(Recurrence kernel) implements SmallLoop {
   @Override
   public long iterate(long limit, Run run) {
     try (Workspace work = new Workspace()) {
-      List<Matrix> operands = new ArrayList<>(run.state());
-      operands.addAll(run.rows());
-      run.captured().forEach(x -> operands.add(new Matrix(work.contiguous(x, x.dtype()), 0, 0)));
-      operands.addAll(run.outputs());
-      Matrix[] moved = new Matrix[operands.size()];
-      long trips = 0;
-      for (int taken = STRETCH; taken == STRETCH && trips < limit; trips += taken) {
-        Stops.beforeIteration();
-        for (int i = 0; i < moved.length; i++) {
-          moved[i] = operands.get(i).from(0, trips);
-        }
-        taken = kernel.run((int) Math.min(STRETCH, limit - trips), moved);
-      }
-      return trips;
+      return repeat(limit, operands(run, x -> work.contiguous(x, x.dtype())));
     }
+  }
+
+  @Override
+  public LongUnaryOperator bind(Frame outer, Run run) {
+    if (!run.captured().stream().allMatch(Dense::isContiguous)) {
+      return limit -> iterate(limit, run);
+    }
+    Matrix[] operands = operands(run, Frame::addressOf);
+    return limit -> repeat(limit, operands);
+  }
+
+  private static Matrix[] operands(Run run, ToLongFunction<Dense> addressOf) {
+    List<Matrix> operands = new ArrayList<>(run.state());
+    operands.addAll(run.rows());
+    run.captured().forEach(x -> operands.add(new Matrix(addressOf.applyAsLong(x), 0, 0)));
+    operands.addAll(run.outputs());
+    return operands.toArray(Matrix[]::new);
+  }
+
+  private long repeat(long limit, Matrix[] operands) {
+    Matrix[] moved = new Matrix[operands.length];
+    long trips = 0;
+    for (int taken = STRETCH; taken == STRETCH && trips < limit; trips += taken) {
+      Stops.beforeIteration();
+      for (int i = 0; i < moved.length; i++) {
+        moved[i] = operands[i].from(0, trips);
+      }
+      taken = kernel.run((int) Math.min(STRETCH, limit - trips), moved);
+    }
+    return trips;
   }
 
   @Override

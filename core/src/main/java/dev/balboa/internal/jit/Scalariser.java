@@ -61,6 +61,9 @@ final class Scalariser {
 
   private static final int SEARCH_COST = 4;
 
+  /** Up to this cost, computing both branches of a {@code cond} is quicker than taking one. */
+  private static final int MOST_SPECULATED = 200;
+
   private final Map<Value, ScalarTensor> tensors = new HashMap<>();
   private final List<Element> inputs = new ArrayList<>();
   private final List<Expr> checks = new ArrayList<>();
@@ -92,6 +95,9 @@ final class Scalariser {
 
   /** Defines a call's result, or returns false if it cannot or should not be unrolled. */
   boolean tryAdd(Task task) {
+    if (task.step() instanceof CondStep cond) {
+      return isTiny(task) && trySelect(cond, task);
+    }
     Op op = task.settledOp();
     if (op == null || !isTiny(task)) {
       return false;
@@ -103,6 +109,42 @@ final class Scalariser {
       operations += cost;
     }
     return result != null;
+  }
+
+  /** Computes both branches and selects, if that is cheap and neither can fail. */
+  private boolean trySelect(CondStep cond, Task task) {
+    long most = operations + MOST_SPECULATED;
+    int checksBefore = checks.size();
+    if (!trySpeculate(cond.whenTrue(), task, most)
+        || !trySpeculate(cond.whenFalse(), task, most)
+        || checks.size() > checksBefore) {
+      return false;
+    }
+    ScalarTensor predicate = tensorOf(task.inputs().getFirst());
+    Expr holds = predicate.element().decode(predicate.get(0));
+    for (int i = 0; i < task.results().size(); i++) {
+      ScalarTensor first = tensorOf(cond.whenTrue().calls().results().get(i));
+      ScalarTensor second = tensorOf(cond.whenFalse().calls().results().get(i));
+      tensors.put(
+          task.results().get(i),
+          ScalarTensor.of(first.spec(), at -> holds.select(first.get(at), second.get(at))));
+    }
+    operations += Value.elements(task.results().stream());
+    return true;
+  }
+
+  private boolean trySpeculate(CondStep.Branch branch, Task task, long mostOperations) {
+    List<Value> operands = branch.plan().inputs();
+    for (int i = 0; i < operands.size(); i++) {
+      tensors.put(operands.get(i), tensorOf(task.inputs().get(1 + i)));
+    }
+    return branch.calls().tasks().stream()
+        .allMatch(call -> !mayThrow(call) && tryAdd(call) && operations <= mostOperations);
+  }
+
+  /** Of unrolled code, only a Java function that a formula calls can throw. */
+  private static boolean mayThrow(Task call) {
+    return call.settledOp() instanceof Pointwise && !Group.kernelOf(call).isVectorised();
   }
 
   /** Returns roughly how many operations have been made, of which some may be unused. */

@@ -6,6 +6,7 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.transform.control.LoopOp;
 import dev.balboa.kernels.Matrix;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,9 @@ sealed interface SmallLoop permits ScalarLoop, FrameLoop {
 
   /** Runs up to so many iterations, at least one, and returns how many it ran. */
   long iterate(long limit, Run run);
+
+  /** Returns what {@link #iterate} is for a run that lies in a frame, and is made many times. */
+  LongUnaryOperator bind(Frame outer, Run run);
 
   /** Returns what a listing adds to the loop's name. */
   String describe();

@@ -30,11 +30,11 @@ interface Step {
 
   /**
    * Returns a call that computes the step's results, into dense places, whenever it is run. All
-   * these tensors lie in a {@link Frame}.
+   * these tensors lie in the frame.
    *
    * @param general does that by way of {@link #run}
    */
-  default Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
+  default Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
     return general;
   }
 

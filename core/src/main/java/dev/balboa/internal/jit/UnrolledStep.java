@@ -15,10 +15,9 @@ import java.util.stream.Stream;
  * Several calls on tiny tensors, which a {@link Frame} runs as one stretch of scalar code.
  *
  * @param kernel that code
- * @param fixed how many of its inputs, from the first on, are the same in every iteration
  * @param calls what runs where one of its checks fails, and outside a frame
  */
-record UnrolledStep(Unrolled kernel, int fixed, Plan calls) implements Step {
+record UnrolledStep(Unrolled kernel, Plan calls) implements Step {
   /**
    * Joins calls, each of which can be unrolled.
    *
@@ -30,11 +29,10 @@ record UnrolledStep(Unrolled kernel, int fixed, Plan calls) implements Step {
     Scalariser scalariser = new Scalariser();
     inputs.forEach(scalariser::addInput);
     calls.forEach(scalariser::tryAdd);
-    long fixed = Value.elements(inputs.stream().filter(x -> !changing.contains(x)));
+
     Step step =
         new UnrolledStep(
             new Unrolled(scalariser.codelet(results), scalariser.checks()),
-            (int) fixed,
             new Plan(inputs, calls, results, false));
     return new Task(step, inputs, results);
   }
@@ -55,11 +53,16 @@ record UnrolledStep(Unrolled kernel, int fixed, Plan calls) implements Step {
   }
 
   @Override
-  public Runnable bind(Dense[] inputs, Dense[] results, Runnable general) {
+  public Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
     LongStream places =
         Stream.concat(Stream.of(inputs), Stream.of(results))
             .flatMapToLong(UnrolledStep::addressesOf);
-    BooleanSupplier unrolled = kernel.bind(places.toArray(), fixed);
+    long fixed =
+        Stream.of(inputs)
+            .takeWhile(x -> !frame.changes(x))
+            .mapToLong(x -> x.shape().numElements())
+            .sum();
+    BooleanSupplier unrolled = kernel.bind(places.toArray(), (int) fixed);
     return () -> {
       if (!unrolled.getAsBoolean()) {
         general.run();

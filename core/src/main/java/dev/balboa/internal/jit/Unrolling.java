@@ -58,13 +58,11 @@ final class Unrolling {
     if (!Collections.disjoint(ofGroup, call.inputs())) {
       endGroup();
     }
-    done.add(call);
+    done.add(call.step() instanceof CondStep cond ? cond.unrolled(call, changing) : call);
   }
 
   private boolean tryJoin(Task call) {
-    if (call.settledOp() == null
-        || !Scalariser.isTiny(call)
-        || operationsBefore + operations > MOST_OPERATIONS) {
+    if (!Scalariser.isTiny(call) || operationsBefore + operations > MOST_OPERATIONS) {
       return false;
     }
     Scalariser trial = new Scalariser();
@@ -82,7 +80,7 @@ final class Unrolling {
     Map<Value, Integer> within = Task.uses(group, List.of());
     List<Value> results =
         group.stream()
-            .map(Task::result)
+            .flatMap(call -> call.results().stream())
             .filter(x -> uses.getOrDefault(x, 0) > within.getOrDefault(x, 0))
             .toList();
     long copied =

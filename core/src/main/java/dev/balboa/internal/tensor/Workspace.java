@@ -32,6 +32,13 @@ public final class Workspace implements AutoCloseable {
   /** Opens a workspace, which the same thread must close. */
   public Workspace() {}
 
+  /** Fills a newly allocated tensor with the elements of another of its shape. */
+  public static void copy(Dense source, Dense result) {
+    try (Workspace work = new Workspace()) {
+      work.outputFrom(result, result.dtype(), source);
+    }
+  }
+
   /** Returns the address of an input's first element, from which its own strides lead. */
   public long address(Dense input) {
     byte[] heap = input.storage().heap();

@@ -71,27 +71,14 @@ public final class CholeskyKernel {
     }
   }
 
-  /** Works on a copy whose columns are dense. */
   private static long factorisePanel(MatrixView part) {
-    VectorArithmetic lines = part.lines();
-    try (Workspace work = new Workspace()) {
-      MatrixView panel = part.copyByColumns(work);
-      for (long step = 0; step < panel.columns(); step++) {
-        long length = panel.rows() - step;
-        long column = panel.address(step, step);
-        for (long done = 0; done < step; done++) {
-          long factor = panel.address(step, done);
-          lines.subtractMultiple(length, column, factor, factor);
-        }
-        double pivot = lines.get(column);
-        if (pivot <= 0 || Double.isNaN(pivot)) {
-          return step + 1;
-        }
-        lines.set(column, Math.sqrt(pivot));
-        lines.divide(length - 1, panel.address(step + 1, step), column);
+    Panel panel = new Panel(part);
+    for (int step = 0; step < part.columns(); step++) {
+      if (!panel.takeRoot(step)) {
+        return step + 1;
       }
-      part.copyFrom(panel);
     }
+    panel.writeBack();
     return 0;
   }
 }

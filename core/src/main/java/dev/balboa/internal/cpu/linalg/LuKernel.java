@@ -12,6 +12,9 @@ import dev.balboa.kernels.machine.Memory;
  * nearly all of the work.
  */
 public final class LuKernel {
+  /** A panel with more rows is left to OpenBLAS, which needs no copy on the heap. */
+  private static final int TALL = 4096;
+
   private final MatrixView a;
   private final VectorArithmetic lines;
 
@@ -121,10 +124,11 @@ public final class LuKernel {
 
   private void factorise(long first, long width) {
     MatrixView part = a.from(first, first).left(width);
-    if (width <= LEAF) {
-      factorisePanel(first, part);
+    boolean isTall = width <= LEAF && part.rows() > TALL && part.suitsLibrary();
+    if ((isTall || TriangularSolveKernel.isLibraryLeaf(part, width)) && tryByLibrary(first, part)) {
       return;
-    } else if (TriangularSolveKernel.isLibraryLeaf(part, width) && tryByLibrary(first, part)) {
+    } else if (width <= LEAF) {
+      factorisePanel(first, part);
       return;
     }
     long half = TriangularSolveKernel.half(width);
@@ -135,17 +139,17 @@ public final class LuKernel {
     factorise(first + half, width - half);
   }
 
-  /** Works on a copy whose columns are dense, and then exchanges the matrix's whole rows. */
+  /** Works on a copy, and exchanges the matrix's whole rows. */
   private void factorisePanel(long first, MatrixView part) {
-    try (Workspace work = new Workspace()) {
-      MatrixView panel = part.copyByColumns(work);
-      for (int step = 0; step < panel.columns(); step++) {
-        long pivot = first + eliminate(panel, step);
-        pivots[(int) first + step] = pivot;
+    Panel panel = new Panel(part);
+    for (int step = 0; step < part.columns(); step++) {
+      long pivot = first + panel.eliminate(step);
+      pivots[(int) first + step] = pivot;
+      if (a.columns() > part.columns()) {
         exchangeRows(a, first + step, pivot, spareRow);
       }
-      part.copyFrom(panel);
     }
+    panel.writeBack();
   }
 
   /**
@@ -172,26 +176,6 @@ public final class LuKernel {
       part.copyFrom(panel);
       return true;
     }
-  }
-
-  /** Eliminates below one element of the diagonal, and returns the row that it took as pivot. */
-  private long eliminate(MatrixView panel, long step) {
-    long below = panel.rows() - step - 1;
-    long pivot = step + lines.positionOfLargest(below + 1, panel.address(step, step));
-    for (long column = 0; column < panel.columns(); column++) {
-      double held = panel.get(step, column);
-      panel.set(step, column, panel.get(pivot, column));
-      panel.set(pivot, column, held);
-    }
-    if (panel.get(step, step) != 0) {
-      long multipliers = panel.address(step + 1, step);
-      lines.divide(below, multipliers, panel.address(step, step));
-      for (long column = step + 1; column < panel.columns(); column++) {
-        lines.subtractMultiple(
-            below, panel.address(step + 1, column), multipliers, panel.address(step, column));
-      }
-    }
-    return pivot;
   }
 
   private void exchangeRows(MatrixView block, long one, long other, long spare) {

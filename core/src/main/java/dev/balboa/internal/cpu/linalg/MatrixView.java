@@ -25,7 +25,7 @@ public record MatrixView(VectorArithmetic lines, Matrix matrix, long rows, long 
   }
 
   /** Returns a row-major matrix of this type, with arbitrary contents. */
-  MatrixView temporary(Workspace work, long height, long width) {
+  public MatrixView temporary(Workspace work, long height, long width) {
     return dense(lines, work.temporary(height * width * lines.size()), height, width);
   }
 
@@ -90,6 +90,18 @@ public record MatrixView(VectorArithmetic lines, Matrix matrix, long rows, long 
   /** Sets an element, rounded to the matrix's type. */
   public void set(long row, long column, double value) {
     lines.set(address(row, column), value);
+  }
+
+  void readColumn(long column, double[] elements) {
+    for (int row = 0; row < elements.length; row++) {
+      elements[row] = get(row, column);
+    }
+  }
+
+  void writeColumn(long column, double[] elements) {
+    for (int row = 0; row < elements.length; row++) {
+      set(row, column, elements[row]);
+    }
   }
 
   MatrixView transposed() {

@@ -61,7 +61,10 @@ public enum TriangularSolveKernel {
   }
 
   private void halve(MatrixView t, MatrixView b) {
-    if (t.rows() <= LEAF) {
+    if (t.rows() <= LEAF && b.columns() == 1) {
+      substituteOne(t, b);
+      return;
+    } else if (t.rows() <= LEAF) {
       substitute(t, b);
       return;
     } else if (b.columns() > 1
@@ -121,6 +124,21 @@ public enum TriangularSolveKernel {
         halve(t, dense);
         side.copyFrom(dense);
       }
+    }
+  }
+
+  private void substituteOne(MatrixView t, MatrixView b) {
+    int n = (int) t.rows();
+    double[] solution = new double[n];
+    for (int step = 0; step < n; step++) {
+      int row = this == UPPER ? n - 1 - step : step;
+      int firstSolved = this == UPPER ? row + 1 : 0;
+      double rest = b.get(row, 0);
+      for (int solved = firstSolved; solved < firstSolved + step; solved++) {
+        rest -= solution[solved] * t.get(row, solved);
+      }
+      b.set(row, 0, this == UNIT_LOWER ? rest : rest / t.get(row, row));
+      solution[row] = b.get(row, 0);
     }
   }
 

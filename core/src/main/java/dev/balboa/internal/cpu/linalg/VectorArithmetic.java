@@ -28,7 +28,7 @@ final class VectorArithmetic {
   private static final PerType<VectorArithmetic> ALL = new PerType<>(VectorArithmetic::new);
 
   /** From this length on, a vector loop repays the cost of calling it. */
-  private static final int LONG_RUN = 16;
+  private static final int LONG_RUN = 40;
 
   /** A reduction costs more to call. */
   private static final int LONG_FOLD = 512;
@@ -128,32 +128,19 @@ final class VectorArithmetic {
     return sum;
   }
 
-  /** Returns the position of the first element of the largest magnitude. */
-  long positionOfLargest(long length, long x) {
-    long position = 0;
-    double best = -1;
-    for (long i = 0; i < length; i++) {
-      double magnitude = Math.abs(get(x + i * size));
-      if (magnitude > best) {
-        best = magnitude;
-        position = i;
-      }
-    }
-    return position;
-  }
-
   /** Returns the largest magnitude in a block, which is NaN if any element is. */
   double largest(MatrixView block) {
     if (block.rows() * block.columns() >= LONG_FOLD) {
       return total(largest, block.sizes(), block.matrix().operand());
     }
-    double best = 0;
+    // As integers, magnitudes keep their order, NaN is the largest, and comparing is quicker.
+    long best = 0;
     for (long row = 0; row < block.rows(); row++) {
       for (long column = 0; column < block.columns(); column++) {
-        best = Math.max(best, Math.abs(block.get(row, column)));
+        best = Math.max(best, Double.doubleToRawLongBits(Math.abs(block.get(row, column))));
       }
     }
-    return best;
+    return Double.longBitsToDouble(best);
   }
 
   void negate(MatrixView target, MatrixView source) {

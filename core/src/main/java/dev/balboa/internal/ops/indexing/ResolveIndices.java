@@ -7,6 +7,7 @@ import dev.balboa.internal.ops.array.Iota;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
@@ -18,7 +19,8 @@ import dev.balboa.internal.tensor.Workspace;
  * @param target what is indexed, for a message
  * @param wraps whether negative indices count from the end
  */
-public record ResolveIndices(String name, String target, boolean wraps) implements DiscreteOp {
+public record ResolveIndices(String name, String target, boolean wraps)
+    implements DiscreteOp, Placing.Simple {
   /** Resolves indices along an axis of a tensor. */
   public static Tensor along(String op, Tensor indices, Tensor x, int axis) {
     return new ResolveIndices(op, "axis " + axis + " of " + Spec.of(x), true)
@@ -51,15 +53,17 @@ public record ResolveIndices(String name, String target, boolean wraps) implemen
 
   @Override
   public Dense run(Dense[] inputs, Spec spec) {
-    if (inputs[0].isContiguous() && Positions.areResolved(inputs[0], inputs[1].bitsAt(0))) {
-      return inputs[0];
-    }
-    Dense result = Dense.allocate(spec);
+    return inputs[0].isContiguous() && Positions.areResolved(inputs[0], inputs[1].bitsAt(0))
+        ? inputs[0]
+        : Placing.Simple.super.run(inputs, spec);
+  }
+
+  @Override
+  public void runInto(Dense result, Dense[] inputs) {
     try (Workspace work = new Workspace()) {
       Positions.resolve(
           name, work, inputs[0], inputs[1].bitsAt(0), wraps, () -> target, work.output(result));
     }
-    return result;
   }
 
   @Override

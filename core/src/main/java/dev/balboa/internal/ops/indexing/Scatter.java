@@ -20,6 +20,7 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Partwise;
 import dev.balboa.internal.tensor.PerType;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -38,7 +39,7 @@ import java.util.List;
  * @param name the user's op
  * @param mode how a row is combined
  */
-public record Scatter(String name, Mode mode) implements InPlaceOp {
+public record Scatter(String name, Mode mode) implements InPlaceOp, Placing.Simple {
   /** Adds rows. */
   public static final Scatter ADD = new Scatter("scatterAdd", Mode.ADD);
 
@@ -98,14 +99,12 @@ public record Scatter(String name, Mode mode) implements InPlaceOp {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    DType type = Types.working(spec.dtype());
+  public void runInto(Dense result, Dense[] inputs) {
+    DType type = Types.working(result.dtype());
     try (Workspace work = new Workspace()) {
       long positions = positions(work, inputs, type);
-      Dense result = Dense.allocate(spec);
       long target = work.outputFrom(result, type, inputs[0]);
       combineRows(work, target, type, positions, inputs);
-      return result;
     }
   }
 

@@ -7,6 +7,7 @@ import dev.balboa.internal.ops.elementwise.Cast;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Partwise;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
  *
  * @param view a {@link Subscript} or a {@link DynamicSlice}
  */
-public record SliceUpdate(View view) implements InPlaceOp, Partwise {
+public record SliceUpdate(View view) implements InPlaceOp, Placing.Simple, Partwise {
   /** An op that selects distinct elements of its first input, as a view. */
   public interface View extends PartialRead {
     @Override
@@ -49,16 +50,16 @@ public record SliceUpdate(View view) implements InPlaceOp, Partwise {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    Dense result = Dense.allocate(spec);
+  public void runInto(Dense result, Dense[] inputs) {
     Dense part = (Dense) view.call(viewInputs(result, inputs));
     try (Workspace work = new Workspace()) {
       Operand target =
           new Operand(
-              work.outputFrom(result, spec.dtype(), inputs[0]) + part.offset(), part.strides());
-      Copies.copy(spec.dtype().byteSize(), part.shape().toArray(), target, work.operand(inputs[1]));
+              work.outputFrom(result, result.dtype(), inputs[0]) + part.offset() - result.offset(),
+              part.strides());
+      Copies.copy(
+          result.dtype().byteSize(), part.shape().toArray(), target, work.operand(inputs[1]));
     }
-    return result;
   }
 
   @Override

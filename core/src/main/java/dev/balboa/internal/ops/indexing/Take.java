@@ -11,6 +11,7 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Partwise;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -25,7 +26,7 @@ import java.util.List;
  * @param name the user's op
  * @param axis the axis, counted from the front
  */
-public record Take(String name, int axis) implements PartialRead, Partwise {
+public record Take(String name, int axis) implements PartialRead, Placing.Simple, Partwise {
   /** Checks the operands and calls the op. */
   public static Tensor apply(String op, Tensor x, Tensor indices, int axis) {
     int resolved = Axes.resolve(op, Dispatch.usable(op, x), axis);
@@ -40,16 +41,14 @@ public record Take(String name, int axis) implements PartialRead, Partwise {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
+  public void runInto(Dense result, Dense[] inputs) {
     Dense x = inputs[0];
     try (Workspace work = new Workspace()) {
       long positions = Positions.toRead(name, work, inputs[1], x, axis);
-      Dense result = Dense.allocate(spec);
       long[] sizes = x.shape().toArray();
       sizes[axis] = inputs[1].shape().numElements();
       Gathers.take(
           x.dtype().byteSize(), sizes, axis, work.output(result), work.operand(x), positions);
-      return result;
     }
   }
 

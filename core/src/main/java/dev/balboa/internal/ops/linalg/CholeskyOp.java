@@ -38,14 +38,18 @@ public record CholeskyOp() implements Factorisation {
   }
 
   @Override
+  public boolean worksInResult() {
+    return true;
+  }
+
+  @Override
   public @Nullable String factorise(MatrixView a, MatrixView[] results) {
     long failed = CholeskyKernel.factorise(a);
     if (failed > 0) {
       return "is not positive definite: its leading %s by %s block is singular or indefinite."
           .formatted(failed, failed);
     }
-    results[0].copyFrom(a);
-    results[0].clearAbove();
+    a.clearAbove();
     return null;
   }
 

@@ -10,14 +10,14 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** An op of one stack of matrices. All float results for a matrix that is not finite are NaN. */
-interface Factorisation extends Op {
+interface Factorisation extends Placing {
   /**
    * Writes the results for one finite matrix, or returns what is wrong with it.
    *
@@ -32,6 +32,13 @@ interface Factorisation extends Op {
    * Returns whether the upper triangle is ignored. The kernel then gets a copy with zeros there.
    */
   default boolean readsLowerOnly() {
+    return false;
+  }
+
+  /**
+   * Returns whether that copy is to be the first result, which the kernel then works on in place.
+   */
+  default boolean worksInResult() {
     return false;
   }
 
@@ -55,14 +62,12 @@ interface Factorisation extends Op {
   }
 
   @Override
-  default Dense[] runAll(Dense[] inputs, Spec[] specs) {
-    Dense[] results = new Dense[specs.length];
-    Arrays.setAll(results, i -> Dense.allocate(specs[i]));
+  default void runInto(Dense[] results, Dense[] inputs) {
     DType type = kernelType(inputs[0].dtype());
     int batchRank = inputs[0].rank() - 2;
     try (Workspace work = new Workspace()) {
       MatrixStack a = MatrixStack.reading(work, inputs[0], type);
-      MatrixStack[] targets = new MatrixStack[specs.length];
+      MatrixStack[] targets = new MatrixStack[results.length];
       Arrays.setAll(targets, i -> MatrixStack.writing(work, results[i], type, batchRank));
       MatrixStack.Task alone = position -> runOne(a.get(position), targets, position);
       MatrixStack.LanesTask inLanes = inLanes(targets);
@@ -72,18 +77,13 @@ interface Factorisation extends Op {
         a.forEach(name(), rotatesInLanes() ? a.rows() : 0, inLanes, alone);
       }
     }
-    return results;
   }
 
   private @Nullable String runOne(MatrixView given, MatrixStack[] targets, long position) {
     MatrixView[] results = new MatrixView[targets.length];
     Arrays.setAll(results, i -> targets[i].get(position));
     try (Workspace work = new Workspace()) {
-      MatrixView a = given;
-      if (readsLowerOnly()) {
-        a = given.copy(work);
-        a.clearAbove();
-      }
+      MatrixView a = readsLowerOnly() ? lowerTriangle(work, given, results) : given;
       if (a.isFinite()) {
         return factorise(a, results);
       }
@@ -92,6 +92,14 @@ interface Factorisation extends Op {
       result.fill(Double.NaN);
     }
     return null;
+  }
+
+  private MatrixView lowerTriangle(Workspace work, MatrixView given, MatrixView[] results) {
+    MatrixView copy =
+        worksInResult() ? results[0] : given.temporary(work, given.rows(), given.columns());
+    copy.copyFrom(given);
+    copy.clearAbove();
+    return copy;
   }
 
   @Override

@@ -10,7 +10,7 @@ import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
@@ -18,7 +18,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An op that solves {@code a x = b}, for operands with the same batch axes. */
-public interface Solver extends Op {
+public interface Solver extends Placing {
   /** Writes the solution of one system, or returns what is wrong with its matrix. */
   @Nullable String solve(MatrixView a, MatrixView b, MatrixView x);
 
@@ -43,15 +43,14 @@ public interface Solver extends Op {
   }
 
   @Override
-  default Dense[] runAll(Dense[] inputs, Spec[] specs) {
-    Dense result = Dense.allocate(specs[0]);
+  default void runInto(Dense[] results, Dense[] inputs) {
+    Dense result = results[0];
     try (Workspace work = new Workspace()) {
       MatrixStack a = MatrixStack.reading(work, inputs[0], result.dtype());
       MatrixStack b = MatrixStack.reading(work, inputs[1], result.dtype());
       MatrixStack x = MatrixStack.writing(work, result, result.dtype(), result.rank() - 2);
       solveAll(a, b, x);
     }
-    return new Dense[] {result};
   }
 
   /** Writes the solutions of all systems. */

@@ -11,8 +11,10 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Workspace;
 import java.util.Collections;
 import java.util.List;
 
@@ -22,7 +24,7 @@ import java.util.List;
  * @param extreme the reduction that finds that element
  * @param axis its axis
  */
-public record ArgMinMax(Reduce extreme, int axis) implements DiscreteOp {
+public record ArgMinMax(Reduce extreme, int axis) implements DiscreteOp, Placing.Simple {
   /** A longer line is searched in blocks, so that only one of them is read twice. */
   private static final int LONG_LINE = 1 << 16;
 
@@ -55,13 +57,15 @@ public record ArgMinMax(Reduce extreme, int axis) implements DiscreteOp {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
+  public void runInto(Dense result, Dense[] inputs) {
     Dense x = inputs[0];
     if (x.size(axis) > LONG_LINE && x.strides()[axis] == x.dtype().byteSize()) {
       Dense lines = (Dense) x.moveAxis(axis, -1).reshape(-1, x.size(axis));
-      return Dense.ofBits(DType.INT64, spec.shape(), line -> searchBlocks(lines.row(line)));
+      Workspace.copy(
+          Dense.ofBits(DType.INT64, result.shape(), line -> searchBlocks(lines.row(line))), result);
+    } else {
+      FirstMatchKernel.find(x, (Dense) extreme.call(x).expandDims(axis), axis, result);
     }
-    return FirstMatchKernel.find(x, (Dense) extreme.call(x).expandDims(axis), axis, spec);
   }
 
   private long searchBlocks(Tensor line) {

@@ -10,7 +10,7 @@ import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.Partwise;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -24,7 +24,7 @@ import dev.balboa.kernels.formula.Element;
  * @param axis the axis, counted from the front
  * @param multiplies whether they are products
  */
-public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
+public record Cumulative(int axis, boolean multiplies) implements Placing.Simple {
   /** Calls the op, whose result has the type of a sum. */
   public static Tensor apply(Tensor x, int axis, boolean multiplies) {
     String op = name(multiplies);
@@ -78,19 +78,18 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    return running(multiplies ? Scans.Kind.PRODUCT : Scans.Kind.SUM, inputs[0], axis, spec);
+  public void runInto(Dense result, Dense[] inputs) {
+    running(multiplies ? Scans.Kind.PRODUCT : Scans.Kind.SUM, inputs[0], axis, result);
   }
 
-  static Dense running(Scans.Kind kind, Dense x, int axis, Spec spec) {
-    Dense result = Dense.allocate(spec);
+  static void running(Scans.Kind kind, Dense x, int axis, Dense result) {
     DType type =
-        spec.dtype().isFloating() || spec.dtype() == DType.UINT64
-            ? Types.working(spec.dtype())
+        result.dtype().isFloating() || result.dtype() == DType.UINT64
+            ? Types.working(result.dtype())
             : DType.INT64;
-    if (spec.shape().numElements() > 0) {
+    if (result.shape().numElements() > 0) {
       try (Workspace work = new Workspace()) {
-        scans(spec.shape(), axis)
+        scans(result.shape(), axis)
             .run(
                 type.isFloating() ? Types.element(type) : Element.INT64,
                 kind,
@@ -98,7 +97,6 @@ public record Cumulative(int axis, boolean multiplies) implements SimpleOp {
                 work.contiguous(x, type));
       }
     }
-    return result;
   }
 
   /** That of a product does not divide by the elements, so zeros among them are no trouble. */

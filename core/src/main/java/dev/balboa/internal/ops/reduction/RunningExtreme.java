@@ -51,8 +51,8 @@ public record RunningExtreme(int axis, boolean isMax) implements Composite.Simpl
 
   @Override
   public Dense[] tryRun(Dense[] inputs, Spec[] results) {
-    return new Dense[] {
-      Cumulative.running(isMax ? Scans.Kind.MAX : Scans.Kind.MIN, inputs[0], axis, results[0])
-    };
+    Dense result = Dense.allocate(results[0]);
+    Cumulative.running(isMax ? Scans.Kind.MAX : Scans.Kind.MIN, inputs[0], axis, result);
+    return new Dense[] {result};
   }
 }

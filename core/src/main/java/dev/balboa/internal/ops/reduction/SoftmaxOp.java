@@ -11,7 +11,7 @@ import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -24,7 +24,7 @@ import dev.balboa.kernels.Softmax;
  * @param axis the axis, counted from the front
  * @param logarithm which of the two
  */
-public record SoftmaxOp(int axis, boolean logarithm) implements SimpleOp {
+public record SoftmaxOp(int axis, boolean logarithm) implements Placing.Simple {
   // Each takes the upstream gradient, the result, and a sum along the axis.
   private static final Fused GRADIENT =
       new Fused("softmaxGradient", x -> times(x[0].sub(x[2]), x[1]));
@@ -53,10 +53,9 @@ public record SoftmaxOp(int axis, boolean logarithm) implements SimpleOp {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    Dense result = Dense.allocate(spec);
-    Shape shape = spec.shape();
-    DType type = Types.working(spec.dtype());
+  public void runInto(Dense result, Dense[] inputs) {
+    Shape shape = result.shape();
+    DType type = Types.working(result.dtype());
     try (Workspace work = new Workspace()) {
       (type == DType.FLOAT32 ? Softmax.FLOAT32 : Softmax.FLOAT64)
           .run(
@@ -67,7 +66,6 @@ public record SoftmaxOp(int axis, boolean logarithm) implements SimpleOp {
               work.output(result, type),
               work.contiguous(inputs[0], type));
     }
-    return result;
   }
 
   @Override

@@ -10,7 +10,7 @@ import dev.balboa.internal.ops.elementwise.ChainRule;
 import dev.balboa.internal.ops.elementwise.ScaledDistance;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param sum the plain sum along those axes
  * @param epsilon what is added under a root
  */
-public record Variance(Kind kind, Reduce sum, double epsilon) implements SimpleOp {
+public record Variance(Kind kind, Reduce sum, double epsilon) implements Placing.Simple {
   /** The first two measure from the true mean, and the others from the centre as it was rounded. */
   public enum Kind {
     VARIANCE("var"),
@@ -89,8 +89,8 @@ public record Variance(Kind kind, Reduce sum, double epsilon) implements SimpleO
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    return new VariancePasses(this, inputs[0], inputs[2], spec).from(inputs[1]);
+  public void runInto(Dense result, Dense[] inputs) {
+    new VariancePasses(this, inputs[0], inputs[2], result).from(inputs[1]);
   }
 
   @Override

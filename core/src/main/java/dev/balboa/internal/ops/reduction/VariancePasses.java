@@ -28,7 +28,7 @@ import java.util.Map;
  * overflowed, underflowed or felt the rounding of the mean, it starts again with care: narrow
  * floats in float64, and float64 rescaled.
  */
-public record VariancePasses(Variance op, Dense x, Dense count, Spec spec) {
+public record VariancePasses(Variance op, Dense x, Dense count, Dense result) {
   /** Doubles from the inverse of this up to it can be squared and summed as they are. */
   public static final double SAFE = 0x1p400;
 
@@ -74,14 +74,13 @@ public record VariancePasses(Variance op, Dense x, Dense count, Spec spec) {
     return finish(op.kind(), total, squares, centre, count, count.like(op.epsilon()));
   }
 
-  Dense from(Dense centre) {
+  void from(Dense centre) {
     Elementwise finish = requireNonNull(FINISHES.get(op.kind())).get(centre.dtype());
     Dense epsilon = (Dense) tensor(op.epsilon());
-    Dense quick = Pointwise.map(finish, spec, squares(x, centre), centre, count, epsilon);
-    if (isTrusted(quick)) {
-      return quick;
+    Pointwise.map(finish, result, new Dense[] {squares(x, centre), centre, count, epsilon});
+    if (!isTrusted(result)) {
+      Workspace.copy((Dense) (x.dtype() == FLOAT64 ? rescaled(centre) : widened(centre)), result);
     }
-    return (Dense) (x.dtype() == FLOAT64 ? rescaled(centre) : widened(centre));
   }
 
   private static boolean isTrusted(Dense quick) {
@@ -122,7 +121,7 @@ public record VariancePasses(Variance op, Dense x, Dense count, Spec spec) {
 
   /** Returns the sums of the squared distances, in the centre's type. */
   private Dense squares(Tensor values, Tensor centre) {
-    Dense sums = Dense.allocate(new Spec(centre.dtype(), spec.shape()));
+    Dense sums = Dense.allocate(new Spec(centre.dtype(), result.shape()));
     try (Workspace work = new Workspace()) {
       squaresKernel(centre.dtype())
           .run(
