@@ -103,7 +103,9 @@ class SmallLoopsTest {
     Function<List<Tensor>, Scanned<Tensor, Tensor>> products =
         x ->
             scan(
-                (Tensor sum, Tensor v) -> {
+                (Tensor sum, Tensor row) -> {
+                  Tensor v =
+                      row.add(sum.mul(0)); // A product of the row alone would leave the loop.
                   Tensor a = x.getFirst();
                   Tensor down = a.matmul(v).add(v.matmul(a.transpose()));
                   return new Scanned<>(

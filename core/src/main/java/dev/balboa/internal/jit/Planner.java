@@ -25,14 +25,15 @@ final class Planner {
   record Calls(List<Task> tasks, List<Value> results) {}
 
   static Calls simplified(Body body, List<Value> inputs) {
-    Simplifier simplifier = new Simplifier(body, inputs);
-    List<Value> results = simplifier.valuesOf(body.results());
+    Simplifier simplifier = new Simplifier();
+    List<Value> results = simplifier.inline(body, inputs);
     return new Calls(Task.needed(simplifier.tasks(), results), results);
   }
 
   static Plan plan(Calls calls, List<Value> inputs, boolean isOutermost) {
     List<Value> results = calls.results();
-    List<Task> tasks = Task.needed(ConvolutionPadding.fold(calls.tasks()), results);
+    List<Task> tasks =
+        Task.needed(TransposedProduct.substitute(ConvolutionPadding.fold(calls.tasks())), results);
     tasks = Task.needed(Fusion.apply(tasks, results), results);
     tasks = Task.needed(EpilogueStep.fold(tasks, results), results);
     tasks = PackedProduct.substitute(RowBlocking.apply(tasks, results));

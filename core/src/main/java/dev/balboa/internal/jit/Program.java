@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,18 +49,32 @@ final class Program implements Op {
   Plan plan() {
     Plan made = plan;
     if (made == null) {
-      List<Value> inputs = new ArrayList<>(parameters());
-      constants.forEach(constant -> inputs.add(new Value((Dense) constant)));
-      made = Planner.plan(body, inputs, /* isOutermost= */ true);
+      made = Planner.plan(body, withConstants(parameters()), /* isOutermost= */ true);
       plan = made;
     }
     return made;
   }
 
+  /** Records a function of some values of a plan. */
+  static Program of(UnaryOperator<List<Tensor>> function, List<Value> arguments) {
+    return Recording.of(function, Tree.of(CompiledFunction.OP, List.of(Value.operands(arguments))))
+        .program();
+  }
+
+  /** Adds the body's calls to those of another plan, and returns its results. */
+  List<Value> inlineInto(Simplifier simplifier, List<Value> arguments) {
+    return simplifier.inline(body, withConstants(arguments));
+  }
+
   /** Records and plans the body's calls anew, to no end but the exercise. */
   void compileAgain() {
-    Tree arguments = Tree.of(name(), List.of(Value.operands(parameters())));
-    Plan _ = Recording.of(this::replay, arguments).program().plan();
+    Plan _ = of(this::replay, parameters()).plan();
+  }
+
+  private List<Value> withConstants(List<Value> arguments) {
+    List<Value> inputs = new ArrayList<>(arguments);
+    constants.forEach(constant -> inputs.add(new Value((Dense) constant)));
+    return inputs;
   }
 
   private List<Value> parameters() {

@@ -16,6 +16,7 @@ import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.transform.autodiff.CustomGradient;
 import dev.balboa.internal.transform.autodiff.StopGradient;
 import dev.balboa.internal.transform.control.CondOp;
+import dev.balboa.internal.transform.control.LoopFission;
 import dev.balboa.internal.transform.control.LoopOp;
 import dev.balboa.internal.transform.trace.Body;
 import dev.balboa.internal.transform.trace.NamedValue;
@@ -43,26 +44,29 @@ final class Simplifier {
   private record Contents(Spec spec, List<Long> bits) {}
 
   private final List<Task> tasks = new ArrayList<>();
-  private final List<List<Value>> byNode = new ArrayList<>();
+
   private final Map<Call, List<Value>> calls = new HashMap<>();
   private final Map<Contents, Value> constants = new HashMap<>();
 
-  Simplifier(Body body, List<Value> inputs) {
+  /** Adds the tasks of a body, and returns its results. */
+  List<Value> inline(Body body, List<Value> inputs) {
+    List<List<Value>> byNode = new ArrayList<>();
     for (Node node : body.nodes()) {
       byNode.add(
           switch (node) {
             case Node.Input _ -> List.of(inputs.get(byNode.size()));
             case Node.Capture(Tensor tensor) -> List.of(constant((Dense) tensor));
-            default -> call((Node.Call) node);
+            default -> call((Node.Call) node, valuesOf(node.inputs(), byNode));
           });
     }
+    return valuesOf(body.results(), byNode);
   }
 
   List<Task> tasks() {
     return tasks;
   }
 
-  List<Value> valuesOf(List<Node.Value> places) {
+  private static List<Value> valuesOf(List<Node.Value> places, List<List<Value>> byNode) {
     List<Value> values = new ArrayList<>(places.size());
     for (Node.Value place : places) {
       values.add(byNode.get(place.node()).get(place.index()));
@@ -80,10 +84,14 @@ final class Simplifier {
     return constants.computeIfAbsent(new Contents(Spec.of(tensor), bits), _ -> new Value(tensor));
   }
 
-  private List<Value> call(Node.Call node) {
-    return calls.computeIfAbsent(
-        new Call(node.op(), valuesOf(node.inputs())),
-        call -> simplified(call.op(), call.inputs(), node.results()));
+  private List<Value> call(Node.Call node, List<Value> inputs) {
+    Call call = new Call(node.op(), inputs);
+    List<Value> results = calls.get(call);
+    if (results == null) { // Simplifying a loop may add to the map.
+      results = simplified(node.op(), inputs, node.results());
+      calls.put(call, results);
+    }
+    return results;
   }
 
   private List<Value> simplified(Op op, List<Value> inputs, List<Spec> recorded) {
@@ -98,7 +106,10 @@ final class Simplifier {
     if (op instanceof CondOp cond) {
       return add(CondStep.task(cond, inputs, specs));
     } else if (op instanceof LoopOp loop) {
-      return add(LoopStep.task(loop, inputs, specs));
+      LoopFission fission = LoopFission.of(loop, Value.operands(inputs));
+      return fission == null
+          ? add(LoopStep.task(loop, inputs, specs))
+          : Program.of(fission::apply, inputs).inlineInto(this, inputs);
     } else if (op instanceof CustomGradient custom) {
       return inputs.subList(custom.arity(), inputs.size());
     } else if (op instanceof StopGradient || op instanceof NamedValue) {

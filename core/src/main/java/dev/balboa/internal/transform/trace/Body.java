@@ -50,7 +50,11 @@ public final class Body {
 
   /** Returns what is known of a result. */
   public Spec resultSpec(int index) {
-    Value value = results.get(index);
+    return specOf(results.get(index));
+  }
+
+  /** Returns what is known of a value. */
+  public Spec specOf(Value value) {
     return switch (nodes.get(value.node())) {
       case Node.Input input -> input.spec();
       case Node.Capture capture -> Spec.of(capture.tensor());
@@ -66,9 +70,14 @@ public final class Body {
     return read.get(0, inputs.size());
   }
 
+  /** Returns this body with other results. */
+  public Body returning(List<Value> values) {
+    return new Body(nodes, values);
+  }
+
   /** Returns this body with some of its values as further results. */
   public Body alsoReturning(List<Value> values) {
-    return new Body(nodes, Stream.concat(results.stream(), values.stream()).toList());
+    return returning(Stream.concat(results.stream(), values.stream()).toList());
   }
 
   /**
