@@ -48,8 +48,11 @@ public final class TieredLoop implements Loop {
   /** It stands back only for a loop that takes one part in so many of the program's time. */
   private static final int URGENT_SHARE = 20;
 
-  /** A call that is longer than this can afford to ask the scheduler. */
-  private static final long YIELD_NANOS = 3_000;
+  /**
+   * Meanwhile the twin gives its core away after each so much work, which slows a program only as
+   * far as it depends on this loop.
+   */
+  private static final long YIELD_NANOS = 1_000_000;
 
   /**
    * While C2 is busy, HotSpot compiles a method without profiling. If C1 then runs out of registers
@@ -105,6 +108,7 @@ public final class TieredLoop implements Loop {
       System.nanoTime()
           + (ALL_TWIN_NANOS.get() >= FIRST_WORTHWHILE_NANOS ? LATER_WAIT_NANOS : FIRST_WAIT_NANOS);
   private final AtomicLong twinNanos = new AtomicLong();
+  private final AtomicLong nanosSinceYield = new AtomicLong();
   private final AtomicBoolean isQueued = new AtomicBoolean();
   private volatile boolean isUrgent;
   private volatile @Nullable Loop compiled;
@@ -141,7 +145,8 @@ public final class TieredLoop implements Loop {
     long start = System.nanoTime();
     OutOfLine.run(twin, operands, rows, columns, depth);
     long end = System.nanoTime();
-    if (isUrgent && end - start > YIELD_NANOS) {
+    if (isUrgent && nanosSinceYield.addAndGet(end - start) > YIELD_NANOS) {
+      nanosSinceYield.set(0);
       Thread.yield(); // A long job that is under way would leave the compilers no core.
     }
     if (isQueued.get() || start - countsFrom < 0) {
