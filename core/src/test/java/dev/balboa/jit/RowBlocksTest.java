@@ -4,11 +4,9 @@ import static dev.balboa.Balboa.arange;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.jit;
 import static dev.balboa.Balboa.keepDims;
-import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.variable;
-import static dev.balboa.Balboa.where;
 import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
@@ -69,25 +67,6 @@ class RowBlocksTest {
 
   private static Tensor signals(Tensor x) {
     return x.reshape(x.size(0), -1, x.size(-1));
-  }
-
-  @Test
-  void theGradientsOfSmallWeightsAreSummedInTheBlocks() {
-    Tensor clean = rng(4).standardNormal(FLOAT64, 30_001, 12);
-    Tensor v = rng(5).standardNormal(FLOAT64, 6, 3);
-    var compiled =
-        jit((Tensor x) ->
-            grad(
-                w -> where(x.get(":, :1").isNan(), 0, x.matmul(w).matmul(v)).square().sum(),
-                ones(FLOAT64, 12, 6)));
-    Tensor kept = clean.at("77").set(0);
-    Tensor expected =
-        kept.transpose()
-            .matmul(kept.matmul(ones(FLOAT64, 12, 6)).matmul(v).matmul(v.transpose()))
-            .mul(2);
-
-    assertThat(compiled.plan(clean)).containsPattern("blocks.*transposed matmul");
-    Expect.within(1e-7, expected, compiled.apply(clean.at("77").set(Double.NaN)));
   }
 
   private static List<Tensor> program(long seed, List<Tensor> inputs) {

@@ -118,16 +118,12 @@ final class CallStep implements Step {
     }
     int rank = task.inputs().getFirst().rank();
     return switch (op) {
-      case Reshape _ when task.inputs().getLast().isConstant() ->
-          RowWise.ofFirst(this::runRows, task);
+      case Reshape reshape when task.inputs().getLast().isConstant() ->
+          RowWise.ofFirst((inputs, place, _) -> reshapeRows(reshape, inputs, place), task);
       case SoftmaxOp softmax when softmax.axis() > 0 -> RowWise.ofFirst(this::runRows, task);
       case ArgMinMax search when search.axis() > 0 -> RowWise.ofFirst(this::runRows, task);
       case Variance variance when !variance.sum().axes()[0] ->
           RowWise.broadcasting(this::runRows, task, rank, false);
-      case Matmul matmul
-          when matmul.gradient() != Matmul.Gradient.NONE && hasSmallWeights(matmul, task) ->
-          RowWise.ofFirst(this::runRows, task);
-
       case Epilogue.Host host when hasSmallWeights(host, task) ->
           RowWise.ofFirst(
               (inputs, place, _) -> {
@@ -145,27 +141,30 @@ final class CallStep implements Step {
    */
   static boolean hasSmallWeights(Epilogue.Host op, Task task) {
     Value weights = task.inputs().get(1);
-    return op instanceof Matmul
-        ? weights.rank() == 2 && weights.shape().numElements() <= SMALL_MATRIX
+    return op instanceof Matmul matmul
+        ? matmul.gradient() == Matmul.Gradient.NONE
+            && weights.rank() == 2
+            && weights.shape().numElements() <= SMALL_MATRIX
         : op instanceof ConvolutionOp convolution
             && convolution.isForward()
             && weights.shape().numElements() <= SMALL_FILTER;
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private Dense runRows(Dense[] inputs, Dense place, long rows) {
-    if (op instanceof Placing placing) {
-      runInto(placing, new Dense[] {place}, inputs);
-      return place;
-    }
+  private static Dense reshapeRows(Reshape op, Dense[] inputs, Dense place) {
     try (Scope _ = Scope.open()) {
-      Dense result = op.runAll(inputs, new Spec[] {Spec.of(place)})[0];
+      Dense result = op.run(inputs, Spec.of(place));
       if (result.storage() == inputs[0].storage()) {
         return result;
       }
       SliceUpdate.copyInto(place, result);
       return place;
     }
+  }
+
+  private Dense runRows(Dense[] inputs, Dense place, long rows) {
+    runInto((Placing) op, new Dense[] {place}, inputs);
+    return place;
   }
 
   /** Later kernels take addresses and sizes from the plan, so a mismatch must not reach them. */

@@ -32,8 +32,7 @@ final class Planner {
 
   static Plan plan(Calls calls, List<Value> inputs, boolean isOutermost) {
     List<Value> results = calls.results();
-    List<Task> tasks =
-        Task.needed(TransposedProduct.substitute(ConvolutionPadding.fold(calls.tasks())), results);
+    List<Task> tasks = Task.needed(ConvolutionPadding.fold(calls.tasks()), results);
     tasks = Task.needed(Fusion.apply(tasks, results), results);
     tasks = Task.needed(EpilogueStep.fold(tasks, results), results);
     tasks = PackedProduct.substitute(RowBlocking.apply(tasks, results));

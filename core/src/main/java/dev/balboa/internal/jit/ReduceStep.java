@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 record ReduceStep(String describe, Reduce op, AxisKernel kernel, Shape terms, Spec spec)
     implements Step {
+  /** Each block of rows leaves a sum of its own, so those must be small beside a block. */
+  private static final int LARGEST_PARTIAL_SUM = 4096;
 
   @Override
   public Dense[] run(Dense[] inputs, Buffers buffers) {
@@ -52,7 +54,7 @@ record ReduceStep(String describe, Reduce op, AxisKernel kernel, Shape terms, Sp
     boolean addsUp =
         op.reducer() == Reducer.SUM
             && Types.working(spec.dtype()) == spec.dtype()
-            && spec.shape().numElements() <= RowWise.LARGEST_SUM;
+            && spec.shape().numElements() <= LARGEST_PARTIAL_SUM;
     return isSum && !addsUp
         ? null
         : RowWise.broadcasting(

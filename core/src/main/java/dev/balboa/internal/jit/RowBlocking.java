@@ -15,7 +15,7 @@ import java.util.Set;
  */
 final class RowBlocking {
   /** Less than this stays in the level 2 caches anyway. */
-  static final long LEAST_BYTES = 2 << 20;
+  private static final long LEAST_BYTES = 2 << 20;
 
   private static final int MOST_MEMBERS = 64;
 

@@ -14,9 +14,6 @@ import java.util.stream.IntStream;
  * @param isSum whether the step's result is the sum of the blocks' results, and not their rows
  */
 record RowWise(Kernel kernel, List<Boolean> isCut, boolean isSum) {
-  /** Each block leaves a sum of its own, so one of more elements would not be small beside it. */
-  static final int LARGEST_SUM = 4096;
-
   /** Computes a block's result into a dense native place, or returns it as a view of an input. */
   @FunctionalInterface
   interface Kernel {

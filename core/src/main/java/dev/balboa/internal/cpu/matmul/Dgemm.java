@@ -14,7 +14,7 @@ import dev.balboa.kernels.machine.Cpu;
  */
 final class Dgemm {
   /** Smaller products would not repay the call, or loading the library. */
-  private static final double FEWEST_TERMS = 1 << 17;
+  private static final double FEWEST_TERMS = 1 << 18;
 
   /** For fewer, our kernel is quicker. */
   private static final int FEWEST_COLUMNS = 12;
