@@ -8,6 +8,7 @@ import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.where;
 import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT64;
+import static dev.balboa.jit.Scans.states;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,17 +27,6 @@ class LoopFissionTest {
   private static final Tensor XS = rng(0).standardNormal(FLOAT64, 7, 3, WIDTH);
   private static final Tensor W = rng(1).standardNormal(FLOAT64, WIDTH, WIDTH).div(8);
   private static final Tensor U = rng(2).standardNormal(FLOAT64, WIDTH, WIDTH).div(8);
-
-  private static Tensor states(BinaryOperator<Tensor> step, Tensor start, Tensor rows) {
-    return scan(
-            (Tensor state, Tensor row) -> {
-              Tensor next = step.apply(state, row);
-              return new Scanned<>(next, next);
-            },
-            start,
-            rows)
-        .output();
-  }
 
   private static long productsInLoops(String plan) {
     return plan.lines().filter(line -> line.startsWith("     ") && line.contains("matmul")).count();

@@ -7,19 +7,19 @@ import static dev.balboa.Balboa.eye;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.jit;
 import static dev.balboa.Balboa.rng;
-import static dev.balboa.Balboa.scan;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.Balboa.whileLoop;
 import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.DType.INT64;
+import static dev.balboa.jit.Scans.eachRow;
+import static dev.balboa.jit.Scans.states;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.balboa.Compiled;
 import dev.balboa.DType;
 import dev.balboa.Index;
-import dev.balboa.Scanned;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.linalg.Linalg;
@@ -37,21 +37,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Branches, loops and larger calls within a compiled loop over small arrays. */
 @Tag("kernels")
 class NestedLoopsTest {
-  private static Tensor eachRow(UnaryOperator<Tensor> step, Tensor rows) {
-    return scan((Tensor none, Tensor row) -> new Scanned<>(none, step.apply(row)), tensor(0), rows)
-        .output();
-  }
-
-  private static Tensor states(BinaryOperator<Tensor> step, Tensor start, Tensor rows) {
-    return scan(
-            (Tensor state, Tensor row) -> {
-              Tensor next = step.apply(state, row);
-              return new Scanned<>(next, next);
-            },
-            start,
-            rows)
-        .output();
-  }
 
   private static Tensor framed(Function<Tensor, Tensor> program, Tensor rows) {
     Compiled<Tensor, Tensor> compiled = jit(program);

@@ -39,9 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("kernels")
 class UnrolledLoopsTest {
   private static Function<Tensor, Tensor> eachRow(UnaryOperator<Tensor> step) {
-    return rows ->
-        scan((Tensor none, Tensor row) -> new Scanned<>(none, step.apply(row)), tensor(0), rows)
-            .output();
+    return rows -> Scans.eachRow(step, rows);
   }
 
   private static Tensor unrolled(UnaryOperator<Tensor> step, Tensor rows) {
