@@ -75,7 +75,7 @@ public final class CholeskyKernel {
     Panel panel = new Panel(part);
     for (int step = 0; step < part.columns(); step++) {
       if (!panel.takeRoot(step)) {
-        return step + 1;
+        return step + 1L;
       }
     }
     panel.writeBack();
