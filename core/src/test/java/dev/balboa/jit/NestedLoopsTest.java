@@ -105,7 +105,7 @@ class NestedLoopsTest {
   @ParameterizedTest
   @ValueSource(ints = {3, 12, 40})
   void anInnerLoopSeesWhatTheOuterOneChanges(int size) {
-    Tensor noise = rng(size).standardNormal(FLOAT64, size, size).div(4 * size);
+    Tensor noise = rng(size).standardNormal(FLOAT64, size, size).div(4.0 * size);
     Tensor sides = rng(1).standardNormal(FLOAT64, 6, size);
     UnaryOperator<Tensor> matrix = b -> noise.add(eye(FLOAT64, size).mul(b.square().add(2)));
     UnaryOperator<Tensor> refine =
