@@ -12,6 +12,7 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.machine.Scratch;
+import dev.balboa.kernels.machine.Workers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -31,6 +32,7 @@ public final class ReductionKernel implements AxisKernel {
   private static final int BLOCK = 64;
 
   private static final int SPREAD = RunFolder.SPREAD;
+  private static final int STREAMS = RowFolder.STREAMS;
 
   /** Fewer totals side by side than this do not fill the widest vector. */
   private static final int NARROW = 16;
@@ -38,16 +40,18 @@ public final class ReductionKernel implements AxisKernel {
   /** The longest run that {@link #foldRows} takes. */
   static final int LONGEST_ROW = BLOCK * SPREAD;
 
-  /** How many rows are read side by side; the prefetchers follow only so many streams. */
-  private static final int STREAMS = 8;
+  /** So many terms have left the nearest caches, and pay for compiling a {@link RowFolder}. */
+  private static final int MANY_TERMS = 1 << 19;
 
   private static final int TILE_WIDTH = 2048;
+  private static final int WIDEST_TILE = 8192;
   private static final int TILE_TERMS = 16384;
 
   private final int size;
   private final Twins fold;
   private final Twins start;
   private final RunFolder runs;
+  private final RowFolder longRows;
   private final ReductionKernel ofTotals;
 
   private ReductionKernel(
@@ -56,6 +60,7 @@ public final class ReductionKernel implements AxisKernel {
     this.fold = Twins.fold(name, step);
     this.start = Twins.map("start", start);
     this.runs = new RunFolder(name, step, join, start);
+    this.longRows = new RowFolder(name, step);
     this.ofTotals = ofTotals == null ? this : ofTotals;
   }
 
@@ -270,6 +275,10 @@ public final class ReductionKernel implements AxisKernel {
     }
     space.preferLongRows();
     boolean gathers = !suitVectors(space.columns());
+    if (!gathers && count(others) * depth >= MANY_TERMS && longRows.suits(space.columns().size())) {
+      streamTiles(space, count(others), axis);
+      return;
+    }
     int width = (int) Math.min(space.columns().size(), gathers ? totals / 4 & -NARROW : TILE_WIDTH);
     double nanos =
         width < fold.lanes() ? fold.nanos() * fold.lanes() : fold.nanos() + (gathers ? 0.3 : 0);
@@ -280,6 +289,31 @@ public final class ReductionKernel implements AxisKernel {
         (tile, rows, columns) -> foldAcross(tile, rows, columns, axis, gathers));
   }
 
+  /** Each new piece of a row starts the prefetcher anew, so tiles are wide if there are enough. */
+  private void streamTiles(Space space, long totals, Axis axis) {
+    long share = Long.highestOneBit(totals / (4L * Workers.count()));
+    int width = (int) Math.min(space.columns().size(), Math.clamp(share, TILE_WIDTH, WIDEST_TILE));
+    space.forEachTile(
+        (int) Math.max(1, TILE_TERMS / axis.size() / width),
+        width,
+        fold.nanos() * axis.size(),
+        (tile, rows, columns) -> foldLongRows(tile, rows, columns, axis));
+  }
+
+  /** As {@link #foldAcross}, for rows that come from memory. */
+  private void foldLongRows(long[] tile, int rows, int columns, Axis axis) {
+    start.run(tile, rows, columns, 0);
+    setDepth(tile, axis);
+    int left = (int) axis.size();
+    for (; left >= STREAMS; left -= STREAMS) {
+      longRows.run(tile, rows, columns);
+      descend(tile, STREAMS);
+    }
+    if (left > 0) {
+      fold.run(tile, rows, columns, left);
+    }
+  }
+
   /** Folds an axis into a tile of totals, with vectors across the totals. */
   private void foldAcross(long[] tile, int rows, int columns, Axis axis, boolean isStrided) {
     start.run(tile, rows, columns, 0);
@@ -288,9 +322,7 @@ public final class ReductionKernel implements AxisKernel {
 
   private void foldOnwards(long[] tile, int rows, int columns, Axis axis, boolean isStrided) {
     int length = (int) axis.size();
-    for (int i = 1; i < axis.strides().length; i++) {
-      tile[i * FIELDS + DEPTH] = axis.strides()[i];
-    }
+    setDepth(tile, axis);
     if (isStrided && fold.lanes() > 1 && columns >= fold.lanes() && tile[COLUMN] == size) {
       for (int row = 0; row < rows; row++) {
         foldGathered(tile, row, columns, length);
@@ -300,9 +332,19 @@ public final class ReductionKernel implements AxisKernel {
     int step = columns > 4 * SPREAD ? STREAMS : BLOCK;
     for (int done = 0; done < length; done += step) {
       fold.run(tile, rows, columns, Math.min(step, length - done));
-      for (int at = FIELDS; at < tile.length; at += FIELDS) {
-        tile[at + ADDRESS] += step * tile[at + DEPTH];
-      }
+      descend(tile, step);
+    }
+  }
+
+  private static void setDepth(long[] tile, Axis axis) {
+    for (int i = 1; i < axis.strides().length; i++) {
+      tile[i * FIELDS + DEPTH] = axis.strides()[i];
+    }
+  }
+
+  private static void descend(long[] tile, int steps) {
+    for (int at = FIELDS; at < tile.length; at += FIELDS) {
+      tile[at + ADDRESS] += steps * tile[at + DEPTH];
     }
   }
 
