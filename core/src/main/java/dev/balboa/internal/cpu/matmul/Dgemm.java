@@ -13,6 +13,9 @@ import dev.balboa.kernels.machine.Cpu;
  * and with AVX-512 no quicker.
  */
 final class Dgemm {
+  /** With wider vectors, our kernel is quicker. */
+  static final boolean SUITS_PROCESSOR = Cpu.VECTOR_BITS < 512;
+
   /** Smaller products would not repay the call, or loading the library. */
   private static final double FEWEST_TERMS = 1 << 18;
 
@@ -23,7 +26,7 @@ final class Dgemm {
 
   static boolean suits(Gemm product, Matrix result) {
     return product.type() == DType.FLOAT64
-        && Cpu.VECTOR_BITS < 512
+        && SUITS_PROCESSOR
         && product.n() >= FEWEST_COLUMNS
         && (double) product.m() * product.n() * product.k() >= FEWEST_TERMS
         && product.k() <= Integer.MAX_VALUE

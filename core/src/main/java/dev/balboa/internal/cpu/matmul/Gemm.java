@@ -85,7 +85,6 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     runParts(result, a, b, adds, Epilogue.NONE);
   }
 
-  /** The parts depend on the sizes alone, since a library's rounding depends on a part's sizes. */
   private void runParts(Matrix result, Matrix a, Matrix b, boolean adds, Epilogue epilogue) {
     Grid grid = Grid.of(this);
     if (grid.count() == 1) {

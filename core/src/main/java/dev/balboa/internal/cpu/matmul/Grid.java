@@ -1,5 +1,8 @@
 package dev.balboa.internal.cpu.matmul;
 
+import dev.balboa.DType;
+import dev.balboa.kernels.machine.Workers;
+
 /**
  * How a product's result is divided into parts for the workers. Each part packs its own copies of
  * the operands, so parts are square, and large unless that would leave too few.
@@ -26,7 +29,7 @@ record Grid(long height, long width, long down, long across) {
 
   static Grid of(Gemm product) {
     Grid grid = new Grid(product.m(), product.n(), 1, 1);
-    while (grid.isWorthHalving(product.nanos() / grid.count())) {
+    while (grid.isWorthHalving(product.nanos() / grid.count()) && !grid.sufficesFor(product)) {
       long height =
           grid.height >= grid.width ? Math.ceilDiv(grid.height, 2 * STEP) * STEP : grid.height;
       long width =
@@ -40,6 +43,17 @@ record Grid(long height, long width, long down, long across) {
 
   long count() {
     return down * across;
+  }
+
+  /**
+   * Doubles take longer to pack, so their parts may be twice as large while each worker has two. A
+   * library's rounding depends on a part's sizes, so only our own kernel may follow the workers.
+   */
+  private boolean sufficesFor(Gemm product) {
+    return product.type() == DType.FLOAT64
+        && !Dgemm.SUITS_PROCESSOR
+        && count() >= 2L * Workers.count()
+        && Math.max(height, width) < 4 * LARGE - STEP;
   }
 
   private boolean isWorthHalving(double partNanos) {
