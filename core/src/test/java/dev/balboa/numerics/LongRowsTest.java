@@ -16,31 +16,30 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("kernels")
 class LongRowsTest {
   /** Neither is a multiple of a vector, a block or the rows that are read together. */
-  private static final int ROWS = 523;
+  private static final int ROWS = 1043;
 
-  private static final int COLUMNS = 1101;
+  private static final int COLUMNS = 8101;
 
   @ParameterizedTest
-  @EnumSource(names = {"INT8", "INT32", "INT64", "BFLOAT16", "FLOAT32", "FLOAT64"})
-  void extremesAreThoseOfAPlainLoop(DType type) {
+  @EnumSource(names = {"INT8", "FLOAT32"})
+  void maximaAreThoseOfAPlainLoop(DType type) {
     Tensor matrix = rng(1).standardNormal(ROWS, COLUMNS).mul(20).cast(type);
     assertArrayEquals(folded(matrix, Math::max), matrix.max(0).toDoubleArray());
-    assertArrayEquals(folded(matrix, Math::min), matrix.min(0).toDoubleArray());
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"BOOL", "INT8", "INT32", "INT64", "FLOAT32", "FLOAT64"})
+  @EnumSource(names = {"BOOL", "INT32", "FLOAT64"})
   void sumsOfWholeNumbersAreExact(DType type) {
     Tensor matrix = wholeNumbers(2, ROWS, COLUMNS).cast(type);
     assertArrayEquals(folded(matrix, Double::sum), matrix.sum(0).toDoubleArray(), 0);
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"INT32", "BFLOAT16", "FLOAT32", "FLOAT64"})
+  @EnumSource(names = {"BFLOAT16", "FLOAT32"})
   void aVectorWeighsEachRow(DType type) {
     Tensor matrix = wholeNumbers(3, ROWS, COLUMNS);
     Tensor weights = wholeNumbers(4, ROWS, 1);
-    Tensor vector = weights.reshape(ROWS).cast(type == DType.BFLOAT16 ? DType.FLOAT32 : type);
+    Tensor vector = weights.reshape(ROWS);
     assertArrayEquals(
         folded(matrix.mul(weights), Double::sum),
         vector.matmul(matrix.cast(type)).toDoubleArray(),

@@ -40,8 +40,8 @@ public final class ReductionKernel implements AxisKernel {
   /** The longest run that {@link #foldRows} takes. */
   static final int LONGEST_ROW = BLOCK * SPREAD;
 
-  /** So many terms have left the nearest caches, and pay for compiling a {@link RowFolder}. */
-  private static final int MANY_TERMS = 1 << 19;
+  /** So many terms have left the caches, and pay for compiling a {@link RowFolder}. */
+  private static final int MANY_TERMS = 1 << 23;
 
   private static final int TILE_WIDTH = 2048;
   private static final int WIDEST_TILE = 8192;

@@ -45,7 +45,7 @@ final class RowFolder {
     this.isLight = step.cost() <= LONGEST_FORMULA && step.inputs().size() <= MOST_OPERANDS;
   }
 
-  /** Returns whether this is quicker than a fold, for rows that have left the nearest caches. */
+  /** Returns whether this is quicker than a fold, for rows that have left the caches. */
   boolean suits(long columns) {
     return isLight && columns * step.inputs().get(1).size() >= SHORTEST_ROW;
   }
