@@ -40,7 +40,7 @@ public final class ReductionKernel implements AxisKernel {
   /** The longest run that {@link #foldRows} takes. */
   static final int LONGEST_ROW = BLOCK * SPREAD;
 
-  /** So many terms have left the caches, and pay for compiling a {@link RowFolder}. */
+  /** An input this large comes from memory, which repays compiling a {@link RowFolder}. */
   private static final int MANY_TERMS = 1 << 23;
 
   private static final int TILE_WIDTH = 2048;

@@ -13,7 +13,7 @@ import dev.balboa.kernels.machine.Cpu;
  * and with AVX-512 no quicker.
  */
 final class Dgemm {
-  /** With wider vectors, our kernel is quicker. */
+  /** Whether this processor's float64 products may come here at all. */
   static final boolean SUITS_PROCESSOR = Cpu.VECTOR_BITS < 512;
 
   /** Smaller products would not repay the call, or loading the library. */

@@ -46,8 +46,9 @@ record Grid(long height, long width, long down, long across) {
   }
 
   /**
-   * Doubles take longer to pack, so their parts may be twice as large while each worker has two. A
-   * library's rounding depends on a part's sizes, so only our own kernel may follow the workers.
+   * Returns whether halving can stop early. Doubles take longer to pack, so their parts may be
+   * twice as large, if each worker still gets two. That is only for our own kernel: a library
+   * rounds by a part's sizes, which must then not depend on the thread count.
    */
   private boolean sufficesFor(Gemm product) {
     return product.type() == DType.FLOAT64
