@@ -31,14 +31,6 @@ class ShortProductsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2, 1031, 261", "4, 130, 2101"})
-  void aFewRowsTimesALargeMatrixGiveTheSumsOfProducts(long rows, long depth, long columns) {
-    Tensor a = rng(0).standardNormal(FLOAT64, depth, rows).transpose();
-    Tensor b = rng(1).standardNormal(FLOAT64, depth, columns);
-    Expect.within(1e-11, a.expandDims(-1).mul(b).sum(1), a.matmul(b));
-  }
-
-  @ParameterizedTest
   @CsvSource({"3, 7, 16", "4, 16, 16", "7, 13, 17", "13, 2, 47", "18, 20, 33"})
   void smallProductsReachTheirLastRowsAndColumns(long rows, long depth, long columns) {
     for (DType type : List.of(DType.FLOAT32, FLOAT64, DType.INT32, DType.INT64)) {

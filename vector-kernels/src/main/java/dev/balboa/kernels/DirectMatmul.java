@@ -24,9 +24,6 @@ public final class DirectMatmul {
   private static final int WIDEST_VECTOR_BYTES = 64;
   private static final int MOST_DEPTH = 256;
 
-  /** Prefetchers follow so many rows at once. */
-  private static final int BAND_DEPTH = 8;
-
   private static final Map<Element, DirectMatmul> KERNELS = new ConcurrentHashMap<>();
 
   private final Twins mulAdd;
@@ -76,21 +73,6 @@ public final class DirectMatmul {
     runColumns(m, n & -lanes, k, result, left, right);
     if (n % lanes > 0) { // A whole vector does some columns again in less time than a tail takes.
       runColumns(m, lanes, k, result.from(0, n - lanes), left, right.from(0, n - lanes));
-    }
-  }
-
-  /**
-   * As {@link #run}, for a few rows times a large matrix whose rows are dense. It reads that from
-   * memory once, a band at a time, and each row of the result then finds the band in the cache.
-   */
-  public void runInBands(int m, int n, long k, Matrix result, Matrix left, Matrix right) {
-    clear.run(Matrix.tile(result), m, n, 0);
-    for (long at = 0; at < k; at += BAND_DEPTH) {
-      mulAdd.run(
-          tile(result, left.from(0, at), right.from(at, 0)),
-          m,
-          n,
-          (int) Math.min(BAND_DEPTH, k - at));
     }
   }
 

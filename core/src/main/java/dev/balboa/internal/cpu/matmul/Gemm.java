@@ -49,6 +49,15 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     return Types.working(left);
   }
 
+  /** Returns the product of the same rows with another number of columns and of terms. */
+  Gemm part(long columns, long terms) {
+    return new Gemm(left, right, m, columns, terms);
+  }
+
+  private Gemm transposed() {
+    return new Gemm(/* left= */ right, /* right= */ left, /* m= */ n, /* n= */ m, k);
+  }
+
   /**
    * Multiplies matrices of any strides into one whose rows are dense.
    *
@@ -65,14 +74,17 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
   void run(Matrix result, Matrix a, Matrix b, Epilogue epilogue) {
     if (isDirect(b)) {
       DirectMatmul.of(Types.element(type())).run((int) m, (int) n, (int) k, result, a, b);
-    } else if (m == 1) {
-      timesVector(result.address(), right, b.transposed(), left, a);
-    } else if (n == 1 && result.rowStride() == type().byteSize()) {
-      timesVector(result.address(), left, a, right, b.transposed());
-    } else if (FewRows.suits(this, b) && !isDeep()) {
+    } else if (FewRows.suits(this, b)) {
       FewRows.run(this, result, a, b);
+    } else if (m == 1) {
+      runOneRow(result.address(), a, b.transposed());
+    } else if (n == 1 && result.rowStride() == type().byteSize()) {
+      Matrix row = new Matrix(result.address(), m * type().byteSize(), type().byteSize());
+      transposed().run(row, b.transposed(), a.transposed(), Epilogue.NONE);
     } else if (isDeep()) {
       runDeep(result, a, b);
+    } else if (Sgemm.prefersTransposed(this, result, b)) {
+      runTransposed(result, a, b);
     } else {
       runParts(result, a, b, false, epilogue);
       return;
@@ -153,20 +165,32 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     }
   }
 
+  /** Computes the transpose of the product, from a dense copy of the left operand's. */
+  private void runTransposed(Matrix result, Matrix a, Matrix b) {
+    int size = type().byteSize();
+    try (Workspace work = new Workspace()) {
+      Matrix columns = new Matrix(work.temporary(k * m * size), m * size, size);
+      Matrix sums = new Matrix(work.temporary(n * m * size), m * size, size);
+      Copies.copy(size, new long[] {k, m}, columns.operand(), a.transposed().operand());
+      transposed().runPacked(sums, b.transposed(), columns, false);
+      Copies.copy(size, new long[] {m, n}, result.operand(), sums.transposed().operand());
+    }
+  }
+
   double nanos() {
     return NANOS_PER_TERM * m * n * k * type().byteSize() / Float.BYTES;
   }
 
   /** Each element of the matrix is used once, so packing it would only double the traffic. */
-  private void timesVector(long result, DType ofMatrix, Matrix matrix, DType ofRow, Matrix row) {
-    if (ofMatrix == DType.FLOAT16
-        && ofRow == DType.FLOAT32
-        && PairedHalves.tryMultiply(result, matrix, m * n, k, row)) {
+  private void runOneRow(long result, Matrix row, Matrix matrix) {
+    if (right == DType.FLOAT16
+        && left == DType.FLOAT32
+        && PairedHalves.tryMultiply(result, matrix, n, k, row)) {
       return;
     }
-    ReductionKernel dot = MatrixProducts.dot(ofMatrix, ofRow);
+    ReductionKernel dot = MatrixProducts.dot(/* left= */ right, /* right= */ left);
     Operand repeated = new Operand(row.address(), new long[] {0, row.columnStride()});
-    dot.run(new long[] {m * n, k}, new boolean[] {false, true}, result, matrix.operand(), repeated);
+    dot.run(new long[] {n, k}, new boolean[] {false, true}, result, matrix.operand(), repeated);
   }
 
   void runAlone(Matrix result, Matrix a, Matrix b, boolean adds) {
@@ -188,10 +212,10 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
   /** Sums pairwise. */
   private void runInHalves(Matrix result, Matrix a, Matrix b, boolean adds) {
     long half = k / 2;
-    new Gemm(left, right, m, n, half).runAlone(result, a, b, adds);
+    part(n, half).runAlone(result, a, b, adds);
     try (Workspace work = new Workspace()) {
       Matrix rest = new Matrix(work.temporary(m * n * Float.BYTES), n * Float.BYTES, Float.BYTES);
-      new Gemm(left, right, m, n, k - half).runAlone(rest, a.from(0, half), b.from(half, 0), false);
+      part(n, k - half).runAlone(rest, a.from(0, half), b.from(half, 0), false);
       ArithmeticKernels.ADD
           .get(DType.FLOAT32)
           .run(new long[] {m, n}, result.operand(), result.operand(), rest.operand());

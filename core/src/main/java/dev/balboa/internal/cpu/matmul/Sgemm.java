@@ -28,6 +28,10 @@ final class Sgemm {
   /** A copy pays if each of its elements is used so many times. */
   private static final int FEWEST_USES = 8;
 
+  private static final int FEW_ROWS = 64;
+  private static final long LARGE_WEIGHTS = 1 << 19;
+  private static final long UNCACHED_WEIGHTS = 1 << 22;
+
   private static final boolean READS_IN_PLACE = OneDnn.hasFastSgemm() && !OneDnn.hasAvx512();
 
   private Sgemm() {}
@@ -36,6 +40,23 @@ final class Sgemm {
     return product.type() == DType.FLOAT32
         && BlasMatrices.fit(result, product.m(), product.n())
         && OneDnn.hasFastSgemm();
+  }
+
+  /**
+   * With a few rows, oneDNN takes up to three times as long over large weights whose columns are
+   * dense as it does over the transposed product, where it reads them once and in order. With very
+   * few, it passes over the weights once for every four rows, which costs less.
+   */
+  static boolean prefersTransposed(Gemm product, Matrix result, Matrix b) {
+    long weights = product.n() * product.k();
+    return product.left() == DType.FLOAT32
+        && product.right() == DType.FLOAT32
+        && b.rowStride() == Float.BYTES
+        && product.m() >= (weights >= UNCACHED_WEIGHTS ? 8 : 13)
+        && product.m() <= FEW_ROWS
+        && weights >= LARGE_WEIGHTS
+        && Math.min(product.n(), product.k()) >= 8 * product.m()
+        && suits(product, result);
   }
 
   static void run(Gemm whole, Matrix result, Matrix a, Matrix b, boolean adds) {
