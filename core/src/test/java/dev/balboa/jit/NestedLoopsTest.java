@@ -23,6 +23,9 @@ import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.linalg.Linalg;
+import dev.balboa.nn.Nn;
+import dev.balboa.nn.Padding;
+import dev.balboa.nn.PoolOptions;
 import dev.balboa.testing.Expect;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -149,7 +152,26 @@ class NestedLoopsTest {
                 s.get("1:-1, 2:").maximum(x.get("2:, 2:")).pad(new long[][] {{1, 1}, {0, 2}}, 7),
             (s, x) -> s.at("1::2, ::-1").set(x.get("::2").minimum(s.get("::2"))),
             (s, x) -> s.at(Index.at(x.get("0").argmax(0))).set(x.take(s.get("1").argmin(0), 0)),
+            (s, x) -> s.flip(0).sort().minimum(x.argsort().cast(type)).maximum(x),
             (s, x) -> cond(x.get("0, 0").gt(4), () -> s.flip(0), () -> s.roll(3, 1).maximum(x)));
+
+    for (BinaryOperator<Tensor> step : steps) {
+      Function<Tensor, Tensor> program = x -> states(step, x.get("0"), x);
+      Expect.within(0, program.apply(rows), framed(program, rows));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"FLOAT32", "FLOAT64"})
+  void windowsSeeEachIterationsImageAndFilter(DType type) {
+    Tensor rows = rng(4).integers(-2, 3, Shape.of(6, 3, 3, 12, 12)).cast(type);
+    Tensor fixed = rows.get("1");
+    List<BinaryOperator<Tensor>> steps =
+        List.of(
+            (s, x) -> Nn.conv2d(s, fixed, Padding.SAME).remainder(5).add(x),
+            (s, x) -> Nn.conv2d(s, x, Padding.SAME).clip(-3, 3),
+            (s, x) -> Nn.conv2d(x, s, Padding.SAME).flip(1).sign(),
+            (s, x) -> Nn.maxPool2d(s.sub(x), PoolOptions.of(2).strides(1).padding(Padding.SAME)));
 
     for (BinaryOperator<Tensor> step : steps) {
       Function<Tensor, Tensor> program = x -> states(step, x.get("0"), x);

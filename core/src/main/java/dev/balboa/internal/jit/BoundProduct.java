@@ -1,13 +1,16 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.DType;
+import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.cpu.matmul.Gemm;
 import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.window.ConvolutionOp;
+import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.machine.Memory;
 
-/** Binds a matrix product to a {@link Frame}. */
+/** Binds a matrix product or a convolution to a {@link Frame}. */
 final class BoundProduct {
   /** A gradient's product is looked through for NaN one element at a time. */
   private static final int MOST_CHECKED = 256;
@@ -38,6 +41,17 @@ final class BoundProduct {
             general.run();
           }
         };
+  }
+
+  /** Takes a forward convolution. Its filter stays packed, unless the frame writes to that. */
+  static Runnable of(Frame frame, ConvolutionOp op, Dense[] inputs, Dense result) {
+    boolean repacks = frame.changes(inputs[1]);
+    return () -> {
+      try (Scope _ = Scope.open()) {
+        Dense filter = repacks ? inputs[1].sameView() : inputs[1];
+        op.runInto(result, new Dense[] {inputs[0], filter}, Epilogue.NONE);
+      }
+    };
   }
 
   private static Runnable plain(Dense[] inputs, Dense result) {

@@ -88,6 +88,8 @@ final class CallStep implements Step {
     }
     return switch (op) {
       case Matmul matmul when !isChecked -> BoundProduct.of(matmul, inputs, results[0], general);
+      case ConvolutionOp convolution when convolution.isForward() ->
+          BoundProduct.of(frame, convolution, inputs, results[0]);
       case Concat concat -> BoundMove.concat(concat, inputs, results[0]);
       case Pad _ when changing.get(1, 3).isEmpty() -> BoundMove.pad(inputs, results[0]);
       case SliceUpdate update when changing.length() <= 2 ->

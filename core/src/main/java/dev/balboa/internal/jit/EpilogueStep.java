@@ -126,13 +126,17 @@ record EpilogueStep(String describe, Epilogue.Host host, MapStep map, int arity,
   @Override
   public Runnable bind(Frame frame, Dense[] inputs, Dense[] results, Runnable general) {
     Dense result = results[0];
-    if (!(host instanceof Matmul matmul)) {
+    Dense[] factors = Arrays.copyOf(inputs, arity);
+    Runnable product;
+    if (host instanceof Matmul matmul) {
+      product =
+          BoundProduct.of(
+              matmul, factors, result, () -> host.runInto(result, factors, Epilogue.NONE));
+    } else if (host instanceof ConvolutionOp convolution) {
+      product = BoundProduct.of(frame, convolution, factors, result);
+    } else {
       return general;
     }
-    Dense[] factors = Arrays.copyOf(inputs, arity);
-    Runnable product =
-        BoundProduct.of(
-            matmul, factors, result, () -> host.runInto(result, factors, Epilogue.NONE));
     List<Dense> operands = new ArrayList<>(List.of(inputs).subList(arity, inputs.length));
     operands.add(position, result);
     Runnable finish = map.bind(frame, operands.toArray(Dense[]::new), results, general);

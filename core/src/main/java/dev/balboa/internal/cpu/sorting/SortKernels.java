@@ -24,9 +24,9 @@ public final class SortKernels {
 
   private SortKernels() {}
 
-  /** Returns the elements in ascending order, with NaN last. */
-  public static Dense sort(Dense x) {
-    return sort(x, _ -> null);
+  /** Writes the elements in ascending order, with NaN last. */
+  public static void sort(Dense result, Dense x) {
+    sort(result, x, _ -> null);
   }
 
   /**
@@ -36,7 +36,9 @@ public final class SortKernels {
    */
   public static Dense sortAround(Dense x, Dense places) {
     long each = places.size(-1);
-    return sort(
+    Dense result = Dense.allocate(Spec.of(x));
+    sort(
+        result,
         x,
         line ->
             LongStream.range(line * each, (line + 1) * each)
@@ -44,10 +46,10 @@ public final class SortKernels {
                 .flatMap(place -> IntStream.of(place, place + 1))
                 .sorted()
                 .toArray());
+    return result;
   }
 
-  private static Dense sort(Dense x, LongFunction<int @Nullable []> ranks) {
-    Dense result = Dense.allocate(Spec.of(x));
+  private static void sort(Dense result, Dense x, LongFunction<int @Nullable []> ranks) {
     Sorts sorts = linesOf(x, OrderKeys.fractionBits(x.dtype()));
     DType key = sorts.runAcross() && x.dtype().byteSize() < Long.BYTES ? INT32 : INT64;
     try (Workspace work = new Workspace()) {
@@ -56,37 +58,37 @@ public final class SortKernels {
       sorts.sort(key.byteSize(), keys, spare, ranks);
       OrderKeys.decode(work, keys, key, result);
     }
-    return result;
   }
 
-  /** Returns the positions that sort. Equal elements keep their order. */
-  public static Dense argsort(Dense x, boolean descending) {
-    return argsort(x, descending, Sorts.ALL_RANKS);
+  /** Writes the positions that sort. Equal elements keep their order. */
+  public static void argsort(Dense result, Dense x, boolean descending) {
+    argsort(result, x, descending, Sorts.ALL_RANKS);
   }
 
   /**
    * Returns positions with that of some rank in its place, and those of lesser elements before it.
    */
   public static Dense argpartition(Dense x, int rank) {
-    return argsort(x, false, rank);
+    Dense result = Dense.allocate(INT64, x.shape());
+    argsort(result, x, false, rank);
+    return result;
   }
 
-  private static Dense argsort(Dense x, boolean descending, int rank) {
+  private static void argsort(Dense result, Dense x, boolean descending, int rank) {
     if (x.dtype() == INT64
         && x.shape().numElements() > MANY
         && fitsInt(x.min())
         && fitsInt(x.max())) {
       // As longs, their upper bits would all tie.
-      return argsort((Dense) x.cast(INT32), descending, rank);
+      argsort(result, (Dense) x.cast(INT32), descending, rank);
+      return;
     }
-    Dense result = Dense.allocate(INT64, x.shape());
     try (Workspace work = new Workspace()) {
       long keys = OrderKeys.toCompare(work, x, descending);
       long spare = work.temporary(Dense.byteSize(INT64, x.shape()));
       linesOf(x, OrderKeys.comparedFractionBits(x.dtype()))
           .argsort(work.output(result), keys, x.dtype().byteSize() == Long.BYTES, spare, rank);
     }
-    return result;
   }
 
   /**

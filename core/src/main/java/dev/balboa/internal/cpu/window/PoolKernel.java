@@ -9,7 +9,6 @@ import dev.balboa.ffi.PoolingShape;
 import dev.balboa.ffi.WindowAxis;
 import dev.balboa.internal.cpu.ReductionKernels;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.machine.Workers;
@@ -40,23 +39,26 @@ public final class PoolKernel {
   }
 
   /**
-   * Pools into a new tensor.
+   * Pools into a dense result.
    *
    * @param sizes the window's size along each spatial axis
    * @param inputs the image and, for a step that takes them, the values
    */
-  public static Dense run(
-      PoolStep step, List<Integer> sizes, List<SlidingWindow> slides, Dense[] inputs, Spec spec) {
-    Dense result = Dense.allocate(spec);
+  public static void run(
+      PoolStep step,
+      List<Integer> sizes,
+      List<SlidingWindow> slides,
+      Dense[] inputs,
+      Dense result) {
     Shape shape = inputs[0].shape();
     if (shape.numElements() == 0) {
-      return result;
+      return;
     }
     List<WindowAxis> axes = new ArrayList<>();
     for (int axis = 0; axis < sizes.size(); axis++) {
       axes.add(slides.get(axis).over(shape.size(axis + 1), sizes.get(axis)));
     }
-    DType type = Types.working(spec.dtype());
+    DType type = Types.working(result.dtype());
     try (Workspace work = new Workspace()) {
       Floats values = new Floats(type, work.contiguous(inputs[inputs.length - 1], type));
       Floats image =
@@ -67,7 +69,6 @@ public final class PoolKernel {
           new ConvolutionShape(shape.size(0), shape.size(-1), shape.size(-1), 1, axes);
       runParts(step, whole, image, values, new Floats(type, work.output(result, type)));
     }
-    return result;
   }
 
   /**

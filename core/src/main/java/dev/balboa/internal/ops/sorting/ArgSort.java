@@ -8,6 +8,7 @@ import dev.balboa.internal.cpu.sorting.SortKernels;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.DiscreteOp;
 import dev.balboa.internal.tensor.Mapped;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.kernels.sorting.Sorts;
@@ -17,7 +18,7 @@ import dev.balboa.kernels.sorting.Sorts;
  *
  * @param order which way
  */
-public record ArgSort(Order order) implements DiscreteOp {
+public record ArgSort(Order order) implements DiscreteOp, Placing.Simple {
   /** Throws if lines of a tensor are too long to sort. Call it before they are copied. */
   public static void checkLength(String op, Tensor x, long length) {
     if (length > Sorts.LONGEST) {
@@ -38,8 +39,8 @@ public record ArgSort(Order order) implements DiscreteOp {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    return SortKernels.argsort(inputs[0], order == Order.DESCENDING);
+  public void runInto(Dense result, Dense[] inputs) {
+    SortKernels.argsort(result, inputs[0], order == Order.DESCENDING);
   }
 
   @Override

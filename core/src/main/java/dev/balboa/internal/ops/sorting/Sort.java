@@ -4,12 +4,12 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.sorting.SortKernels;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 
 /** The elements in ascending order along the last axis, with NaN last. */
-public record Sort() implements SimpleOp {
+public record Sort() implements Placing.Simple {
   @Override
   public String name() {
     return "sort";
@@ -22,8 +22,8 @@ public record Sort() implements SimpleOp {
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    return SortKernels.sort(inputs[0]);
+  public void runInto(Dense result, Dense[] inputs) {
+    SortKernels.sort(result, inputs[0]);
   }
 
   /** Sorting the order gives each element's place in the result. */

@@ -10,7 +10,7 @@ import dev.balboa.internal.ops.Stacks;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.SimpleOp;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Types;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param slides how it moves along each
  */
 public record Pool(String name, PoolStep step, List<Integer> sizes, List<SlidingWindow> slides)
-    implements SimpleOp {
+    implements Placing.Simple {
   /** Far more cells than any real window has, and few enough to list. */
   private static final long MOST_CELLS = 1 << 26;
 
@@ -70,8 +70,8 @@ public record Pool(String name, PoolStep step, List<Integer> sizes, List<Sliding
   }
 
   @Override
-  public Dense run(Dense[] inputs, Spec spec) {
-    return PoolKernel.run(step, sizes, slides, inputs, spec);
+  public void runInto(Dense result, Dense[] inputs) {
+    PoolKernel.run(step, sizes, slides, inputs, result);
   }
 
   @Override
