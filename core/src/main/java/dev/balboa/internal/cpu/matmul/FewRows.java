@@ -28,6 +28,7 @@ final class FewRows {
   /** Shorter runs of dense elements would not repay the start of a loop. */
   private static final long SHORTEST_RUN = 256;
 
+  /** Nor would fewer, of which several are read at once. */
   private static final long FEWEST_RUNS = 32;
 
   /** A row of more floats leaves the level 1 cache, unless several columns share each load. */
@@ -74,10 +75,15 @@ final class FewRows {
         && stored != DType.FLOAT32
         && product.n() * product.k() >= LEAST_ELEMENTS
         && (hasDenseRows || b.rowStride() == stored.byteSize())
-        && (hasDenseRows ? product.n() : product.k()) >= SHORTEST_RUN
+        && (hasDenseRows ? fillsVectors(product.n()) : product.k() >= SHORTEST_RUN)
         && (hasDenseRows ? product.k() : product.n()) >= FEWEST_RUNS
         && (product.m() > 1 || suitsOneRow(stored, hasDenseRows, product.k()))
         && Cpu.VECTOR_BITS > 0;
+  }
+
+  /** The columns that the widest vectors leave over take a slow pass of their own. */
+  private static boolean fillsVectors(long n) {
+    return n >= SHORTEST_RUN && n % 16 <= n / 32;
   }
 
   /** Elsewhere a reduction, which has less to set up, reads as quickly. */
@@ -85,6 +91,7 @@ final class FewRows {
     return hasDenseRows ? stored == DType.BFLOAT16 : stored != DType.FLOAT64 && k > CACHED_ROW;
   }
 
+  /** What whole vectors and streams leave over goes to the ordinary kernels. */
   static void run(Gemm product, Matrix result, Matrix a, Matrix b) {
     FewRows rows = new FewRows(product);
     boolean hasDenseRows = b.columnStride() == rows.storedSize;

@@ -13,6 +13,7 @@ import dev.balboa.kernels.Operand;
 import dev.balboa.kernels.PackedMatmul;
 import dev.balboa.kernels.ReductionKernel;
 import dev.balboa.kernels.machine.Workers;
+import java.util.function.Consumer;
 
 /**
  * One matrix product: it picks a kernel, and divides the work among the workers. No size is 0.
@@ -81,10 +82,12 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     } else if (n == 1 && result.rowStride() == type().byteSize()) {
       Matrix row = new Matrix(result.address(), m * type().byteSize(), type().byteSize());
       transposed().run(row, b.transposed(), a.transposed(), Epilogue.NONE);
+    } else if (FewRows.suits(transposed(), a.transposed())) {
+      viaTranspose(result, sums -> FewRows.run(transposed(), sums, b.transposed(), a.transposed()));
     } else if (isDeep()) {
       runDeep(result, a, b);
     } else if (Sgemm.prefersTransposed(this, result, b)) {
-      runTransposed(result, a, b);
+      viaTranspose(result, sums -> transposed().runNarrow(sums, b.transposed(), a.transposed()));
     } else {
       runParts(result, a, b, false, epilogue);
       return;
@@ -165,15 +168,23 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     }
   }
 
-  /** Computes the transpose of the product, from a dense copy of the left operand's. */
-  private void runTransposed(Matrix result, Matrix a, Matrix b) {
+  /** Has the transpose of the product written to a dense matrix, and copies that to the result. */
+  private void viaTranspose(Matrix result, Consumer<Matrix> product) {
     int size = type().byteSize();
     try (Workspace work = new Workspace()) {
-      Matrix columns = new Matrix(work.temporary(k * m * size), m * size, size);
       Matrix sums = new Matrix(work.temporary(n * m * size), m * size, size);
-      Copies.copy(size, new long[] {k, m}, columns.operand(), a.transposed().operand());
-      transposed().runPacked(sums, b.transposed(), columns, false);
+      product.accept(sums);
       Copies.copy(size, new long[] {m, n}, result.operand(), sums.transposed().operand());
+    }
+  }
+
+  /** Multiplies by a dense copy of a narrow right operand. */
+  private void runNarrow(Matrix result, Matrix a, Matrix b) {
+    int size = right.byteSize();
+    try (Workspace work = new Workspace()) {
+      Matrix dense = new Matrix(work.temporary(k * n * size), n * size, size);
+      Copies.copy(size, new long[] {k, n}, dense.operand(), b.operand());
+      runPacked(result, a, dense, false);
     }
   }
 
