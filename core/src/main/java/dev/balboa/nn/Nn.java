@@ -12,6 +12,7 @@ import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.indexing.InRange;
 import dev.balboa.internal.ops.indexing.Take;
 import dev.balboa.internal.ops.matmul.Attention;
+import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.norm.Channels;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Reducer;
@@ -55,9 +56,7 @@ public final class Nn {
     }
     Channels.require("linear", weights, "bias", bias);
     DType working = Types.working(type);
-    // A float32 product reads 16-bit weights as they are.
-    Tensor factors =
-        working == FLOAT32 && weights.dtype().isFloating() ? weights : weights.cast(working);
+    Tensor factors = Matmul.promoted(working, weights);
     return x.cast(working).matmul(factors).add(bias.cast(working)).cast(type);
   }
 

@@ -22,6 +22,7 @@ import dev.balboa.DType;
 import dev.balboa.Index;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
+import dev.balboa.fft.Fft;
 import dev.balboa.linalg.Linalg;
 import dev.balboa.nn.Nn;
 import dev.balboa.nn.Padding;
@@ -177,6 +178,16 @@ class NestedLoopsTest {
       Function<Tensor, Tensor> program = x -> states(step, x.get("0"), x);
       Expect.within(0, program.apply(rows), framed(program, rows));
     }
+  }
+
+  /** An impulse of some height has that height at every frequency. */
+  @Test
+  void eachIterationTransformsItsOwnRow() {
+    Tensor heights = arange(1, 6).cast(FLOAT64);
+    Tensor rows = heights.expandDims(1).mul(arange(512).eq(0));
+
+    Expect.close(
+        heights.mul(257), framed(x -> eachRow(row -> Fft.rfft(row).abs().sum(), x), rows), "sums");
   }
 
   @Test

@@ -1,10 +1,12 @@
 package dev.balboa.linalg;
 
+import static dev.balboa.Balboa.einsum;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.tensor;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.balboa.DType;
 import dev.balboa.Tensor;
@@ -69,6 +71,20 @@ class FewRowsTest {
     } finally {
       Workers.setCount(threads);
     }
+  }
+
+  /** Neither type can hold 2,049, so an intermediate sum that was rounded would give 0. */
+  @ParameterizedTest
+  @EnumSource(names = {"FLOAT16", "BFLOAT16"})
+  void anEinsteinSumOfHalvesIsRoundedOnce(DType type) {
+    Tensor rows = tensor(new double[][] {{2048, 1}, {2048, 0}}).cast(type);
+    Tensor both = tensor(new double[] {1, 1}).cast(type);
+    Tensor difference = tensor(new double[] {1, -1}).cast(type);
+    double[] one = {1};
+    assertArrayEquals(one, einsum("ij,j,i->", rows, both, difference).toDoubleArray());
+    assertArrayEquals(one, einsum("ij,i->", rows, difference).toDoubleArray());
+    assertArrayEquals(one, einsum("j,ij,i->", both, rows, difference).toDoubleArray());
+    assertEquals(type, einsum("ij,j->i", rows, both).dtype());
   }
 
   private static List<Tensor> bothLayouts(Tensor matrix) {

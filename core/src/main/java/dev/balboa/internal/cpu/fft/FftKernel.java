@@ -4,7 +4,6 @@ import dev.balboa.DType;
 import dev.balboa.Shape;
 import dev.balboa.internal.storage.LruCache;
 import dev.balboa.internal.tensor.Dense;
-import dev.balboa.internal.tensor.Spec;
 import dev.balboa.internal.tensor.Workspace;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.Operand;
@@ -33,13 +32,11 @@ public final class FftKernel {
   private FftKernel() {}
 
   /** Transforms lines of length n. A complex input or result is its real and its imaginary part. */
-  public static Dense[] run(FftKind kind, int n, Dense[] inputs, Spec[] specs) {
-    Dense[] results = new Dense[specs.length];
-    Arrays.setAll(results, i -> Dense.allocate(specs[i]));
+  public static void run(FftKind kind, int n, Dense[] inputs, Dense[] results) {
     long[] batch = results[0].shape().slice(0, results[0].rank() - 1).toArray();
     long lines = Shape.of(batch).numElements();
     if (lines == 0) {
-      return results;
+      return;
     }
     DType type = results[0].dtype();
     int points = FftPlan.complexLength(kind, n);
@@ -78,7 +75,6 @@ public final class FftKernel {
             }
           });
     }
-    return results;
   }
 
   private static boolean areContiguous(Dense[] parts) {

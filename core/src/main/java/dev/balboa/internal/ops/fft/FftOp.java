@@ -10,7 +10,7 @@ import dev.balboa.internal.ops.array.Creation;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.Op;
+import dev.balboa.internal.tensor.Placing;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
 import dev.balboa.internal.tensor.Spec;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the user's op
  * @param kind which transform
  */
-public record FftOp(String name, FftKind kind) implements Op {
+public record FftOp(String name, FftKind kind) implements Placing {
   /** A prime length is padded up to fourfold, which must still be an int. */
   private static final long LONGEST = 1 << 28;
 
@@ -63,9 +63,9 @@ public record FftOp(String name, FftKind kind) implements Op {
   }
 
   @Override
-  public Dense[] runAll(Dense[] inputs, Spec[] specs) {
+  public void runInto(Dense[] results, Dense[] inputs) {
     int length = (int) inputs[inputs.length - 1].bitsAt(0);
-    return FftKernel.run(kind, length, Arrays.copyOf(inputs, inputs.length - 1), specs);
+    FftKernel.run(kind, length, Arrays.copyOf(inputs, inputs.length - 1), results);
   }
 
   /** A transform is linear, and its adjoint is the opposite one, scaled. */

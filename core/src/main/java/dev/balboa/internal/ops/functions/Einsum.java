@@ -5,6 +5,7 @@ import dev.balboa.InvalidShapeException;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.tensor.Axes;
 import dev.balboa.internal.tensor.Dispatch;
@@ -121,9 +122,8 @@ public final class Einsum {
     DType type = Types.promote(operands);
     List<EinsumTerm> terms = new ArrayList<>();
     for (int i = 0; i < operands.size(); i++) {
-      terms.add(
-          new EinsumTerm(operands.get(i).cast(Types.working(type)), subscripts.inputs().get(i))
-              .withDistinctLabels());
+      Tensor factor = Matmul.promoted(Types.working(type), operands.get(i));
+      terms.add(new EinsumTerm(factor, subscripts.inputs().get(i)).withDistinctLabels());
     }
     Map<Integer, Long> sizes = sizes(op, terms, operands);
     while (terms.size() > 1) {

@@ -7,6 +7,7 @@ import dev.balboa.internal.ops.array.RuntimeCheck;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Sizes;
+import dev.balboa.internal.tensor.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -39,16 +40,22 @@ record EinsumTerm(Tensor tensor, List<Integer> labels) {
     return this;
   }
 
-  /** Sums over the labels that are not wanted, in the tensor's own type. */
+  /** Sums over the labels that are not wanted, in the tensor's working type. */
   EinsumTerm keeping(Predicate<Integer> wanted) {
     boolean[] summed = new boolean[labels.size()];
     List<Integer> kept = labels.stream().filter(wanted).toList();
     for (int axis = 0; axis < summed.length; axis++) {
       summed[axis] = !kept.contains(labels.get(axis));
     }
-    return kept.size() == labels.size()
-        ? this
-        : new EinsumTerm(Reduce.sum(tensor, summed, false).cast(tensor.dtype()), kept);
+    if (kept.size() == labels.size()) {
+      return this;
+    }
+    Tensor terms = widened(tensor);
+    return new EinsumTerm(Reduce.sum(terms, summed, false).cast(terms.dtype()), kept);
+  }
+
+  private static Tensor widened(Tensor x) {
+    return x.cast(Types.working(x.dtype()));
   }
 
   /** Returns the tensor with its axes in the order of some labels. */
@@ -93,6 +100,12 @@ record EinsumTerm(Tensor tensor, List<Integer> labels) {
     List<Integer> columns = right.where(label -> !shared.contains(label));
     Tensor a = asMatrices(batch, rows, inner);
     Tensor b = right.asMatrices(batch, inner, columns);
+    // One wide factor makes the product wide, and the larger is read as it lies.
+    if (a.shape().numElements() <= b.shape().numElements()) {
+      a = widened(a);
+    } else {
+      b = widened(b);
+    }
     Tensor product = inner.isEmpty() ? a.mul(b) : a.matmul(b);
     List<Size> sizes = new ArrayList<>(Sizes.of(product).subList(0, batch.size()));
     sizes.addAll(sizes(rows));

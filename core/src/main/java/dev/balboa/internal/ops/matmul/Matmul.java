@@ -69,7 +69,8 @@ public record Matmul(Gradient gradient) implements SimpleOp, Epilogue.Host {
     return b.rank() == 1 ? product.squeeze(-1) : product;
   }
 
-  private static Tensor promoted(DType type, Tensor x) {
+  /** Casts a factor to a product's type. A float32 product reads 16-bit floats as they are. */
+  public static Tensor promoted(DType type, Tensor x) {
     return type == DType.FLOAT32 && x.dtype().isFloating() ? x : Cast.to(type, x);
   }
 
