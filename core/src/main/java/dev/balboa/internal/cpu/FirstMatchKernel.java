@@ -35,9 +35,7 @@ public final class FirstMatchKernel {
       Operand numbers = new Operand(work.temporary(sizes[axis] * size), new long[sizes.length]);
       numbers.strides()[axis] = size;
       Copies.count(size, numbers.address(), sizes[axis], 0, 1);
-      KERNELS
-          .get(x.dtype())
-          .get(position)
+      kernel(x.dtype(), position)
           .run(
               sizes,
               searched,
@@ -46,6 +44,13 @@ public final class FirstMatchKernel {
               work.broadcast(wanted, x.rank()),
               numbers);
     }
+  }
+
+  /**
+   * Returns the kernel, which takes the elements, the wanted values and the elements' positions.
+   */
+  public static ReductionKernel kernel(DType type, DType position) {
+    return KERNELS.get(type).get(position);
   }
 
   private static ReductionKernel newKernel(DType type, DType position) {

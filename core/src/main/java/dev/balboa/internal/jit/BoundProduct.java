@@ -1,6 +1,7 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.DType;
+import dev.balboa.Shape;
 import dev.balboa.internal.cpu.Epilogue;
 import dev.balboa.internal.cpu.matmul.Gemm;
 import dev.balboa.internal.ops.matmul.Matmul;
@@ -9,11 +10,15 @@ import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.kernels.Matrix;
 import dev.balboa.kernels.machine.Memory;
+import java.util.stream.LongStream;
 
 /** Binds a matrix product or a convolution to a {@link Frame}. */
 final class BoundProduct {
   /** A gradient's product is looked through for NaN one element at a time. */
   private static final int MOST_CHECKED = 256;
+
+  /** A higher stack of matrices is quicker in the kernel that is made for stacks. */
+  private static final int MOST_STACKED = 8;
 
   private BoundProduct() {}
 
@@ -22,16 +27,16 @@ final class BoundProduct {
     DType type = result.dtype();
     long count = result.shape().numElements();
     boolean isGradient = op.gradient() != Matmul.Gradient.NONE;
-    if (result.rank() != 2
-        || count == 0
-        || inputs[0].size(1) == 0
+    if (count == 0
+        || count > MOST_STACKED * result.size(-2) * result.size(-1)
+        || inputs[0].size(-1) == 0
         || (type != DType.FLOAT32 && type != DType.FLOAT64)
         || inputs[0].dtype() != type
         || inputs[1].dtype() != type
         || (isGradient && count > MOST_CHECKED)) {
       return general;
     }
-    Runnable product = plain(inputs, result);
+    Runnable product = result.rank() == 2 ? plain(inputs, result) : stacked(inputs, result);
     long sums = Frame.addressOf(result);
     return !isGradient
         ? product
@@ -55,22 +60,39 @@ final class BoundProduct {
   }
 
   private static Runnable plain(Dense[] inputs, Dense result) {
-    Matrix a = matrix(inputs[0]);
-    Matrix b = matrix(inputs[1]);
-    Matrix sums = matrix(result);
+    long a = Frame.addressOf(inputs[0]);
+    long b = Frame.addressOf(inputs[1]);
+    long sums = Frame.addressOf(result);
     if (inputs[0].derived() instanceof FixedFactors.Factor left && inputs[1].isContiguous()) {
-      return () -> left.multiply(sums.address(), b.address());
+      return () -> left.multiply(sums, b);
     }
     if (inputs[1].derived() instanceof FixedFactors.Factor right && inputs[0].isContiguous()) {
-      return () -> right.multiply(sums.address(), a.address());
+      return () -> right.multiply(sums, a);
     }
-    Gemm product = new Gemm(result.dtype(), result.size(0), result.size(1), inputs[0].size(1));
+    return atPosition(0, inputs, result);
+  }
+
+  private static Runnable stacked(Dense[] inputs, Dense result) {
+    return Frame.inOrder(
+        LongStream.range(0, result.shape().slice(0, result.rank() - 2).numElements())
+            .mapToObj(position -> atPosition(position, inputs, result))
+            .toList());
+  }
+
+  /** Returns the product of the matrices at one position of the result's stack. */
+  private static Runnable atPosition(long position, Dense[] inputs, Dense result) {
+    Matrix a = matrix(inputs[0], result.shape(), position);
+    Matrix b = matrix(inputs[1], result.shape(), position);
+    Matrix sums = matrix(result, result.shape(), position);
+    Gemm product = new Gemm(result.dtype(), result.size(-2), result.size(-1), inputs[0].size(-1));
     return () -> product.run(sums, a, b, false);
   }
 
-  private static Matrix matrix(Dense x) {
+  private static Matrix matrix(Dense x, Shape stack, long position) {
+    long address =
+        Frame.operand(x, stack.rank()).addressAt(stack.toArray(), stack.rank() - 2, position);
     long[] strides = x.strides();
-    return new Matrix(Frame.addressOf(x), strides[0], strides[1]);
+    return new Matrix(address, strides[x.rank() - 2], strides[x.rank() - 1]);
   }
 
   private static boolean areFinite(DType type, long address, long count) {

@@ -10,6 +10,7 @@ import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Pointwise;
 import dev.balboa.internal.ops.indexing.InPlaceOp;
 import dev.balboa.internal.ops.indexing.SliceUpdate;
+import dev.balboa.internal.ops.indexing.SumOfViews;
 import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Reduce;
@@ -94,6 +95,10 @@ final class CallStep implements Step {
       case Pad _ when changing.get(1, 3).isEmpty() -> BoundMove.pad(inputs, results[0]);
       case SliceUpdate update when changing.length() <= 2 ->
           BoundMove.update(update, inputs, results[0]);
+      case SumOfViews sum -> BoundMove.sum(frame, sum, inputs, results[0], general);
+      case Variance variance ->
+          BoundReduction.variance(frame, variance, inputs, results[0], general);
+      case ArgMinMax search -> BoundReduction.search(frame, search, inputs[0], results[0], general);
       case Placing placing -> () -> runInto(placing, results, inputs);
       default -> general;
     };

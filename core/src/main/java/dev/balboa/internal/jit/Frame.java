@@ -236,13 +236,15 @@ final class Frame implements AutoCloseable {
     Buffers.release(results);
   }
 
-  private Dense copyOf(Dense tensor) {
+  /** Returns a copy of a tensor at a fixed address, which lasts as long as the frame. */
+  Dense copyOf(Dense tensor) {
     Dense copy = allocate(Spec.of(tensor));
     SliceUpdate.copyInto(copy, tensor);
     return copy;
   }
 
-  private Dense allocate(Spec spec) {
+  /** Returns a dense place that lasts as long as the frame. */
+  Dense allocate(Spec spec) {
     owned.add(Dense.pinned(spec));
     return owned.getLast();
   }

@@ -2,6 +2,8 @@ package dev.balboa.internal.jit;
 
 import dev.balboa.DType;
 import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Lane;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -35,16 +37,38 @@ final class ScalarSystem {
 
   /** Returns the solutions, by Gaussian elimination with partial pivoting. */
   List<Expr> solve() {
+    eliminate();
+    return substitute(false);
+  }
+
+  /** Returns the determinant, as a double. */
+  Expr determinant() {
+    Expr product = Expr.constant(Lane.DOUBLE, 1);
+    for (Expr swaps : eliminate()) {
+      product = swaps.select(product.neg(), product);
+    }
+    for (int step = 0; step < side; step++) {
+      product = product.mul(rows[step][step].to(Lane.DOUBLE));
+      checks.add(product.abs().gt(Double.MIN_NORMAL).and(isFinite(product.abs())));
+    }
+    return product;
+  }
+
+  /**
+   * Leaves an upper triangle, and returns for each possible exchange of rows whether it was made.
+   */
+  private List<Expr> eliminate() {
+    List<Expr> exchanges = new ArrayList<>();
     for (int step = 0; step < side; step++) {
       for (int row = step + 1; row < side; row++) {
-        exchangeIfLarger(step, row);
+        exchanges.add(exchangeIfLarger(step, row));
       }
       checkPivot(step);
       for (int row = step + 1; row < side; row++) {
         subtractRow(row, step, rows[row][step].div(rows[step][step]), step + 1, rows[row].length);
       }
     }
-    return substitute(false);
+    return exchanges;
   }
 
   /** Returns the solutions for one triangle of the matrix. */
@@ -84,13 +108,14 @@ final class ScalarSystem {
     return Arrays.stream(rows).flatMap(Arrays::stream).toList();
   }
 
-  private void exchangeIfLarger(int step, int row) {
+  private Expr exchangeIfLarger(int step, int row) {
     Expr swaps = rows[row][step].abs().gt(rows[step][step].abs());
     for (int column = step; column < rows[row].length; column++) {
       Expr upper = rows[step][column];
       rows[step][column] = swaps.select(rows[row][column], upper);
       rows[row][column] = swaps.select(upper, rows[row][column]);
     }
+    return swaps;
   }
 
   /**

@@ -41,6 +41,10 @@ record ScalarTensor(Spec spec, List<Expr> stored) {
     return (int) spec.shape().size(axis);
   }
 
+  int lastAxis() {
+    return spec.shape().rank() - 1;
+  }
+
   Expr get(int position) {
     return stored.get(position);
   }
@@ -53,6 +57,13 @@ record ScalarTensor(Spec spec, List<Expr> stored) {
   /** Returns the element that broadcasting puts at a position of a larger shape. */
   Expr broadcast(Shape target, int position) {
     return stored.get(source(spec.shape(), target, position));
+  }
+
+  /** Returns the matrix that broadcasting puts at a position of a stack of some shape. */
+  List<Expr> matrix(Shape stack, int position) {
+    int elements = size(-2) * size(-1);
+    int first = source(spec.shape().slice(0, lastAxis() - 1), stack, position) * elements;
+    return stored.subList(first, first + elements);
   }
 
   /** Returns the elements that a reduction along some axes combines, for each of its results. */

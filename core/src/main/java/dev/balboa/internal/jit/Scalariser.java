@@ -1,15 +1,14 @@
 package dev.balboa.internal.jit;
 
-import dev.balboa.DType;
-import dev.balboa.Tensor;
-import dev.balboa.internal.ops.array.Broadcast;
-import dev.balboa.internal.ops.array.Permute;
+import dev.balboa.Order;
+import dev.balboa.Shape;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Pointwise;
-import dev.balboa.internal.ops.indexing.DynamicSlice;
-import dev.balboa.internal.ops.indexing.SliceUpdate;
+import dev.balboa.internal.ops.indexing.SumOfViews;
 import dev.balboa.internal.ops.indexing.Take;
+import dev.balboa.internal.ops.indexing.TakeAlongAxis;
 import dev.balboa.internal.ops.linalg.CholeskyOp;
+import dev.balboa.internal.ops.linalg.Determinant;
 import dev.balboa.internal.ops.linalg.GradientSolve;
 import dev.balboa.internal.ops.linalg.Solve;
 import dev.balboa.internal.ops.linalg.Solver;
@@ -20,7 +19,8 @@ import dev.balboa.internal.ops.reduction.Cumulative;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.SoftmaxOp;
 import dev.balboa.internal.ops.reduction.Variance;
-import dev.balboa.internal.tensor.Dense;
+import dev.balboa.internal.ops.sorting.ArgSort;
+import dev.balboa.internal.ops.sorting.Sort;
 import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
@@ -30,11 +30,13 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.Lane;
+import dev.balboa.kernels.formula.Logarithms;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +63,9 @@ final class Scalariser {
 
   private static final int SEARCH_COST = 4;
 
+  /** Roughly the operations that a sort takes for an element and each other one in its line. */
+  private static final int SORT_COST = 8;
+
   /** Up to this cost, computing both branches of a {@code cond} is quicker than taking one. */
   private static final int MOST_SPECULATED = 200;
 
@@ -68,6 +73,8 @@ final class Scalariser {
   private final List<Element> inputs = new ArrayList<>();
   private final List<Expr> checks = new ArrayList<>();
   private final ScalarReductions reductions = new ScalarReductions(checks);
+  private final ScalarIndexing indexing = new ScalarIndexing(checks);
+  private final ScalarSorts sorts = new ScalarSorts(checks);
   private long operations;
 
   /** Returns whether a value is small enough to be unrolled. */
@@ -103,12 +110,14 @@ final class Scalariser {
       return false;
     }
     long cost = costOf(op, task);
-    ScalarTensor result = cost > MOST_OPERATIONS ? null : unroll(op, task);
-    if (result != null) {
-      tensors.put(task.result(), result);
-      operations += cost;
+    List<ScalarTensor> results = cost > MOST_OPERATIONS ? List.of() : unrollAll(op, task);
+    if (results.isEmpty()) {
+      return false;
     }
-    return result != null;
+    IntStream.range(0, results.size())
+        .forEach(i -> tensors.put(task.results().get(i), results.get(i)));
+    operations += cost;
+    return true;
   }
 
   /** Computes both branches and selects, if that is cheap and neither can fail. */
@@ -181,8 +190,10 @@ final class Scalariser {
     return switch (op) {
       case Pointwise _ -> written * Group.kernelOf(task).formula().cost();
       case Matmul _ -> written * task.inputs().getFirst().size(-1);
-      case Solver _, CholeskyOp _ -> 2 * read * task.inputs().getFirst().size(-1);
-      case Reduce _, Cumulative _ -> read;
+      case Solver _, CholeskyOp _, Determinant _ -> 2 * read * task.inputs().getFirst().size(-1);
+      case Reduce _, Cumulative _, SumOfViews _ -> read;
+      case Sort _, ArgSort _ -> SORT_COST * read * task.inputs().getFirst().size(-1);
+      case TakeAlongAxis _ -> written * task.inputs().getFirst().size(-1);
       case ArgMinMax _, Variance _ -> SEARCH_COST * read;
       case SoftmaxOp _ -> SOFTMAX_COST * read;
       case Take take when !task.inputs().getLast().isConstant() ->
@@ -191,13 +202,35 @@ final class Scalariser {
     };
   }
 
-  private @Nullable ScalarTensor unroll(Op op, Task task) {
+  /** Returns a call's results, or none if it cannot be unrolled. */
+  private List<ScalarTensor> unrollAll(Op op, Task task) {
     List<ScalarTensor> x = task.inputs().stream().map(this::tensorOf).toList();
+    if (op instanceof Determinant determinant) {
+      return determinant(determinant, x.getFirst(), task.result().spec());
+    }
+    ScalarTensor result = unroll(op, task, x);
+    return result == null ? List.of() : List.of(result);
+  }
+
+  private List<ScalarTensor> determinant(Determinant op, ScalarTensor x, Spec spec) {
+    if (!arePlainMatrices(List.of(x), x.spec())) {
+      return List.of();
+    }
+    Expr value = new ScalarSystem(List.of(x), checks).determinant();
+    Stream<Expr> results =
+        op.logarithm()
+            ? Stream.of(
+                value.lt(0).select(value.like(-1), value.like(1)), Logarithms.log(value.abs()))
+            : Stream.of(value);
+    return results.map(y -> new ScalarTensor(spec, List.of(y.to(x.element().lane())))).toList();
+  }
+
+  private @Nullable ScalarTensor unroll(Op op, Task task, List<ScalarTensor> x) {
     Spec spec = task.result().spec();
     return switch (op) {
       case Pointwise _ -> map(Group.kernelOf(task).formula(), x, spec);
       case Matmul matmul ->
-          arePlainMatrices(x, spec) ? multiply(matmul, x.getFirst(), x.getLast(), spec) : null;
+          arePlain(x, spec) ? multiply(matmul, x.getFirst(), x.getLast(), spec) : null;
       case Solve _, TriangularSolve _, GradientSolve _, CholeskyOp _ ->
           arePlainMatrices(x, spec)
               ? new ScalarTensor(spec, solved(op, new ScalarSystem(x, checks)))
@@ -208,8 +241,13 @@ final class Scalariser {
       case SoftmaxOp softmax -> reductions.softmax(softmax, x.getFirst());
       case Cumulative cumulative -> reductions.cumulative(cumulative, x.getFirst());
       case Take take when !task.inputs().getLast().isConstant() ->
-          take(take.axis(), x.getFirst(), x.getLast(), spec);
-      case SimpleOp other -> move(other, task);
+          indexing.take(take.axis(), x.getFirst(), x.getLast(), spec);
+      case TakeAlongAxis take when take.suits(Value.operands(task.inputs())) ->
+          indexing.takeAlongLines(x.getFirst(), x.getLast(), spec);
+      case SumOfViews sum -> ScalarIndexing.sumOfViews(sum, x, spec);
+      case Sort _ -> sorts.sort(x.getFirst());
+      case ArgSort sort -> sorts.argsort(x.getFirst(), sort.order() == Order.DESCENDING, spec);
+      case SimpleOp other -> ScalarIndexing.move(other, task, x);
       default -> null;
     };
   }
@@ -226,19 +264,28 @@ final class Scalariser {
   }
 
   private static boolean arePlainMatrices(List<ScalarTensor> inputs, Spec result) {
-    return result.shape().rank() == 2
-        && inputs.stream().allMatch(x -> x.isPlainFloat() && x.dtype() == result.dtype());
+    return result.shape().rank() == 2 && arePlain(inputs, result);
+  }
+
+  private static boolean arePlain(List<ScalarTensor> inputs, Spec result) {
+    return inputs.stream().allMatch(x -> x.isPlainFloat() && x.dtype() == result.dtype());
   }
 
   private static ScalarTensor multiply(Matmul op, ScalarTensor a, ScalarTensor b, Spec spec) {
-    int k = a.size(1);
-    int n = b.size(1);
+    int m = a.size(-2);
+    int k = a.size(-1);
+    int n = b.size(-1);
+    Shape stack = spec.shape().slice(0, spec.shape().rank() - 2);
     return ScalarTensor.of(
         spec,
         at -> {
+          List<Expr> left = a.matrix(stack, at / n / m);
+          List<Expr> right = b.matrix(stack, at / n / m);
           Expr sum = a.get(0).like(0);
           for (int i = 0; i < k; i++) {
-            sum = addTerm(op.gradient(), sum, a.get(at / n * k + i), b.get(i * n + at % n));
+            sum =
+                addTerm(
+                    op.gradient(), sum, left.get(at / n % m * k + i), right.get(i * n + at % n));
           }
           return sum;
         });
@@ -258,72 +305,6 @@ final class Scalariser {
       case TriangularSolve triangular -> system.substitute(triangular.lower());
       case CholeskyOp _ -> system.cholesky();
       default -> system.solve();
-    };
-  }
-
-  /** Compares each index with every position along the axis. */
-  private @Nullable ScalarTensor take(int axis, ScalarTensor x, ScalarTensor indices, Spec spec) {
-    if (indices.dtype() == DType.UINT64) {
-      return null;
-    }
-    int size = x.size(axis);
-    List<Expr> positions =
-        indices.stored().stream()
-            .map(index -> position(indices.element().decode(index), size))
-            .toList();
-    int inner = (int) x.spec().shape().slice(axis + 1, x.spec().shape().rank()).numElements();
-    return ScalarTensor.of(
-        spec,
-        at -> {
-          Expr position = positions.get(at / inner % positions.size());
-          int first = at / inner / positions.size() * size * inner + at % inner;
-          Expr found = x.get(first);
-          for (int i = 1; i < size; i++) {
-            found = position.eq(i).select(x.get(first + i * inner), found);
-          }
-          return found;
-        });
-  }
-
-  private Expr position(Expr index, int size) {
-    Expr signed = index.to(Lane.LONG);
-    Expr position = signed.lt(0).select(signed.add(size), signed);
-    checks.add(position.gt(-1).and(position.lt(size)));
-    return position;
-  }
-
-  /** Finds where an op moves each element, by running it on the elements' numbers. */
-  private @Nullable ScalarTensor move(SimpleOp op, Task task) {
-    List<Expr> all = new ArrayList<>();
-    Tensor[] operands = new Tensor[task.inputs().size()];
-    for (int i = 0; i < operands.length; i++) {
-      Value input = task.inputs().get(i);
-      if (isMoved(op, i)) {
-        int first = all.size();
-        operands[i] = Dense.ofBits(DType.INT64, input.shape(), at -> first + at);
-        all.addAll(tensorOf(input).stored());
-      } else if (input.isConstant()) {
-        operands[i] = input.constant();
-      } else {
-        return null;
-      }
-    }
-    if (all.isEmpty()) {
-      return null;
-    }
-    try {
-      long[] sources = op.call(operands).toLongArray();
-      return ScalarTensor.of(task.result().spec(), i -> all.get((int) sources[i]));
-    } catch (IllegalArgumentException | IndexOutOfBoundsException refusal) {
-      return null; // The call itself will fail, if it is reached.
-    }
-  }
-
-  private static boolean isMoved(SimpleOp op, int input) {
-    return switch (op) {
-      case Permute _, Broadcast _, DynamicSlice _ -> input == 0;
-      case SliceUpdate _ -> input <= 1;
-      default -> op.onlyMoves(input);
     };
   }
 }

@@ -1,8 +1,11 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.ops.indexing.SumOfViews;
 import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Reduce;
+import dev.balboa.internal.ops.reduction.Variance;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -22,7 +25,9 @@ final class Unrolling {
   // What things cost in a frame, in scalar operations of about a third of a nanosecond.
   private static final int ELEMENT_COPIED = 3;
   private static final int MAP_CALL = 40;
-  private static final int KERNEL_CALL = 400;
+  private static final int REDUCTION_CALL = 100;
+  private static final long VIEW_ADDED = 250;
+  private static final int PRODUCT_CALL = 400;
   private static final int GENERAL_CALL = 2000;
 
   private final Set<Value> changing;
@@ -33,15 +38,17 @@ final class Unrolling {
   private long operations;
   private long operationsBefore;
 
-  private Unrolling(Planner.Calls calls, List<Value> changing) {
+  private Unrolling(Map<Value, Integer> uses, List<Value> changing) {
     this.changing = new HashSet<>(changing);
-    this.uses = Task.uses(calls.tasks(), calls.results());
+    this.uses = uses;
   }
 
   /** Takes a step's calls, and those of its inputs that differ from one iteration to the next. */
   static Planner.Calls apply(Planner.Calls calls, List<Value> changing) {
-    Unrolling unrolling = new Unrolling(calls, changing);
-    calls.tasks().forEach(unrolling::add);
+    List<Task> tasks =
+        calls.tasks().stream().flatMap(call -> Decomposition.of(call).stream()).toList();
+    Unrolling unrolling = new Unrolling(Task.uses(tasks, calls.results()), changing);
+    tasks.forEach(unrolling::add);
     unrolling.endGroup();
     return new Planner.Calls(unrolling.done, calls.results());
   }
@@ -104,7 +111,10 @@ final class Unrolling {
         ? 0
         : switch (call.settledOp()) {
           case Pointwise _ -> MAP_CALL;
-          case Matmul _, Reduce _ -> KERNEL_CALL + Value.elements(call.inputs().stream());
+          case Reduce _ -> REDUCTION_CALL;
+          case Variance _, ArgMinMax _ -> 2 * REDUCTION_CALL;
+          case SumOfViews sum -> VIEW_ADDED * sum.views().size();
+          case Matmul _ -> PRODUCT_CALL + Value.elements(call.inputs().stream());
           case null, default -> GENERAL_CALL;
         };
   }

@@ -4,6 +4,7 @@ import static dev.balboa.internal.ops.elementwise.ChainRule.times;
 
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.Stacks;
+import dev.balboa.internal.tensor.Decomposable;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Mapped;
 import dev.balboa.internal.tensor.PerType;
@@ -21,7 +22,7 @@ import java.util.Collections;
  * {@code (x - centre) * gain + offset} in one pass, which is the last step of batch normalisation.
  * The last three inputs are vectors along the last axis of the first, and all have one type.
  */
-public record BatchNorm() implements SimpleOp {
+public record BatchNorm() implements SimpleOp, Decomposable {
   private static final PerType<Elementwise> KERNELS =
       new PerType<>(type ->
           Elementwise.of(
@@ -70,13 +71,19 @@ public record BatchNorm() implements SimpleOp {
   @Override
   public Mapped batch(Size count, Mapped[] inputs) {
     if (inputs[1].hasRows() || inputs[2].hasRows() || inputs[3].hasRows()) {
-      return Stacks.composed(
-          inputs, x -> scaledDistance(x.get(0), x.get(1), x.get(2)).add(x.get(3)));
+      return Stacks.composed(inputs, x -> decomposed(x.toArray(Tensor[]::new)));
     }
     return Mapped.rows(call(Arrays.stream(inputs).map(Mapped::value).toArray(Tensor[]::new)));
   }
 
-  private static Tensor scaledDistance(Tensor x, Tensor centre, Tensor gain) {
-    return x.mul(0.5).sub(centre.mul(0.5)).mul(gain.mul(2));
+  /** The calls fuse into one pass again. */
+  @Override
+  public boolean decomposes(Tensor[] inputs) {
+    return true;
+  }
+
+  @Override
+  public Tensor decomposed(Tensor[] inputs) {
+    return inputs[0].mul(0.5).sub(inputs[1].mul(0.5)).mul(inputs[2].mul(2)).add(inputs[3]);
   }
 }

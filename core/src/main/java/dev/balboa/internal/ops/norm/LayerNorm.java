@@ -5,6 +5,7 @@ import static dev.balboa.Balboa.keepDims;
 import static dev.balboa.internal.ops.elementwise.ChainRule.times;
 
 import dev.balboa.Balboa;
+import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.cpu.norm.LayerNormKernel;
 import dev.balboa.internal.ops.Stacks;
@@ -13,10 +14,10 @@ import dev.balboa.internal.ops.elementwise.Fused;
 import dev.balboa.internal.ops.elementwise.ScaledDistance;
 import dev.balboa.internal.ops.reduction.Reduce;
 import dev.balboa.internal.ops.reduction.Variance;
+import dev.balboa.internal.tensor.Decomposable;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.Dispatch;
 import dev.balboa.internal.tensor.Mapped;
-import dev.balboa.internal.tensor.Op;
 import dev.balboa.internal.tensor.Scalars;
 import dev.balboa.internal.tensor.Size;
 import dev.balboa.internal.tensor.Spec;
@@ -30,7 +31,10 @@ import org.jspecify.annotations.Nullable;
  * @param centred whether each row's mean is taken off first, which makes it layer normalisation
  * @param epsilon what is added to the mean square
  */
-public record LayerNorm(boolean centred, double epsilon) implements Op {
+public record LayerNorm(boolean centred, double epsilon) implements Decomposable {
+  /** With more elements, oneDNN makes up for its setting up. */
+  private static final int MOST_DECOMPOSED = 1024;
+
   private static final Fused AFFINE = new Fused("scaleAndOffset", x -> x[0].mul(x[1]).add(x[2]));
 
   /** Takes a gradient, its component along the standard rows, those rows, and their factor. */
@@ -64,20 +68,24 @@ public record LayerNorm(boolean centred, double epsilon) implements Op {
   @Override
   public Dense[] runAll(Dense[] inputs, Spec[] results) {
     Dense result = new LayerNormKernel(centred, epsilon).tryRun(inputs[0], inputs[1], inputs[2]);
-    if (result == null) {
-      result = (Dense) composed(inputs[0], inputs[1], inputs[2]);
-    }
-    return new Dense[] {result};
+    return new Dense[] {result != null ? result : (Dense) decomposed(inputs)};
+  }
+
+  @Override
+  public boolean decomposes(Tensor[] inputs) {
+    return inputs[0].dtype() != DType.FLOAT32 || inputs[0].shape().numElements() <= MOST_DECOMPOSED;
   }
 
   /**
    * Centring twice takes off what rounding the mean has left. The first time also halves the
    * distances, which could overflow, and a quarter of the epsilon makes up for that.
    */
-  private Tensor composed(Tensor x, Tensor scale, Tensor offset) {
+  @Override
+  public Tensor decomposed(Tensor[] inputs) {
+    Tensor x = inputs[0];
     Standard standard =
         centred ? new LayerNorm(true, epsilon / 4).standardise(halfDistances(x)) : standardise(x);
-    return AFFINE.apply(standard.rows(), scale, offset);
+    return AFFINE.apply(standard.rows(), inputs[1], inputs[2]);
   }
 
   private static Tensor halfDistances(Tensor x) {
@@ -120,7 +128,7 @@ public record LayerNorm(boolean centred, double epsilon) implements Op {
   public Mapped[] batchAll(Size count, Mapped[] inputs) {
     Mapped result =
         inputs[1].hasRows() || inputs[2].hasRows()
-            ? Stacks.composed(inputs, x -> composed(x.get(0), x.get(1), x.get(2)))
+            ? Stacks.composed(inputs, x -> decomposed(x.toArray(Tensor[]::new)))
             : Mapped.rows(call(inputs[0].value(), inputs[1].value(), inputs[2].value()));
     return new Mapped[] {result};
   }

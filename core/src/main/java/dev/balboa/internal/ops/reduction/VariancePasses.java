@@ -75,7 +75,7 @@ public record VariancePasses(Variance op, Dense x, Dense count, Dense result) {
   }
 
   void from(Dense centre) {
-    Elementwise finish = requireNonNull(FINISHES.get(op.kind())).get(centre.dtype());
+    Elementwise finish = finishKernel(op, centre.dtype());
     Dense epsilon = (Dense) tensor(op.epsilon());
     Pointwise.map(finish, result, new Dense[] {squares(x, centre), centre, count, epsilon});
     if (!isTrusted(result)) {
@@ -83,7 +83,8 @@ public record VariancePasses(Variance op, Dense x, Dense count, Dense result) {
     }
   }
 
-  private static boolean isTrusted(Dense quick) {
+  /** Returns whether the results of the quick pass stand. */
+  public static boolean isTrusted(Dense quick) {
     long count = quick.shape().numElements();
     if (count > FEW) {
       return quick.min().item() >= 0;
@@ -123,7 +124,7 @@ public record VariancePasses(Variance op, Dense x, Dense count, Dense result) {
   private Dense squares(Tensor values, Tensor centre) {
     Dense sums = Dense.allocate(new Spec(centre.dtype(), result.shape()));
     try (Workspace work = new Workspace()) {
-      squaresKernel(centre.dtype())
+      squaresKernel(op, x.dtype(), centre.dtype())
           .run(
               values.shape().toArray(),
               op.sum().axes(),
@@ -134,10 +135,18 @@ public record VariancePasses(Variance op, Dense x, Dense count, Dense result) {
     return sums;
   }
 
-  private ReductionKernel squaresKernel(DType total) {
-    return feelsUnderflow(op, total) && x.dtype() == total
+  /** Returns the quick pass's kernel that takes x and the centre, and sums the squares. */
+  public static ReductionKernel squaresKernel(Variance op, DType input, DType total) {
+    return feelsUnderflow(op, total) && input == total
         ? POSITIVE_SQUARES.get(total)
-        : SQUARES.get(x.dtype()).get(total);
+        : SQUARES.get(input).get(total);
+  }
+
+  /**
+   * Returns the quick pass's kernel that takes those sums, the centre, the count and the epsilon.
+   */
+  public static Elementwise finishKernel(Variance op, DType total) {
+    return requireNonNull(FINISHES.get(op.kind())).get(total);
   }
 
   /** Squares that vanish matter only under a root, with no epsilon to drown them. */
@@ -168,7 +177,6 @@ public record VariancePasses(Variance op, Dense x, Dense count, Dense result) {
     return isPositive ? square.add(distance.eq(0).select(distance, least)) : square;
   }
 
-  /** Takes the sums, the centre, the count and the epsilon. */
   private static Elementwise newFinish(Variance.Kind kind, DType total) {
     Element wide = Types.element(total);
 
