@@ -1,6 +1,7 @@
 package dev.balboa.jit;
 
 import static dev.balboa.Balboa.arange;
+import static dev.balboa.Balboa.convolve;
 import static dev.balboa.Balboa.eye;
 import static dev.balboa.Balboa.grad;
 import static dev.balboa.Balboa.jit;
@@ -8,18 +9,23 @@ import static dev.balboa.Balboa.ones;
 import static dev.balboa.Balboa.rng;
 import static dev.balboa.Balboa.stack;
 import static dev.balboa.Balboa.tensor;
+import static dev.balboa.Balboa.where;
 import static dev.balboa.Balboa.zeros;
 import static dev.balboa.DType.FLOAT32;
 import static dev.balboa.DType.FLOAT64;
 import static dev.balboa.jit.Scans.eachRow;
+import static dev.balboa.jit.Scans.states;
 import static java.lang.Double.NaN;
 import static java.lang.Double.POSITIVE_INFINITY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.balboa.Compiled;
+import dev.balboa.ConvolveMode;
 import dev.balboa.DType;
 import dev.balboa.Order;
+import dev.balboa.Rng;
 import dev.balboa.Shape;
 import dev.balboa.Tensor;
 import dev.balboa.linalg.Linalg;
@@ -27,6 +33,8 @@ import dev.balboa.nn.BatchStats;
 import dev.balboa.nn.Norms;
 import dev.balboa.testing.Expect;
 import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -36,8 +44,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Norms, sorts, searches, determinants and stacks of products within a small loop. The short sizes
- * are unrolled, and the long ones are bound to the frame.
+ * Norms, sorts, searches, scatters, products and draws within a small loop. The short sizes are
+ * unrolled, and the long ones are bound to the frame.
  */
 @Tag("kernels")
 class CallsInLoopsTest {
@@ -184,6 +192,89 @@ class CallsInLoopsTest {
     Expect.within(0, expected.swapAxes(-1, -2), looped(x -> fixed.matmul(x.swapAxes(2, 3)), rows));
     Expect.within(
         0, expected.get(":, :, :1"), looped(x -> x.matmul(fixed.get("0").transpose()), rows));
+  }
+
+  /** The expected values are NumPy's. */
+  @ParameterizedTest
+  @EnumSource(names = {"FLOAT32", "FLOAT64"})
+  void aShortFilterSlidesAlongEachRow(DType type) {
+    Tensor filter = tensor(new double[] {1, 10, 100}).cast(type);
+    Tensor scales = arange(1, 5).cast(type).reshape(4, 1);
+    Tensor rows = scales.mul(arange(1, 5).cast(type));
+
+    Expect.within(
+        0,
+        scales.mul(tensor(new int[] {1, 12, 123, 234, 340, 400}).cast(type)),
+        looped(x -> convolve(x, filter), rows));
+    Expect.within(
+        0,
+        scales.mul(tensor(new int[] {123, 234}).cast(type)),
+        looped(x -> convolve(filter, x, ConvolveMode.VALID), rows));
+    Expect.within(
+        0,
+        scales.mul(tensor(new int[] {7, 5, 3}).cast(type)),
+        looped(x -> grad((Tensor f) -> convolve(x, f, ConvolveMode.VALID).sum(), filter), rows));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"INT8", "UINT32", "INT64", "FLOAT16", "FLOAT32", "FLOAT64"})
+  void repeatedIndicesAreScatteredInOrder(DType type) {
+    Tensor table = ones(type, 3);
+    Tensor values = tensor(new int[] {2, 3, 0}).cast(type);
+    Tensor indices = tensor(new long[][] {{0, 0, 2}, {-1, 1, 2}, {1, -2, 0}});
+
+    Expect.within(
+        0,
+        tensor(new int[][] {{3, 1, 0}, {1, 3, 0}, {0, 3, 1}}).cast(type),
+        looped(i -> table.at(i).set(values), indices));
+    Expect.within(
+        0,
+        tensor(new int[][] {{6, 1, 1}, {1, 4, 3}, {1, 6, 1}}).cast(type),
+        looped(i -> table.at(i).add(values), indices));
+    assertThatThrownBy(() -> looped(i -> table.at(i).set(values), indices.add(1)))
+        .hasMessageContaining("index 3 is out of range");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 3, 6, 40})
+  void drawsHaveTheBitsOfEagerOnes(int count) {
+    long[] sizes = count == 0 ? new long[0] : new long[] {count};
+    List<Function<Rng, Tensor>> draws =
+        List.of(
+            random -> random.random(FLOAT32, sizes),
+            random -> random.random(FLOAT64, sizes),
+            random -> random.standardNormal(FLOAT32, sizes),
+            random -> random.standardNormal(FLOAT64, sizes),
+            random -> random.integers(-5, 1000, Shape.of(sizes)),
+            random -> random.integers(0, Long.MAX_VALUE, Shape.of(sizes)));
+
+    for (Function<Rng, Tensor> draw : draws) {
+      Rng eager = rng(-7);
+      Rng compiled = rng(-7);
+      Tensor expected = eachRow(_ -> draw.apply(eager), zeros(50));
+
+      assertThat(looped(_ -> draw.apply(compiled), zeros(50)).eq(expected).all().item())
+          .isEqualTo(1);
+      Expect.within(0, eager.random(2), compiled.random(2));
+    }
+  }
+
+  @Test
+  void aMetropolisChainIsOneMethodAndHasItsTargetsMoments() {
+    Rng random = rng(6);
+    BinaryOperator<Tensor> step =
+        (x, _) -> {
+          Tensor next = x.add(random.standardNormal(FLOAT64).mul(2));
+          Tensor odds = x.square().sub(next.square()).div(2);
+          return where(random.random(FLOAT64).log().lt(odds), next, x);
+        };
+    var chain = jit((Tensor steps) -> states(step, zeros(FLOAT64), steps));
+    Tensor steps = zeros(100_000);
+
+    assertThat(chain.plan(steps)).contains("as one method");
+    Tensor samples = chain.apply(steps);
+    assertThat(samples.mean().item()).isCloseTo(0, within(0.05));
+    assertThat(samples.std().item()).isCloseTo(1, within(0.05));
   }
 
   @Test

@@ -6,12 +6,16 @@ import dev.balboa.Tensor;
 import dev.balboa.internal.ops.array.Broadcast;
 import dev.balboa.internal.ops.array.Permute;
 import dev.balboa.internal.ops.indexing.DynamicSlice;
+import dev.balboa.internal.ops.indexing.ResolveIndices;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.indexing.SliceUpdate;
 import dev.balboa.internal.ops.indexing.SumOfViews;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.SimpleOp;
 import dev.balboa.internal.tensor.Spec;
+import dev.balboa.internal.tensor.Types;
 import dev.balboa.kernels.formula.Expr;
+import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.Lane;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,12 +29,15 @@ import org.jspecify.annotations.Nullable;
  * @param checks gets masks that fail where an index is out of range
  */
 record ScalarIndexing(List<Expr> checks) {
+  /** So many rows can be added in order, with no care for their rounding. */
+  private static final int MOST_SCATTERED = 16;
+
   @Nullable ScalarTensor take(int axis, ScalarTensor x, ScalarTensor indices, Spec spec) {
     if (indices.dtype() == DType.UINT64) {
       return null;
     }
     int size = x.size(axis);
-    List<Expr> positions = positions(indices, size);
+    List<Expr> positions = positions(indices, size, true);
     int inner = (int) x.spec().shape().slice(axis + 1, x.spec().shape().rank()).numElements();
     return ScalarTensor.of(
         spec,
@@ -47,9 +54,41 @@ record ScalarIndexing(List<Expr> checks) {
       return null;
     }
     int size = x.size(-1);
-    List<Expr> positions = positions(indices, size);
+    List<Expr> positions = positions(indices, size, true);
     return ScalarTensor.of(
         spec, at -> pick(positions.get(at), size, i -> x.get(at / indices.size(-1) * size + i)));
+  }
+
+  @Nullable ScalarTensor resolve(ResolveIndices op, ScalarTensor indices, Value size, Spec spec) {
+    return indices.dtype() == DType.UINT64 || !size.isConstant()
+        ? null
+        : new ScalarTensor(spec, positions(indices, size.constant().bitsAt(0), op.wraps()));
+  }
+
+  /** Takes the tensor, the indices and the rows. */
+  @Nullable ScalarTensor scatter(Scatter.Mode mode, List<ScalarTensor> inputs) {
+    ScalarTensor x = inputs.get(0);
+    ScalarTensor rows = inputs.get(2);
+    if (inputs.get(1).dtype() == DType.UINT64
+        || inputs.get(1).count() > MOST_SCATTERED
+        || rows.dtype() != Types.working(x.dtype())
+        || rows.dtype() != x.dtype()) {
+      return null;
+    }
+    List<Expr> positions = positions(inputs.get(1), x.size(0), true);
+    Formula combine = mode.kernel(x.dtype()).formula();
+    int width = x.count() / x.size(0);
+    return ScalarTensor.of(
+        x.spec(),
+        at -> {
+          Expr value = x.get(at);
+          for (int i = 0; i < positions.size(); i++) {
+            Expr given = rows.get(i * width + at % width);
+            Expr next = mode == Scatter.Mode.SET ? given : combine.on(List.of(value, given));
+            value = positions.get(i).eq(at / width).select(next.as(value.lane()), value);
+          }
+          return value;
+        });
   }
 
   /** Compares the position with every one along the line. */
@@ -61,15 +100,15 @@ record ScalarIndexing(List<Expr> checks) {
     return found;
   }
 
-  private List<Expr> positions(ScalarTensor indices, int size) {
+  private List<Expr> positions(ScalarTensor indices, long size, boolean wraps) {
     return indices.stored().stream()
-        .map(index -> position(indices.element().decode(index), size))
+        .map(index -> position(indices.element().decode(index), size, wraps))
         .toList();
   }
 
-  private Expr position(Expr index, int size) {
+  private Expr position(Expr index, long size, boolean wraps) {
     Expr signed = index.to(Lane.LONG);
-    Expr position = signed.lt(0).select(signed.add(size), signed);
+    Expr position = wraps ? signed.lt(0).select(signed.add(size), signed) : signed;
     checks.add(position.gt(-1).and(position.lt(size)));
     return position;
   }

@@ -1,9 +1,13 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.Order;
-import dev.balboa.Shape;
+import dev.balboa.internal.cpu.random.Distribution;
+import dev.balboa.internal.cpu.random.Philox;
+import dev.balboa.internal.cpu.random.RandomKernel;
 import dev.balboa.internal.ops.array.Reshape;
 import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.ops.indexing.ResolveIndices;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.indexing.SumOfViews;
 import dev.balboa.internal.ops.indexing.Take;
 import dev.balboa.internal.ops.indexing.TakeAlongAxis;
@@ -13,7 +17,9 @@ import dev.balboa.internal.ops.linalg.GradientSolve;
 import dev.balboa.internal.ops.linalg.Solve;
 import dev.balboa.internal.ops.linalg.Solver;
 import dev.balboa.internal.ops.linalg.TriangularSolve;
+import dev.balboa.internal.ops.matmul.FullConvolution;
 import dev.balboa.internal.ops.matmul.Matmul;
+import dev.balboa.internal.ops.random.RandomDraw;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Cumulative;
 import dev.balboa.internal.ops.reduction.Reduce;
@@ -30,7 +36,6 @@ import dev.balboa.kernels.formula.Element;
 import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.Lane;
-import dev.balboa.kernels.formula.Logarithms;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -66,6 +71,11 @@ final class Scalariser {
   /** Roughly the operations that a sort takes for an element and each other one in its line. */
   private static final int SORT_COST = 8;
 
+  /** Roughly the operations that a block of random bits takes, and a normal number besides. */
+  private static final int PHILOX_COST = 100;
+
+  private static final int NORMAL_COST = 35;
+
   /** Up to this cost, computing both branches of a {@code cond} is quicker than taking one. */
   private static final int MOST_SPECULATED = 200;
 
@@ -74,6 +84,7 @@ final class Scalariser {
   private final List<Expr> checks = new ArrayList<>();
   private final ScalarReductions reductions = new ScalarReductions(checks);
   private final ScalarIndexing indexing = new ScalarIndexing(checks);
+  private final ScalarAlgebra algebra = new ScalarAlgebra(checks);
   private final ScalarSorts sorts = new ScalarSorts(checks);
   private long operations;
 
@@ -87,8 +98,9 @@ final class Scalariser {
   /** Returns whether all that a task reads and gives is tiny. */
   static boolean isTiny(Task task) {
     // The sizes of a scalar are an empty vector.
-    List<Value> read =
-        task.settledOp() instanceof Reshape ? task.inputs().subList(0, 1) : task.inputs();
+    boolean takesSizes =
+        task.settledOp() instanceof Reshape || task.settledOp() instanceof RandomDraw;
+    List<Value> read = takesSizes ? task.inputs().subList(0, 1) : task.inputs();
     return Stream.concat(read.stream(), task.results().stream()).allMatch(Scalariser::isTiny);
   }
 
@@ -195,6 +207,11 @@ final class Scalariser {
       case Sort _, ArgSort _ -> SORT_COST * read * task.inputs().getFirst().size(-1);
       case TakeAlongAxis _ -> written * task.inputs().getFirst().size(-1);
       case ArgMinMax _, Variance _ -> SEARCH_COST * read;
+      case ResolveIndices _ -> SEARCH_COST * written;
+      case Scatter _ -> 2 * written * task.inputs().get(1).size(0);
+      case FullConvolution _ ->
+          written * Math.min(task.inputs().get(0).size(0), task.inputs().get(1).size(0));
+      case RandomDraw draw -> costOf(draw, written);
       case SoftmaxOp _ -> SOFTMAX_COST * read;
       case Take take when !task.inputs().getLast().isConstant() ->
           written * task.inputs().getFirst().size(take.axis());
@@ -202,39 +219,29 @@ final class Scalariser {
     };
   }
 
+  private static long costOf(RandomDraw draw, long count) {
+    long blocks = Math.ceilDiv(count * draw.type().byteSize(), Philox.BLOCK_BYTES);
+    return PHILOX_COST * blocks + (draw.kind() == Distribution.NORMAL ? NORMAL_COST * count : 0);
+  }
+
   /** Returns a call's results, or none if it cannot be unrolled. */
   private List<ScalarTensor> unrollAll(Op op, Task task) {
     List<ScalarTensor> x = task.inputs().stream().map(this::tensorOf).toList();
     if (op instanceof Determinant determinant) {
-      return determinant(determinant, x.getFirst(), task.result().spec());
+      return algebra.determinant(determinant, x.getFirst(), task.result().spec());
     }
     ScalarTensor result = unroll(op, task, x);
     return result == null ? List.of() : List.of(result);
-  }
-
-  private List<ScalarTensor> determinant(Determinant op, ScalarTensor x, Spec spec) {
-    if (!arePlainMatrices(List.of(x), x.spec())) {
-      return List.of();
-    }
-    Expr value = new ScalarSystem(List.of(x), checks).determinant();
-    Stream<Expr> results =
-        op.logarithm()
-            ? Stream.of(
-                value.lt(0).select(value.like(-1), value.like(1)), Logarithms.log(value.abs()))
-            : Stream.of(value);
-    return results.map(y -> new ScalarTensor(spec, List.of(y.to(x.element().lane())))).toList();
   }
 
   private @Nullable ScalarTensor unroll(Op op, Task task, List<ScalarTensor> x) {
     Spec spec = task.result().spec();
     return switch (op) {
       case Pointwise _ -> map(Group.kernelOf(task).formula(), x, spec);
-      case Matmul matmul ->
-          arePlain(x, spec) ? multiply(matmul, x.getFirst(), x.getLast(), spec) : null;
-      case Solve _, TriangularSolve _, GradientSolve _, CholeskyOp _ ->
-          arePlainMatrices(x, spec)
-              ? new ScalarTensor(spec, solved(op, new ScalarSystem(x, checks)))
-              : null;
+      case Matmul matmul -> ScalarAlgebra.multiply(matmul, x.getFirst(), x.getLast(), spec);
+      case FullConvolution sliding ->
+          ScalarAlgebra.convolve(sliding, x.get(0), x.get(1), task.inputs().get(2), spec);
+      case Solve _, TriangularSolve _, GradientSolve _, CholeskyOp _ -> algebra.solve(op, x, spec);
       case Reduce reduce -> reductions.reduce(reduce, x.getFirst(), spec);
       case Variance variance -> reductions.variance(variance, x, spec);
       case ArgMinMax search -> reductions.search(search, x.getFirst(), spec);
@@ -244,6 +251,10 @@ final class Scalariser {
           indexing.take(take.axis(), x.getFirst(), x.getLast(), spec);
       case TakeAlongAxis take when take.suits(Value.operands(task.inputs())) ->
           indexing.takeAlongLines(x.getFirst(), x.getLast(), spec);
+      case ResolveIndices resolve ->
+          indexing.resolve(resolve, x.getFirst(), task.inputs().getLast(), spec);
+      case Scatter scatter -> indexing.scatter(scatter.mode(), x);
+      case RandomDraw draw -> draw(draw, x.getFirst(), spec);
       case SumOfViews sum -> ScalarIndexing.sumOfViews(sum, x, spec);
       case Sort _ -> sorts.sort(x.getFirst());
       case ArgSort sort -> sorts.argsort(x.getFirst(), sort.order() == Order.DESCENDING, spec);
@@ -263,48 +274,13 @@ final class Scalariser {
             formula.on(inputs.stream().map(x -> x.broadcast(spec.shape(), i)).toList()).as(stored));
   }
 
-  private static boolean arePlainMatrices(List<ScalarTensor> inputs, Spec result) {
-    return result.shape().rank() == 2 && arePlain(inputs, result);
-  }
-
-  private static boolean arePlain(List<ScalarTensor> inputs, Spec result) {
-    return inputs.stream().allMatch(x -> x.isPlainFloat() && x.dtype() == result.dtype());
-  }
-
-  private static ScalarTensor multiply(Matmul op, ScalarTensor a, ScalarTensor b, Spec spec) {
-    int m = a.size(-2);
-    int k = a.size(-1);
-    int n = b.size(-1);
-    Shape stack = spec.shape().slice(0, spec.shape().rank() - 2);
-    return ScalarTensor.of(
-        spec,
-        at -> {
-          List<Expr> left = a.matrix(stack, at / n / m);
-          List<Expr> right = b.matrix(stack, at / n / m);
-          Expr sum = a.get(0).like(0);
-          for (int i = 0; i < k; i++) {
-            sum =
-                addTerm(
-                    op.gradient(), sum, left.get(at / n % m * k + i), right.get(i * n + at % n));
-          }
-          return sum;
-        });
-  }
-
-  /** A term whose gradient is 0 adds nothing, whatever its other factor is. */
-  private static Expr addTerm(Matmul.Gradient gradient, Expr sum, Expr left, Expr right) {
-    Expr next = left.mulAdd(right, sum);
-    return gradient == Matmul.Gradient.NONE
-        ? next
-        : (gradient == Matmul.Gradient.LEFT ? left : right).eq(0).select(sum, next);
-  }
-
-  private static List<Expr> solved(Op op, ScalarSystem system) {
-    return switch (op) {
-      case GradientSolve gradient -> solved(gradient.solver(), system);
-      case TriangularSolve triangular -> system.substitute(triangular.lower());
-      case CholeskyOp _ -> system.cholesky();
-      default -> system.solve();
-    };
+  /** A state with a third entry starts at a later block, and is left to the kernel. */
+  private static @Nullable ScalarTensor draw(RandomDraw op, ScalarTensor state, Spec spec) {
+    if (op.kind() == Distribution.TRUNCATED_NORMAL || state.count() != 2) {
+      return null;
+    }
+    RandomKernel kernel = new RandomKernel(op.kind(), op.type());
+    return new ScalarTensor(
+        spec, kernel.unrolled(state.get(0), state.get(1), (int) spec.shape().numElements()));
   }
 }

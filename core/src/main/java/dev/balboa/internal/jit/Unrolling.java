@@ -1,6 +1,8 @@
 package dev.balboa.internal.jit;
 
 import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.ops.indexing.ResolveIndices;
+import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.indexing.SumOfViews;
 import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
@@ -28,6 +30,7 @@ final class Unrolling {
   private static final int REDUCTION_CALL = 100;
   private static final long VIEW_ADDED = 250;
   private static final int PRODUCT_CALL = 400;
+  private static final int INDEXING_CALL = 400;
   private static final int GENERAL_CALL = 2000;
 
   private final Set<Value> changing;
@@ -114,6 +117,7 @@ final class Unrolling {
           case Reduce _ -> REDUCTION_CALL;
           case Variance _, ArgMinMax _ -> 2 * REDUCTION_CALL;
           case SumOfViews sum -> VIEW_ADDED * sum.views().size();
+          case Scatter _, ResolveIndices _ -> INDEXING_CALL;
           case Matmul _ -> PRODUCT_CALL + Value.elements(call.inputs().stream());
           case null, default -> GENERAL_CALL;
         };

@@ -52,7 +52,9 @@ public final class Philox {
         TileKernel.of(
             "philox",
             Codelet.of(
-                Collections.nCopies(6, Element.UINT32), Element.UINT32, Philox::halfOfRounds));
+                Collections.nCopies(6, Element.UINT32),
+                Element.UINT32,
+                x -> rounds(ROUNDS / 2, x)));
 
     static {
       Copies.count(Long.BYTES, NUMBERS.address(), CHUNK, 0, 1);
@@ -135,12 +137,19 @@ public final class Philox {
     return List.of(low, low.shiftRight(32), high, high.shiftRight(32));
   }
 
+  /** Returns the four words that {@link #generate} writes, each in the lower half of a long. */
+  static List<Expr> unrolled(Expr key, Expr draw, int block) {
+    return rounds(
+        ROUNDS,
+        List.of(key.like(block), key.like(0), draw, draw.shiftRight(32), key, key.shiftRight(32)));
+  }
+
   /** Takes four words and the key's two. Only the lower half of each lane counts. */
-  private static List<Expr> halfOfRounds(List<Expr> x) {
+  private static List<Expr> rounds(int count, List<Expr> x) {
     List<Expr> c = x.stream().map(word -> word.as(Lane.UNSIGNED_LONG)).toList();
     Expr k0 = c.get(4);
     Expr k1 = c.get(5);
-    for (int round = 0; round < ROUNDS / 2; round++) {
+    for (int round = 0; round < count; round++) {
       Expr first = wideProduct(c.get(0), MULTIPLIER_0);
       Expr second = wideProduct(c.get(2), MULTIPLIER_1);
       c =

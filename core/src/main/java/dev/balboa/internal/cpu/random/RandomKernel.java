@@ -16,11 +16,12 @@ import dev.balboa.kernels.formula.Lane;
 import dev.balboa.kernels.machine.Memory;
 import dev.balboa.kernels.machine.Scratch;
 import dev.balboa.kernels.machine.Workers;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 
 /**
  * Turns blocks of Philox's bits into random numbers. A block depends on its position alone, so the
@@ -36,10 +37,9 @@ public record RandomKernel(Distribution kind, DType type) {
   private static final double NANOS_PER_CHUNK = 4.0 * Philox.CHUNK;
 
   private static final PerType<TileKernel> UNIFORM =
-      new PerType<>(type -> ofUniforms("uniform", type, 1, uniforms -> uniforms));
+      new PerType<>(type -> new RandomKernel(Distribution.UNIFORM, type).ofWords("uniform", 1));
   private static final PerType<TileKernel> NORMAL =
-      new PerType<>(
-          type -> ofUniforms("boxMuller", type, 2, u -> BoxMuller.pair(u.get(0), u.get(1))));
+      new PerType<>(type -> new RandomKernel(Distribution.NORMAL, type).ofWords("boxMuller", 2));
 
   /**
    * Fills a new tensor from a state: the key, the number of the draw, and perhaps the first block.
@@ -62,6 +62,24 @@ public record RandomKernel(Distribution kind, DType type) {
           });
     }
     return result;
+  }
+
+  /**
+   * Returns the first few numbers of a draw as formulas, which give the bits that {@link #run}
+   * does. The distribution must not be the truncated one, which has no fixed number of steps.
+   */
+  public List<Expr> unrolled(Expr key, Expr draw, int count) {
+    List<Expr> numbers = new ArrayList<>();
+    for (int block = 0; numbers.size() < count; block++) {
+      numbers.addAll(
+          numbersOf(Philox.unrolled(key, draw, block).stream().map(this::asWord).toList()));
+    }
+    return numbers.subList(0, count);
+  }
+
+  private Expr asWord(Expr wide) {
+    Expr word = wide.and(0xffff_ffffL).as(Lane.LONG);
+    return wordsPerNumber() == 1 ? word.to(Lane.INT) : word;
   }
 
   /** The blocks of random bits from some 128-bit counter on. */
@@ -130,20 +148,39 @@ public record RandomKernel(Distribution kind, DType type) {
     return new Matrix(rows.from(first, 0).address(), rows.rowStride() * step, rows.columnStride());
   }
 
-  /** Returns the kernel that takes words to some uniform numbers, and those to as many others. */
-  private static TileKernel ofUniforms(
-      String name, DType type, int count, UnaryOperator<List<Expr>> function) {
-    int words = type.byteSize() / Integer.BYTES;
+  /** Returns the kernel that takes words to so many numbers. */
+  private TileKernel ofWords(String name, int count) {
+    Element word = wordsPerNumber() == 1 ? Element.INT32 : Element.UINT32;
     return TileKernel.of(
         name,
         Codelet.of(
-            Collections.nCopies(count * words, words == 1 ? Element.INT32 : Element.UINT32),
+            Collections.nCopies(count * wordsPerNumber(), word),
             Types.element(type),
-            x ->
-                function.apply(
-                    IntStream.range(0, count)
-                        .mapToObj(i -> uniform(x.subList(i * words, (i + 1) * words)))
-                        .toList())));
+            this::numbersOf));
+  }
+
+  private int wordsPerNumber() {
+    return type.byteSize() / Integer.BYTES;
+  }
+
+  private List<Expr> numbersOf(List<Expr> words) {
+    Stream<Expr> plain =
+        words.stream()
+            .gather(Gatherers.windowFixed(wordsPerNumber()))
+            .map(kind == Distribution.BITS ? RandomKernel::joined : RandomKernel::uniform);
+    return kind == Distribution.NORMAL
+        ? plain
+            .gather(Gatherers.windowFixed(2))
+            .flatMap(u -> BoxMuller.pair(u.get(0), u.get(1)).stream())
+            .toList()
+        : plain.toList();
+  }
+
+  /** Takes one word, or two with the low one first. */
+  private static Expr joined(List<Expr> words) {
+    return words.size() == 1
+        ? words.getFirst()
+        : words.getLast().shiftLeft(32).or(words.getFirst());
   }
 
   /** Takes one word, or two with the high one first, as the fraction of a float from 1 to 2. */

@@ -67,7 +67,8 @@ public record Scatter(String name, Mode mode) implements InPlaceOp, Placing.Simp
       return this == SET ? values : op().apply(old, values);
     }
 
-    private Elementwise kernel(DType type) {
+    /** Returns the kernel that takes an old value and a new one. */
+    public Elementwise kernel(DType type) {
       return this == SET ? REPLACE.get(type) : op().kernel(type);
     }
 
