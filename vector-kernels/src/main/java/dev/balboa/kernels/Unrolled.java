@@ -49,7 +49,7 @@ public final class Unrolled {
     return () -> {
       load(addresses, registers, fixed, inputs);
       code.run(registers);
-      boolean isSound = registers[sizes.length] != 0;
+      boolean isSound = registers[StraightLine.outputRegister(sizes.length - inputs)] != 0;
       if (isSound) {
         store(addresses, registers);
       }
@@ -60,13 +60,14 @@ public final class Unrolled {
   private void load(long[] addresses, long[] registers, int start, int end) {
     for (int i = start; i < end; i++) {
       int spare = Long.SIZE - sizes[i] * Byte.SIZE;
-      registers[i] = Memory.getBits(addresses[i], sizes[i]) << spare >> spare;
+      registers[StraightLine.inputRegister(i)] =
+          Memory.getBits(addresses[i], sizes[i]) << spare >> spare;
     }
   }
 
   private void store(long[] addresses, long[] registers) {
     for (int i = inputs; i < sizes.length; i++) {
-      Memory.setBits(addresses[i], sizes[i], registers[i]);
+      Memory.setBits(addresses[i], sizes[i], registers[StraightLine.outputRegister(i - inputs)]);
     }
   }
 }

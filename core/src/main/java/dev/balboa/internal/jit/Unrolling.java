@@ -4,6 +4,7 @@ import dev.balboa.internal.ops.elementwise.Pointwise;
 import dev.balboa.internal.ops.indexing.ResolveIndices;
 import dev.balboa.internal.ops.indexing.Scatter;
 import dev.balboa.internal.ops.indexing.SumOfViews;
+import dev.balboa.internal.ops.indexing.TakeAlongAxis;
 import dev.balboa.internal.ops.matmul.Matmul;
 import dev.balboa.internal.ops.reduction.ArgMinMax;
 import dev.balboa.internal.ops.reduction.Reduce;
@@ -117,7 +118,7 @@ final class Unrolling {
           case Reduce _ -> REDUCTION_CALL;
           case Variance _, ArgMinMax _ -> 2 * REDUCTION_CALL;
           case SumOfViews sum -> VIEW_ADDED * sum.views().size();
-          case Scatter _, ResolveIndices _ -> INDEXING_CALL;
+          case Scatter _, TakeAlongAxis _, ResolveIndices _ -> INDEXING_CALL;
           case Matmul _ -> PRODUCT_CALL + Value.elements(call.inputs().stream());
           case null, default -> GENERAL_CALL;
         };

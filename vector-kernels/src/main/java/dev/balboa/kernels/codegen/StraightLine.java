@@ -15,8 +15,12 @@ import java.util.stream.Gatherers;
 
 /**
  * Expressions of any length as scalar code with no loop. It works on registers, which are the
- * elements of an array of longs: first the inputs, then the outputs, and then whatever one method
- * hands to a later one. C2 compiles an array's load for a small part of what a segment's costs it.
+ * elements of an array of longs. C2 compiles an array's load for a small part of what a segment's
+ * costs it.
+ *
+ * <p>The inputs have the even places. The odd ones hold the outputs, and then whatever one method
+ * hands to a later one. So no input lies a multiple of 1 KB from a store, which on Zen 5 makes the
+ * code three times slower.
  */
 public final class StraightLine {
   /** So many, with their loads and stores, fit into the longest method that HotSpot compiles. */
@@ -34,18 +38,25 @@ public final class StraightLine {
   /** Generates the code of some results of so many inputs. */
   public StraightLine(int inputs, List<Expr> results) {
     List<List<Statement>> parts =
-        statementsOf(inputs, results).stream()
-            .gather(Gatherers.windowFixed(METHOD_STATEMENTS))
-            .toList();
-    int operands = inputs + results.size();
-    Map<Expr, Integer> handedOn = handedOn(parts, operands);
-    this.registers = operands + handedOn.size();
+        statementsOf(results).stream().gather(Gatherers.windowFixed(METHOD_STATEMENTS)).toList();
+    Map<Expr, Integer> handedOn = handedOn(parts, results.size());
+    this.registers = outputRegister(Math.max(inputs, results.size() + handedOn.size()));
     this.methods =
         parts.stream()
             .map(part ->
                 LoopClass.define(
                     "StraightLine", code -> part.forEach(new Method(code, handedOn)::write)))
             .toArray(Loop[]::new);
+  }
+
+  /** Returns where an input lies among the registers. */
+  public static int inputRegister(int input) {
+    return 2 * input;
+  }
+
+  /** Returns where an output lies among the registers. */
+  public static int outputRegister(int output) {
+    return 2 * output + 1;
   }
 
   /** Returns registers for {@link #run}. */
@@ -60,11 +71,13 @@ public final class StraightLine {
     }
   }
 
-  private static List<Statement> statementsOf(int inputs, List<Expr> results) {
+  private static List<Statement> statementsOf(List<Expr> results) {
     Map<Expr, List<Statement>> outputs = new HashMap<>();
-    int register = inputs;
+    int output = 0;
     for (Expr result : results) {
-      outputs.computeIfAbsent(result, _ -> new ArrayList<>()).add(new Output(result, register++));
+      outputs
+          .computeIfAbsent(result, _ -> new ArrayList<>())
+          .add(new Output(result, outputRegister(output++)));
     }
     List<Statement> statements = new ArrayList<>();
     for (Expr step : Codelet.stepsOf(results)) {
@@ -93,7 +106,7 @@ public final class StraightLine {
         }
       }
       read.retainAll(earlier);
-      read.forEach(step -> registers.putIfAbsent(step, first + registers.size()));
+      read.forEach(step -> registers.putIfAbsent(step, outputRegister(first + registers.size())));
       earlier.addAll(computed);
     }
     return registers;
@@ -132,7 +145,7 @@ public final class StraightLine {
       TypeKind kind = Emitter.kind(expr.lane());
       return switch (expr.primitive()) {
         case CONSTANT -> emitter.apply(expr, List.of());
-        case INPUT -> emitter.loadRegister((int) expr.detail(), kind);
+        case INPUT -> emitter.loadRegister(inputRegister((int) expr.detail()), kind);
         default -> emitter.loadRegister(Objects.requireNonNull(handedOn.get(expr)), kind);
       };
     }
