@@ -82,6 +82,15 @@ class CallsInLoopsTest {
     Expect.within(0, rows, looped(x -> Norms.layerNorm(x, x.get("0"), x.get("1")), rows));
   }
 
+  @Test
+  void manyDeviationsAreCheckedInEachIteration() {
+    Tensor scales =
+        tensor(new float[] {1, 1e30f, 2, 1e-30f}).reshape(4, 1).mul(arange(1, 201).cast(FLOAT32));
+    Tensor rows = stack(List.of(scales, scales.mul(3)), 1);
+
+    Expect.within(1e-6, ones(4, 200), looped(x -> x.std(0), rows).div(scales));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {3, 150})
   void batchNormSeesEachIterationsStatistics(int channels) {

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.balboa.DType;
 import dev.balboa.Tensor;
 import dev.balboa.internal.ops.elementwise.Pointwise;
+import dev.balboa.internal.storage.Scope;
 import dev.balboa.internal.tensor.Dense;
 import dev.balboa.internal.tensor.PerType;
 import dev.balboa.internal.tensor.Spec;
@@ -87,7 +88,9 @@ public record VariancePasses(Variance op, Dense x, Dense count, Dense result) {
   public static boolean isTrusted(Dense quick) {
     long count = quick.shape().numElements();
     if (count > FEW) {
-      return quick.min().item() >= 0;
+      try (Scope _ = Scope.open()) {
+        return quick.min().item() >= 0;
+      }
     }
     for (long i = 0; i < count; i++) {
       if (!(Double.longBitsToDouble(quick.bitsAt(i)) >= 0)) {
