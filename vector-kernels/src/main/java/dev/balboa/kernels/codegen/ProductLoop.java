@@ -24,6 +24,9 @@ import java.util.function.Supplier;
  * @param leftRowBytes the row stride of the packed left matrix
  */
 public record ProductLoop(Element element, int lanes, int height, int vectors, int leftRowBytes) {
+  /** C2 parses a vector's load into some 700 nodes. */
+  private static final int LOADS_PAST_CUTOFF = 28;
+
   /** Returns the columns of the tile. */
   public int width() {
     return lanes * vectors;
@@ -38,7 +41,10 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
     return lanes == 1
         ? generator.get()
         : TieredLoop.of(
-            "matmul", generator, this::scalarTwin, new TieredLoop.Rehearsal(3, 1, 1, 24));
+            "matmul",
+            generator,
+            this::scalarTwin,
+            new TieredLoop.Rehearsal(3, 1, 1, 24, /* isHuge= */ true));
   }
 
   /** Covers the same tile in strips that are narrow enough for the registers. */
@@ -74,6 +80,9 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
     Emitter emitter = Emitter.of(code, lanes);
     Address left = code.at(code.field(1, Loop.ADDRESS));
     Address right = code.at(code.field(2, Loop.ADDRESS));
+    if (lanes > 1) {
+      passInliningCutoff(emitter, right);
+    }
     Value[][] sums = new Value[height][vectors];
     for (Value[] row : sums) {
       for (int v = 0; v < vectors; v++) {
@@ -90,6 +99,22 @@ public record ProductLoop(Element element, int lanes, int height, int vectors, i
                 code.at(code.hold(code.indexed(left, k, element.size()))),
                 code.indexed(right, k, (long) panelWidth * element.size())));
     storeTile(emitter, sums);
+  }
+
+  /**
+   * Writes loads that nothing reads, and that C2 drops, so that it passes its {@code
+   * NodeCountInliningCutoff} of 18,000 nodes before the loop and not within it.
+   *
+   * <p>Past the cutoff C2 puts off the methods that it must inline, and later inlines each whole.
+   * But if it gets there in the middle of reading a scalar, it leaves a call to a method of {@code
+   * Unsafe}. All vectors are spilled around that call, so the loop is five times slower for good,
+   * and since nothing is allocated {@link Candidate} cannot tell. Where the cutoff falls differs
+   * from one JVM to the next.
+   */
+  private void passInliningCutoff(Emitter emitter, Address readable) {
+    for (int i = 0; i < LOADS_PAST_CUTOFF; i++) {
+      emitter.forget(emitter.load(element, readable));
+    }
   }
 
   private void addOuterProduct(Emitter emitter, Value[][] sums, Address left, Address right) {
