@@ -35,7 +35,7 @@ class LongRowsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"BFLOAT16", "FLOAT32"})
+  @EnumSource(names = {"BFLOAT16", "FLOAT32", "FLOAT64"})
   void aVectorWeighsEachRow(DType type) {
     Tensor matrix = wholeNumbers(3, ROWS, COLUMNS);
     Tensor weights = wholeNumbers(4, ROWS, 1);

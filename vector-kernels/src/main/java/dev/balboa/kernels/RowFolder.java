@@ -1,6 +1,7 @@
 package dev.balboa.kernels;
 
 import static dev.balboa.kernels.codegen.Loop.ADDRESS;
+import static dev.balboa.kernels.codegen.Loop.COLUMN;
 import static dev.balboa.kernels.codegen.Loop.DEPTH;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
 
@@ -9,7 +10,8 @@ import dev.balboa.kernels.formula.Expr;
 import dev.balboa.kernels.formula.Formula;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Folds long rows into a row of totals, several at a time.
@@ -34,15 +36,17 @@ final class RowFolder {
   private final String name;
   private final Formula step;
   private final boolean isLight;
+  private final boolean isMulAdd;
 
-  /** Made on first use. Threads that race for it get the same one. */
-  private volatile @Nullable Twins steps;
+  /** Made on first use, by whether the map is a wide one. */
+  private final Map<Boolean, Twins> steps = new ConcurrentHashMap<>();
 
   /** Takes the formula that gives the new total from the old one and the inputs. */
   RowFolder(String name, Formula step) {
     this.name = name;
     this.step = step;
     this.isLight = step.cost() <= LONGEST_FORMULA && step.inputs().size() <= MOST_OPERANDS;
+    this.isMulAdd = step.cost() <= 2 && step.inputs().size() == MOST_OPERANDS;
   }
 
   /** Returns whether this is quicker than a fold, for rows that have left the caches. */
@@ -62,16 +66,20 @@ final class RowFolder {
         operands[to + ADDRESS] += depth * tile[from + DEPTH];
       }
     }
-    steps().run(operands, rows, columns, 0);
+    steps.computeIfAbsent(scalesRows(tile), this::newSteps).run(operands, rows, columns, 0);
   }
 
-  private Twins steps() {
-    Twins known = steps;
-    if (known == null) {
-      known = Twins.map(name, writtenOut());
-      steps = known;
-    }
-    return known;
+  /**
+   * Returns whether a tile is of a row times a matrix. With four vectors to a turn such a loop has
+   * fewer instructions between its loads, so more of them are under way and it reads a tenth
+   * faster. Other formulas gain nothing, or grow too long to compile.
+   */
+  private boolean scalesRows(long[] tile) {
+    return isMulAdd && (tile[FIELDS + COLUMN] == 0 || tile[2 * FIELDS + COLUMN] == 0);
+  }
+
+  private Twins newSteps(boolean isWide) {
+    return isWide ? Twins.wideMap(name, writtenOut()) : Twins.map(name, writtenOut());
   }
 
   /** Returns the formula of the total and then of each step's inputs. */

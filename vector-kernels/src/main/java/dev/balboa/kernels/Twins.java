@@ -46,6 +46,7 @@ final class Twins {
 
   private enum Walk {
     MAP,
+    WIDE_MAP,
     FOLD,
     PICKED_ROWS
   }
@@ -80,7 +81,12 @@ final class Twins {
     // A fold cannot stop in the middle, to leave a rare lane to its twin.
     this.lanes = folds && codelet.uses(PrimitiveOp.RARELY) ? 1 : FormulaLoops.lanes(codelet);
     double steps = codelet.cost();
-    this.firstStep = !folds || steps > SHORT_FOLD ? lanes : Math.min(4 * lanes, WIDEST_FOLD);
+    this.firstStep =
+        switch (walk) {
+          case MAP, PICKED_ROWS -> lanes;
+          case WIDE_MAP -> lanes == 1 || codelet.uses(PrimitiveOp.RARELY) ? lanes : 4 * lanes;
+          case FOLD -> steps > SHORT_FOLD ? lanes : Math.min(4 * lanes, WIDEST_FOLD);
+        };
     int bytes = 0;
     for (int i = 0; i < sizes.length; i++) {
       sizes[i] = operands.get(i).size();
@@ -96,6 +102,14 @@ final class Twins {
 
   static Twins map(String name, Codelet codelet) {
     return shared(name, codelet, Walk.MAP, codelet.operands());
+  }
+
+  /**
+   * As {@link #map}, with four vectors to a turn. It compiles slowly, so keep the formula short.
+   */
+  static Twins wideMap(String name, Formula formula) {
+    Codelet codelet = formula.codelet();
+    return shared(name, codelet, Walk.WIDE_MAP, codelet.operands());
   }
 
   static Twins fold(String name, Formula formula) {
@@ -260,7 +274,7 @@ final class Twins {
     if (standIn == null) {
       standIn =
           switch (walk) {
-            case MAP -> ArrayLoop.map(codelet);
+            case MAP, WIDE_MAP -> ArrayLoop.map(codelet);
             case FOLD -> ArrayLoop.fold(codelet);
             case PICKED_ROWS -> scalarTwin();
           };
@@ -270,21 +284,22 @@ final class Twins {
 
   private Loop generate(int step, long repeated) {
     String title = name + "_" + codelet.outputs().getFirst() + "_x" + step;
+    int width = Math.min(step, lanes);
     if (walk == Walk.PICKED_ROWS) {
       return FormulaLoops.mapOfPickedRows(title, codelet, step, repeated);
     } else if (walk == Walk.FOLD) {
-      int width = Math.min(step, lanes);
       return FormulaLoops.fold(title, codelet, width, step / width, repeated);
     }
     return step == 1
         ? FormulaLoops.scalarMap(title, codelet)
-        : FormulaLoops.vectorMap(title, codelet, step, repeated, scalarTwin());
+        : FormulaLoops.vectorMap(title, codelet, width, step / width, repeated, scalarTwin());
   }
 
   private TieredLoop.Rehearsal rehearsal(int step) {
-    return walk == Walk.FOLD
-        ? new TieredLoop.Rehearsal(sizes.length, 2, 2 * step, 6)
-        : new TieredLoop.Rehearsal(
-            sizes.length, 2, (FormulaLoops.isUnrolled(codelet.steps()) ? 12 : 3) * step, 1);
+    if (walk == Walk.FOLD) {
+      return new TieredLoop.Rehearsal(sizes.length, 2, 2 * step, 6);
+    }
+    int turns = FormulaLoops.isUnrolled(codelet.steps()) ? 12 : 3;
+    return new TieredLoop.Rehearsal(sizes.length, 2, turns * step, 1, /* isHuge= */ step > lanes);
   }
 }

@@ -9,6 +9,7 @@ import dev.balboa.kernels.formula.Formula;
 import dev.balboa.kernels.formula.PrimitiveOp;
 import dev.balboa.kernels.machine.Memory;
 import java.lang.classfile.TypeKind;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
@@ -68,16 +69,18 @@ public final class FormulaLoops {
 
   /** Returns a loop that takes any strides, and sets the outputs from the inputs there. */
   public static Loop scalarMap(String name, Codelet codelet) {
-    return map(name, codelet, 1, 0);
+    return map(name, codelet, 1, 1, 0);
   }
 
   /**
    * Returns a vector loop that does the same. To rehearse it, pass a depth of 1, and else 0.
    *
+   * @param vectors how many vectors a turn takes; 1 if any lanes may be rare
    * @param twin the scalar map, which takes the vectors that have rare lanes
    */
-  public static Loop vectorMap(String name, Codelet codelet, int lanes, long repeated, Loop twin) {
-    Loop loop = map(name, codelet, lanes, repeated);
+  public static Loop vectorMap(
+      String name, Codelet codelet, int lanes, int vectors, long repeated, Loop twin) {
+    Loop loop = map(name, codelet, lanes, vectors, repeated);
     return codelet.uses(PrimitiveOp.RARELY) ? new ResumedLoop(loop, twin, lanes) : loop;
   }
 
@@ -92,7 +95,7 @@ public final class FormulaLoops {
             name,
             code -> {
               FormulaLoops writer = new FormulaLoops(code, codelet, elements, lanes, repeated);
-              writer.writeMap(writer::pickedRowStarts, lanes == 1 && lanes(codelet) > 1);
+              writer.writeMap(writer::pickedRowStarts, 1, lanes == 1 && lanes(codelet) > 1);
             });
     return CheckedLoop.of(
         loop,
@@ -109,26 +112,21 @@ public final class FormulaLoops {
         });
   }
 
-  private static Loop map(String name, Codelet codelet, int lanes, long repeated) {
+  private static Loop map(String name, Codelet codelet, int lanes, int vectors, long repeated) {
+    int step = lanes * vectors;
     List<Element> elements = codelet.operands();
     Loop loop =
         LoopClass.define(
             name,
             code -> {
               FormulaLoops writer = new FormulaLoops(code, codelet, elements, lanes, repeated);
-              writer.writeMap(writer::rowStarts, false);
+              writer.writeMap(writer::rowStarts, vectors, false);
             });
     return CheckedLoop.of(
         loop,
         (operands, rows, columns, _) ->
             checkTile(
-                elements,
-                lanes,
-                repeated,
-                operands,
-                rows,
-                Math.ceilDiv(columns, lanes) * lanes,
-                1));
+                elements, lanes, repeated, operands, rows, Math.ceilDiv(columns, step) * step, 1));
   }
 
   /**
@@ -183,7 +181,7 @@ public final class FormulaLoops {
   }
 
   /** Takes whether rows are mostly shorter than the lead-in of an unrolled loop. */
-  private void writeMap(IntFunction<Address[]> rowStarts, boolean hasShortRows) {
+  private void writeMap(IntFunction<Address[]> rowStarts, int vectors, boolean hasShortRows) {
     code.repeat(
         Code.ROWS,
         1,
@@ -192,19 +190,27 @@ public final class FormulaLoops {
           Value[] same = loadRepeated(starts);
           repeatInnermost(
               Code.COLUMNS,
-              lanes,
+              lanes * vectors,
               !hasShortRows && (lanes == 1 || isUnrolled(steps)),
               column -> {
-                int outputs = results.size();
-                List<Value> values =
-                    evaluate(
-                        emitter.constants(steps),
-                        i -> read(i + outputs, same, atColumn(starts, i + outputs, column)));
-                for (int i = 0; i < outputs; i++) {
-                  emitter.store(elements.get(i), atColumn(starts, i, column), values.get(i));
+                Address[] here = new Address[starts.length];
+                Arrays.setAll(here, operand -> atColumn(starts, operand, column));
+                for (int vector = 0; vector < vectors; vector++) {
+                  mapVector(here, same, vector);
                 }
               });
         });
+  }
+
+  private void mapVector(Address[] here, Value[] same, int vector) {
+    int outputs = results.size();
+    List<Value> values =
+        evaluate(
+            emitter.constants(steps),
+            i -> read(i + outputs, same, atVector(here, i + outputs, vector)));
+    for (int i = 0; i < outputs; i++) {
+      emitter.store(elements.get(i), atVector(here, i, vector), values.get(i));
+    }
   }
 
   private void writeFold(int vectors) {
@@ -323,7 +329,8 @@ public final class FormulaLoops {
   }
 
   private Address atVector(Address[] starts, int operand, int vector) {
-    return code.plus(starts[operand], (long) vector * lanes * elements.get(operand).size());
+    long bytes = (long) vector * lanes * elements.get(operand).size();
+    return bytes == 0 ? starts[operand] : code.plus(starts[operand], bytes);
   }
 
   private boolean isRepeated(int operand) {
