@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A few rows times a large matrix, which is read where it lies. */
 @Tag("kernels")
@@ -38,6 +39,21 @@ class FewRowsTest {
       assertArrayEquals(expected, a.matmul(b).toDoubleArray(), 0);
       assertArrayEquals(
           expected, b.transpose().matmul(a.transpose()).transpose().toDoubleArray(), 0);
+    }
+  }
+
+  /** The terms are taken in parts of 128, each of which is four streams of 32. */
+  @ParameterizedTest
+  @ValueSource(ints = {127, 128, 129, 160, 161, 191, 224, 255, 300})
+  void oneRowOfHalvesTakesEveryTermOnce(int k) {
+    Tensor a = wholeNumbers(6, 1, k);
+    for (DType type : List.of(DType.FLOAT16, DType.BFLOAT16)) {
+      for (Tensor b : bothLayouts(wholeNumbers(7, k, 290).cast(type))) {
+        double[] expected = product(a, b);
+        assertArrayEquals(expected, a.matmul(b).toDoubleArray(), 0);
+        assertArrayEquals(
+            tensor(expected).cast(type).toDoubleArray(), a.cast(type).matmul(b).toDoubleArray(), 0);
+      }
     }
   }
 

@@ -37,6 +37,11 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
   /** A product with no more elements than this, and long sums, is divided along those. */
   private static final int SMALL_RESULT = 128 * 128;
 
+  /** A row is widened beforehand for a matrix of so many columns, and so many elements. */
+  private static final int FEWEST_TO_WIDEN = 8;
+
+  private static final int WORTH_WIDENING = 1 << 12;
+
   private static final int DEEP_PART = 1024;
   private static final int MOST_DEEP_PARTS = 16;
 
@@ -194,6 +199,10 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
 
   /** Each element of the matrix is used once, so packing it would only double the traffic. */
   private void runOneRow(long result, Matrix row, Matrix matrix) {
+    if (left != type() && n >= FEWEST_TO_WIDEN && n * k >= WORTH_WIDENING) {
+      runWidenedRow(result, row, matrix);
+      return;
+    }
     if (right == DType.FLOAT16
         && left == DType.FLOAT32
         && PairedHalves.tryMultiply(result, matrix, n, k, row)) {
@@ -202,6 +211,15 @@ public record Gemm(DType left, DType right, long m, long n, long k) {
     ReductionKernel dot = MatrixProducts.dot(/* left= */ right, /* right= */ left);
     Operand repeated = new Operand(row.address(), new long[] {0, row.columnStride()});
     dot.run(new long[] {n, k}, new boolean[] {false, true}, result, matrix.operand(), repeated);
+  }
+
+  /** Widens a row of 16-bit floats once, and not again for each of the matrix's columns. */
+  private void runWidenedRow(long result, Matrix row, Matrix matrix) {
+    try (Workspace work = new Workspace()) {
+      Matrix wide = new Matrix(work.temporary(k * Float.BYTES), k * Float.BYTES, Float.BYTES);
+      Types.converter(left, type()).run(new long[] {1, k}, wide.operand(), row.operand());
+      new Gemm(type(), right, 1, n, k).runOneRow(result, wide, matrix);
+    }
   }
 
   void runAlone(Matrix result, Matrix a, Matrix b, boolean adds) {

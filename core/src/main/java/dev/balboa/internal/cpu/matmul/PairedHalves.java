@@ -176,11 +176,7 @@ final class PairedHalves {
         (first, last) -> {
           Memory.clear(sums.from(2 * first, 0).address(), (last - first) * 2 * sums.rowStride());
           for (long part = first; part < last; part++) {
-            for (long column = part * PART;
-                column < Math.min(columns, part * PART + GAP);
-                column++) {
-              addColumnsFrom(column, columns, (int) pairs, sums.from(2 * part, 0), halves, factors);
-            }
+            addPart(part * PART, columns, (int) pairs, sums.from(2 * part, 0), halves, factors);
           }
         });
     Matrix totals = sums.from(2 * parts, 0);
@@ -196,20 +192,31 @@ final class PairedHalves {
         totals.transposed().operand());
   }
 
-  /** Past the end, the last column is read again, with a factor of 0. */
-  private static void addColumnsFrom(
+  /**
+   * Adds the columns of a part to its sums. Where the matrix ends, the streams that have run out
+   * read its last column again, with a factor of 0.
+   */
+  private static void addPart(
       long first, long columns, int pairs, Matrix sums, Matrix halves, long factors) {
+    long end = Math.min(columns, first + GAP);
+    // The last stream that has any columns may end before the others.
+    long split = columns < first + PART ? first + (columns - first) % GAP : end;
+    addStreams(first, split, columns, pairs, sums, halves, factors);
+    addStreams(split, end, columns, pairs, sums, halves, factors);
+  }
+
+  private static void addStreams(
+      long from, long to, long columns, int pairs, Matrix sums, Matrix halves, long factors) {
     Matrix[] operands = new Matrix[4 + 2 * COLUMNS];
-    Arrays.setAll(operands, i -> sums.from(i % 2, 0));
+    Arrays.setAll(operands, i -> new Matrix(sums.from(i % 2, 0).address(), 0, Float.BYTES));
     for (int i = 0; i < COLUMNS; i++) {
+      long column = from + (long) i * GAP;
       operands[4 + i] =
-          new Matrix(
-              halves.from(0, Math.min(first + (long) i * GAP, columns - 1)).address(),
-              0,
-              Integer.BYTES);
-      operands[4 + COLUMNS + i] =
-          new Matrix(factors + (first + (long) i * GAP) * Float.BYTES, 0, 0);
+          column < columns
+              ? new Matrix(halves.from(0, column).address(), halves.columnStride(), Integer.BYTES)
+              : new Matrix(halves.from(0, columns - 1).address(), 0, Integer.BYTES);
+      operands[4 + COLUMNS + i] = new Matrix(factors + column * Float.BYTES, Float.BYTES, 0);
     }
-    ADD_COLUMNS.run(1, pairs, operands);
+    ADD_COLUMNS.run((int) (to - from), pairs, operands);
   }
 }
