@@ -82,6 +82,8 @@ public final class TileCopy {
       copy(columns, rows, target.transposed(), source.transposed());
     } else if (target.columnStride() != size || lanes < SMALL_BLOCK) {
       copyAlongRows(rows, columns, target, source);
+    } else if (source.rowStride() == 0 && hasManyRaggedRows(rows, columns, target)) {
+      repeatRow(rows, columns, target, source);
     } else if (source.columnStride() == size) {
       copyRuns(rows, columns, target, source);
     } else if (source.rowStride() == size
@@ -91,6 +93,27 @@ public final class TileCopy {
     } else {
       pick(rows, columns, target, source);
     }
+  }
+
+  /** Returns whether a tile is dense, and vector loops would leave much of each row to a tail. */
+  private boolean hasManyRaggedRows(int rows, int columns, Matrix tile) {
+    return tile.rowStride() == (long) columns * size
+        && columns % lanes > 0
+        && columns < 4 * lanes
+        && rows >= 4 * lanes;
+  }
+
+  /**
+   * Fills a dense tile with a row that has a ragged end. As many copies as there are lanes have
+   * none, so those are made first and repeated in turn.
+   */
+  private void repeatRow(int rows, int columns, Matrix target, Matrix row) {
+    int whole = rows / lanes;
+    copy(lanes, columns, target, row);
+    Matrix groups = new Matrix(target.address(), lanes * target.rowStride(), size);
+    Matrix firstGroup = new Matrix(target.address(), 0, size);
+    copyAlongRows(whole - 1, lanes * columns, groups.from(1, 0), firstGroup);
+    copyAlongRows(rows % lanes, columns, target.from((long) whole * lanes, 0), firstGroup);
   }
 
   /** Runs that are shorter than a vector are moved in elements as wide as divide them. */
@@ -144,22 +167,32 @@ public final class TileCopy {
 
   private void pick(int rows, int columns, Matrix target, Matrix source) {
     long step = source.columnStride() / size;
-    long vector = (long) lanes * size;
     boolean isShort =
         source.columnStride() % size == 0 && (step == -1 || (step > 1 && step <= LONGEST_STEP));
     int done = 0;
-    for (int row = 0; isShort && columns > lanes && row < rows; row++) {
-      Matrix to = new Matrix(target.from(row, 0).address(), 0, vector);
-      Matrix from =
-          new Matrix(source.from(row, step < 0 ? lanes - 1 : 0).address(), vector, step * vector);
+    if (isShort && columns > lanes) {
       // A pick leaves out the last element, since the vector that held it would reach past the
       // array.
-      done =
-          step < 0
-              ? shuffle(Move.REVERSE, 1, columns, to, from)
-              : shuffle(Move.PICK, (int) step, columns - 1, to, from);
+      done = step < 0 ? columns : columns - 1;
+      pickVectors(rows, done / lanes, target, source);
+      if (done % lanes > 0) {
+        pickVectors(rows, 1, target.from(0, done - lanes), source.from(0, done - lanes));
+      }
     }
     copyAlongRows(rows, columns - done, target.from(0, done), source.from(0, done));
+  }
+
+  /** Fills the first few vectors of each row, from elements that are reversed or lie apart. */
+  private void pickVectors(int rows, int vectors, Matrix target, Matrix source) {
+    int step = (int) (source.columnStride() / size);
+    long vector = (long) lanes * size;
+    long first = source.from(0, step < 0 ? lanes - 1 : 0).address();
+    long[] tile =
+        Matrix.tile(
+            new Matrix(target.address(), 0, vector), new Matrix(first, vector, step * vector));
+    tile[Loop.DEPTH] = target.rowStride();
+    tile[Loop.FIELDS + Loop.DEPTH] = source.rowStride();
+    (step < 0 ? loop(Move.REVERSE, 1) : loop(Move.PICK, step)).run(tile, rows, vectors, 0);
   }
 
   /** Does as much of a length as whole vectors fill, and returns how much that is. */

@@ -66,6 +66,33 @@ class StridedKernelsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"INT8", "INT32", "INT64"})
+  void copiesRowsThatRepeatOrSkipWhateverTheirEnds(Element type) {
+    int size = type.size();
+    for (int trial = 0; trial < 300; trial++) {
+      int rows = random.nextInt(1, 150);
+      int columns = random.nextInt(1, 70);
+      int step = new int[] {-1, 1, 2, 3, 4}[random.nextInt(5)];
+      long span = (columns - 1L) * Math.abs(step) + 1;
+      long rowStep = random.nextBoolean() ? 0 : span;
+      Buffer source =
+          Buffer.ofBits(arena, type, (rows - 1) * rowStep + span, _ -> random.nextLong());
+      long first = step < 0 ? span - 1 : 0;
+      Buffer result = Buffer.dirty(arena, type, (long) rows * columns);
+      TileCopy.of(size)
+          .copy(
+              rows,
+              columns,
+              new Matrix(result.address(), (long) columns * size, size),
+              new Matrix(source.address() + first * size, rowStep * size, (long) step * size));
+      for (long i = 0; i < result.count(); i++) {
+        assertEquals(
+            source.bits(first + i / columns * rowStep + i % columns * step), result.bits(i));
+      }
+    }
+  }
+
   @Test
   void copiesAndGathersElementsWiderThanALong() {
     int size = 2 * Long.BYTES;

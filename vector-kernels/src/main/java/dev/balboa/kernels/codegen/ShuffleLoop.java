@@ -2,6 +2,7 @@ package dev.balboa.kernels.codegen;
 
 import static dev.balboa.kernels.codegen.Loop.ADDRESS;
 import static dev.balboa.kernels.codegen.Loop.COLUMN;
+import static dev.balboa.kernels.codegen.Loop.DEPTH;
 import static dev.balboa.kernels.codegen.Loop.FIELDS;
 import static dev.balboa.kernels.codegen.Loop.ROW;
 
@@ -18,7 +19,8 @@ import java.util.stream.IntStream;
  * parted or interleaved.
  *
  * <p>Each column of the loop is one such step. An operand's row stride leads from one of its
- * vectors to the next, and its column stride from one step to the next.
+ * vectors to the next, its column stride from one step to the next, and its stride along the depth
+ * from one of the loop's rows to the next.
  *
  * @param element an integer type
  * @param lanes the elements in a vector
@@ -34,8 +36,8 @@ public record ShuffleLoop(
     return TieredLoop.of(
         "shuffle",
         () -> CheckedLoop.of(LoopClass.define("Shuffle", this::write), this::check),
-        () -> (operands, _, steps, _) -> moveOneByOne(operands, steps, origins),
-        new TieredLoop.Rehearsal(2, 1, 24, 0));
+        () -> (operands, rows, steps, _) -> moveOneByOne(operands, rows, steps, origins),
+        new TieredLoop.Rehearsal(2, 2, 24, 0));
   }
 
   private void check(long[] operands, int rows, int steps, int depth) {
@@ -48,18 +50,24 @@ public record ShuffleLoop(
           vectors,
           operands[at + ROW],
           steps,
-          operands[at + COLUMN]);
+          operands[at + COLUMN],
+          rows,
+          operands[at + DEPTH]);
     }
   }
 
-  private void moveOneByOne(long[] operands, int steps, int[] origins) {
+  private void moveOneByOne(long[] operands, int rows, int steps, int[] origins) {
     int size = element.size();
     for (int lane = 0; lane < origins.length; lane++) {
       long to = placeOf(operands, 0, lane);
       long from = placeOf(operands, FIELDS, origins[lane]);
-      for (int step = 0; step < steps; step++) {
-        long bits = Memory.getBits(from + step * operands[FIELDS + COLUMN], size);
-        Memory.setBits(to + step * operands[COLUMN], size, bits);
+      for (int row = 0; row < rows; row++) {
+        for (int step = 0; step < steps; step++) {
+          long bits = Memory.getBits(from + step * operands[FIELDS + COLUMN], size);
+          Memory.setBits(to + step * operands[COLUMN], size, bits);
+        }
+        to += operands[DEPTH];
+        from += operands[FIELDS + DEPTH];
       }
     }
   }
@@ -84,8 +92,13 @@ public record ShuffleLoop(
             emitter.mask(element, lane -> origin.applyAsInt(first + lane) / lanes == wanted);
       }
     }
-    Address[] to = vectorStarts(code, 0, targets);
-    Address[] from = vectorStarts(code, 1, sources);
+    code.repeatRolled(Code.ROWS, 1, row -> writeRow(emitter, row, orders, takes));
+  }
+
+  private void writeRow(VectorEmitter emitter, int row, Value[] orders, Value[][] takes) {
+    Code code = emitter.code;
+    Address[] to = vectorStarts(code, 0, row, targets);
+    Address[] from = vectorStarts(code, 1, row, sources);
     int targetStep = code.field(0, COLUMN);
     int sourceStep = code.field(1, COLUMN);
     code.repeat(
@@ -114,8 +127,9 @@ public record ShuffleLoop(
     return gathered;
   }
 
-  private static Address[] vectorStarts(Code code, int operand, int count) {
-    int address = code.field(operand, ADDRESS);
+  private static Address[] vectorStarts(Code code, int operand, int row, int count) {
+    Address origin = code.at(code.field(operand, ADDRESS));
+    int address = code.hold(code.strided(origin, row, code.field(operand, DEPTH)));
     int stride = code.field(operand, ROW);
     Address[] starts = new Address[count];
     for (int i = 0; i < count; i++) {
