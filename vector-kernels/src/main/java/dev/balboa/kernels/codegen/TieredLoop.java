@@ -17,36 +17,19 @@ import org.jspecify.annotations.Nullable;
  * A vector loop whose twin, in plain Java, does its work until C2 has compiled it.
  *
  * <p>Before that, Vector API code allocates every vector and is some 50 times slower than the twin.
- * So once the twin has been busy for a while, a background thread rehearses the vector loop on a
- * tiny tile until it stops allocating. A loop that C2 cannot turn into vector instructions on this
- * processor never does, and the twin keeps the work. The two agree to the last bit.
+ * So once the twin is in regular use ({@link LoopUsage}), a background thread rehearses the vector
+ * loop on a tiny tile until it stops allocating. A loop that C2 cannot turn into vector
+ * instructions on this processor never does, and the twin keeps the work. The two agree to the last
+ * bit.
  */
 public final class TieredLoop implements Loop {
-  /**
-   * Compiling takes a tenth of a second or more, which a loop that is hardly used would not repay.
-   */
-  private static final long WORTHWHILE_NANOS = 3_000_000;
-
-  /**
-   * The first loop also pays for compiling the Vector API itself, a second or two of a core. So it
-   * must stay in use for this long, which a short program's loops do not.
-   */
-  private static final long FIRST_WAIT_NANOS = 250_000_000;
-
-  /** After that wait, all loops together must have spent so long in their twins. */
-  private static final long FIRST_WORTHWHILE_NANOS = 150_000_000;
-
-  /** Loops that are used once would fill the compilers' queues and the code cache. */
-  private static final long LATER_WAIT_NANOS = 100_000_000;
-
   /** A pause between rounds leaves time to the compilers, for which the rounds mostly wait. */
   private static final long PAUSE_MILLIS = 4;
 
-  /** For so many rounds a worker stands back. On two cores that halves the wait. */
+  /**
+   * For so many rounds of a bottleneck, a worker stands back. On two cores that halves the wait.
+   */
   private static final int URGENT_ROUNDS = 400;
-
-  /** It stands back only for a loop that takes one part in so many of the program's time. */
-  private static final int URGENT_SHARE = 20;
 
   /**
    * Meanwhile the twin gives its core away after each so much work, which slows a program only as
@@ -104,10 +87,7 @@ public final class TieredLoop implements Loop {
   private final Supplier<Loop> generator;
   private final Loop twin;
   private final Rehearsal rehearsal;
-  private final long countsFrom =
-      System.nanoTime()
-          + (ALL_TWIN_NANOS.get() >= FIRST_WORTHWHILE_NANOS ? LATER_WAIT_NANOS : FIRST_WAIT_NANOS);
-  private final AtomicLong twinNanos = new AtomicLong();
+  private final LoopUsage usage = new LoopUsage(System.nanoTime(), ALL_TWIN_NANOS);
   private final AtomicLong nanosSinceYield = new AtomicLong();
   private final AtomicBoolean isQueued = new AtomicBoolean();
   private volatile boolean isUrgent;
@@ -149,18 +129,12 @@ public final class TieredLoop implements Loop {
       nanosSinceYield.set(0);
       Thread.yield(); // A long job that is under way would leave the compilers no core.
     }
-    if (isQueued.get() || start - countsFrom < 0) {
-      return;
-    }
-    long spent = twinNanos.addAndGet(end - start);
-    if (ALL_TWIN_NANOS.addAndGet(end - start) >= FIRST_WORTHWHILE_NANOS
-        && spent >= WORTHWHILE_NANOS
+    if (!isQueued.get()
+        && usage.add(Workers.jobNumber(), start, end)
         && isQueued.compareAndSet(false, true)) {
       SlowLoops.add(this, name);
       int urgentRounds =
-          spent * URGENT_SHARE >= end - countsFrom && !BackgroundThread.isThisThread()
-              ? URGENT_ROUNDS
-              : 0;
+          usage.isBottleneck(end) && !BackgroundThread.isThisThread() ? URGENT_ROUNDS : 0;
       Stage.THREAD.execute(() -> rehearse(new ArrayList<>(), 0, urgentRounds));
     }
   }

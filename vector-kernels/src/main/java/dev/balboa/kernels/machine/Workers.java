@@ -36,6 +36,9 @@ public final class Workers {
   /** When the last job that might be shared should end. A lost update does no harm. */
   private static volatile long busyUntil = System.nanoTime();
 
+  /** Not volatile, since a lost or late update does no harm. */
+  private static int jobNumber;
+
   private static volatile int count =
       Math.clamp(
           Integer.getInteger(
@@ -92,6 +95,11 @@ public final class Workers {
     return JOBS.get().length > 0 || System.nanoTime() - busyUntil < nanos;
   }
 
+  /** Returns a number that changes with each job that is long enough to share. */
+  public static int jobNumber() {
+    return jobNumber;
+  }
+
   /** Work on a range of items. */
   @FunctionalInterface
   public interface Task {
@@ -140,6 +148,7 @@ public final class Workers {
 
   /** Returns null if the work is best done alone. */
   private static @Nullable Job plan(long items, double nanos, Task task) {
+    jobNumber++;
     long now = System.nanoTime();
     // A long job would go on without that core well after the compilers are done.
     boolean spares = now - sparingUntil < 0 && nanos < SPARE_NANOS / 4.0;
