@@ -95,7 +95,10 @@ public final class Workers {
     return JOBS.get().length > 0 || System.nanoTime() - busyUntil < nanos;
   }
 
-  /** Returns a number that changes with each job that is long enough to share. */
+  /**
+   * Returns a number that changes with each job that the workers may share. With one thread it
+   * never changes.
+   */
   public static int jobNumber() {
     return jobNumber;
   }
